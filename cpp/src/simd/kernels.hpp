@@ -1,0 +1,76 @@
+#pragma once
+
+// The vector kernels, compiled once per instruction set and chosen at run time.
+//
+// This header and the *.inl bodies use no Eigen and no standard-library templates or inline
+// functions: the linker would merge those across instruction sets, and the program would then
+// die on older processors.
+
+#include <cstddef>
+
+namespace localdr::simd {
+
+using Size = std::ptrdiff_t;
+
+/// Doubles in the widest vector. A "padded" array has room up to the next multiple of this.
+constexpr Size kPadding = 8;
+
+/// A row-major matrix whose rows are padded with zeros.
+struct Rows {
+  double* data;
+  Size stride;
+};
+struct ConstRows {
+  const double* data;
+  Size stride;
+};
+
+/// The left factor of a product: element (i, j) is at i * row_stride + j * col_stride.
+struct Strided {
+  const double* data;
+  Size row_stride;
+  Size col_stride;
+};
+
+/// The right factor of a product, in panels of kPadding columns: element (i, j) is at
+/// i * row_stride + j / kPadding * panel_stride + j % kPadding.
+struct Panels {
+  const double* data;
+  Size row_stride;
+  Size panel_stride;
+};
+
+enum class Store { kAssign, kAdd };
+
+/// Each element of a product is summed in one fixed order, whatever the shape around it, so a
+/// row's result does not depend on its batch.
+struct LinearKernels {
+  double (*dot)(const double* a, const double* b, Size n);
+  /// y += alpha * x
+  void (*axpy)(double alpha, const double* x, double* y, Size n);
+  /// c (m × n) = a (m × k) b (k × n)
+  void (*multiply)(Strided a, Panels b, Rows c, Size m, Size n, Size k, Store store);
+  /// c (m × n) = a (m × k) bᵀ, where b is n × k. The rows of c need no padding.
+  void (*multiply_transposed)(ConstRows a, ConstRows b, Rows c, Size m, Size n, Size k);
+  /// a (m × n) -= s pᵀ, where p is padded.
+  void (*subtract_outer)(Rows a, const double* s, const double* p, Size m, Size n);
+  /// x = exp(x) for x ≤ 0, and 0 where that is not a normal number.
+  void (*exp)(double* x, Size n);
+};
+
+struct Kernels {
+  const char* name;
+  LinearKernels linear;
+};
+
+/// The widest kernels that the processor runs and LOCALDR_SIMD allows.
+const Kernels& kernels();
+
+/// The kernels that the processor runs, narrowest first, then a null pointer.
+const Kernels* const* available_kernels();
+
+extern const Kernels kBaselineKernels;
+extern const Kernels kAvx2Kernels;
+extern const Kernels kAvx512Kernels;
+
+}  // namespace localdr::simd

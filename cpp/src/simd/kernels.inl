@@ -1,0 +1,28 @@
+// The kernel bodies, written once over the `Vec` of the file that includes this one.
+
+// Arrays of vectors stay in registers only if the loops over them are unrolled early.
+#if defined(__GNUC__)
+#define LOCALDR_UNROLL _Pragma("GCC unroll 16")
+#else
+#define LOCALDR_UNROLL
+#endif
+
+inline Vec zero() { return broadcast(0.0); }
+constexpr Size smaller(Size a, Size b) { return a < b ? a : b; }
+constexpr Size vectors_for(Size n) { return (n + kWidth - 1) / kWidth; }
+
+// Replaces x by function(x), for an array without padding.
+template <class Function>
+void transform(double* x, Size n, Function function) {
+  Size i = 0;
+  for (; i + kWidth <= n; i += kWidth) store(x + i, function(load(x + i)));
+  if (i == n) return;
+  double tail[kWidth] = {};
+  for (Size j = i; j < n; ++j) tail[j - i] = x[j];
+  store(tail, function(load(tail)));
+  for (Size j = i; j < n; ++j) x[j] = tail[j - i];
+}
+
+#include "simd/linear.inl"
+
+constexpr Kernels kernel_table(const char* name) { return {name, kLinearKernels}; }

@@ -1,0 +1,51 @@
+// GCC 12's own intrinsics set off these warnings.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+#include <immintrin.h>
+
+#include "simd/kernels.hpp"
+
+namespace localdr::simd {
+namespace {
+
+constexpr Size kWidth = 8;
+constexpr int kRegisters = 32;
+
+struct Vec {
+  __m512d v;
+};
+
+inline Vec broadcast(double x) { return {_mm512_set1_pd(x)}; }
+inline Vec load(const double* p) { return {_mm512_loadu_pd(p)}; }
+inline void store(double* p, Vec a) { _mm512_storeu_pd(p, a.v); }
+inline Vec operator+(Vec a, Vec b) { return {_mm512_add_pd(a.v, b.v)}; }
+inline Vec operator-(Vec a, Vec b) { return {_mm512_sub_pd(a.v, b.v)}; }
+inline Vec operator*(Vec a, Vec b) { return {_mm512_mul_pd(a.v, b.v)}; }
+inline Vec operator/(Vec a, Vec b) { return {_mm512_div_pd(a.v, b.v)}; }
+inline Vec fma(Vec a, Vec b, Vec c) { return {_mm512_fmadd_pd(a.v, b.v, c.v)}; }
+inline Vec sqrt(Vec a) { return {_mm512_sqrt_pd(a.v)}; }
+inline Vec min(Vec a, Vec b) { return {_mm512_min_pd(a.v, b.v)}; }
+inline Vec max(Vec a, Vec b) { return {_mm512_max_pd(a.v, b.v)}; }
+inline Vec if_less(Vec a, Vec b, Vec then, Vec otherwise) {
+  return {_mm512_mask_blend_pd(_mm512_cmp_pd_mask(a.v, b.v, _CMP_LT_OQ), otherwise.v, then.v)};
+}
+inline unsigned at_most_bits(Vec a, Vec b) { return _mm512_cmp_pd_mask(a.v, b.v, _CMP_LE_OQ); }
+inline double sum(Vec a) {
+  const __m256d half = _mm256_add_pd(_mm512_castpd512_pd256(a.v), _mm512_extractf64x4_pd(a.v, 1));
+  const __m128d quarter = _mm_add_pd(_mm256_castpd256_pd128(half), _mm256_extractf128_pd(half, 1));
+  return _mm_cvtsd_f64(_mm_add_sd(quarter, _mm_unpackhi_pd(quarter, quarter)));
+}
+inline Vec low_bits_to_exponent(Vec a) {
+  return {_mm512_castsi512_pd(_mm512_slli_epi64(_mm512_castpd_si512(a.v), 52))};
+}
+
+#include "simd/kernels.inl"
+
+}  // namespace
+
+const Kernels kAvx512Kernels = kernel_table("avx512");
+
+}  // namespace localdr::simd

@@ -1,0 +1,77 @@
+// Portable kernels: two lanes, which GCC and clang map to SSE2 or NEON.
+
+#include <math.h>
+#include <string.h>
+
+#include "simd/kernels.hpp"
+
+namespace localdr::simd {
+namespace {
+
+constexpr Size kWidth = 2;
+constexpr int kRegisters = 16;
+
+#if defined(__GNUC__)
+using Lanes = double __attribute__((vector_size(16)));
+#else
+struct Lanes {
+  double first;
+  double second;
+  double operator[](int lane) const { return lane == 0 ? first : second; }
+};
+Lanes operator+(Lanes a, Lanes b) { return {a[0] + b[0], a[1] + b[1]}; }
+Lanes operator-(Lanes a, Lanes b) { return {a[0] - b[0], a[1] - b[1]}; }
+Lanes operator*(Lanes a, Lanes b) { return {a[0] * b[0], a[1] * b[1]}; }
+Lanes operator/(Lanes a, Lanes b) { return {a[0] / b[0], a[1] / b[1]}; }
+#endif
+
+struct Vec {
+  Lanes v;
+};
+
+inline Vec pair(double first, double second) { return {Lanes{first, second}}; }
+inline Vec broadcast(double x) { return pair(x, x); }
+inline Vec load(const double* p) {
+  Vec a;
+  memcpy(&a.v, p, sizeof a.v);
+  return a;
+}
+inline void store(double* p, Vec a) { memcpy(p, &a.v, sizeof a.v); }
+inline Vec operator+(Vec a, Vec b) { return {a.v + b.v}; }
+inline Vec operator-(Vec a, Vec b) { return {a.v - b.v}; }
+inline Vec operator*(Vec a, Vec b) { return {a.v * b.v}; }
+inline Vec operator/(Vec a, Vec b) { return {a.v / b.v}; }
+#if defined(__aarch64__)
+inline Vec fma(Vec a, Vec b, Vec c) {
+  return pair(::fma(a.v[0], b.v[0], c.v[0]), ::fma(a.v[1], b.v[1], c.v[1]));
+}
+#else
+inline Vec fma(Vec a, Vec b, Vec c) { return a * b + c; }
+#endif
+inline Vec sqrt(Vec a) { return pair(::sqrt(a.v[0]), ::sqrt(a.v[1])); }
+inline Vec if_less(Vec a, Vec b, Vec then, Vec otherwise) {
+  return pair(a.v[0] < b.v[0] ? then.v[0] : otherwise.v[0],
+              a.v[1] < b.v[1] ? then.v[1] : otherwise.v[1]);
+}
+inline Vec min(Vec a, Vec b) { return if_less(a, b, a, b); }
+inline Vec max(Vec a, Vec b) { return if_less(b, a, a, b); }
+inline unsigned at_most_bits(Vec a, Vec b) {
+  return (a.v[0] <= b.v[0] ? 1U : 0U) | (a.v[1] <= b.v[1] ? 2U : 0U);
+}
+inline double sum(Vec a) { return a.v[0] + a.v[1]; }
+inline Vec low_bits_to_exponent(Vec a) {
+  unsigned long long bits[2];
+  memcpy(bits, &a.v, sizeof bits);
+  bits[0] <<= 52;
+  bits[1] <<= 52;
+  memcpy(&a.v, bits, sizeof bits);
+  return a;
+}
+
+#include "simd/kernels.inl"
+
+}  // namespace
+
+const Kernels kBaselineKernels = kernel_table("baseline");
+
+}  // namespace localdr::simd

@@ -1,0 +1,94 @@
+#include "localdr/model_file.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#if defined(_WIN32)
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+#include "support/archive.hpp"
+
+namespace localdr {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+#if defined(_WIN32)
+File open(const fs::path& path, bool write) {
+  return File(_wfopen(path.c_str(), write ? L"wb" : L"rb"));
+}
+bool reaches_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
+#else
+File open(const fs::path& path, bool write) {
+  return File(std::fopen(path.c_str(), write ? "wb" : "rb"));
+}
+bool reaches_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
+#endif
+
+[[noreturn]] void fail(const char* action, const fs::path& path) {
+  const std::error_code cause(errno, std::generic_category());
+  throw fs::filesystem_error(action, path, cause);
+}
+
+}  // namespace
+
+ModelInfo model_info(std::string_view bytes) { return Reader(bytes).info(); }
+
+std::string read_model_file(const fs::path& path) {
+  const File file = open(path, false);
+  if (!file) fail("cannot open the model", path);
+  std::string bytes;
+  const auto read_up_to = [&](std::size_t size) {
+    const std::size_t start = bytes.size();
+    bytes.resize(size);
+    bytes.resize(start + std::fread(bytes.data() + start, 1, size - start, file.get()));
+    if (std::ferror(file.get()) != 0) fail("cannot read the model", path);
+  };
+  read_up_to(kHeaderSize);
+  // The size of the open file, since a save may replace the one at `path` meanwhile.
+#if defined(_WIN32)
+  const auto size = _filelengthi64(_fileno(file.get()));
+#else
+  const auto size = std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
+  std::fseek(file.get(), kHeaderSize, SEEK_SET);
+#endif
+  if (size < 0) fail("cannot read the model", path);
+  check_header(bytes, static_cast<std::uintmax_t>(size));
+  read_up_to(static_cast<std::size_t>(size));
+  return bytes;
+}
+
+void write_model_file(const fs::path& path, std::string_view bytes) {
+  const fs::path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
+  const fs::path temporary =
+      target.parent_path() / (".localdr-" + std::to_string(std::random_device()()) + ".tmp");
+  try {
+    File file = open(temporary, true);
+    if (file && fs::is_regular_file(target)) {
+      fs::permissions(temporary, fs::status(target).permissions());
+    }
+    if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+        std::fflush(file.get()) != 0 || !reaches_disk(file.get())) {
+      fail("cannot write the model", path);
+    }
+    file.reset();
+    fs::rename(temporary, target);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+}  // namespace localdr

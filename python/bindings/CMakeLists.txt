@@ -1,0 +1,14 @@
+find_package(pybind11 CONFIG REQUIRED)
+
+pybind11_add_module(_core NO_EXTRAS
+  module.cpp
+  model_file.cpp
+)
+target_link_libraries(_core PRIVATE localdr::localdr)
+if(MSVC)
+  target_compile_definitions(_core PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
+else()
+  # The bindings do no numerics, and build much faster this way.
+  target_compile_options(_core PRIVATE -O1)
+endif()
+install(TARGETS _core DESTINATION .)

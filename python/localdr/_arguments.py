@@ -1,0 +1,107 @@
+"""Checks of the type and shape of arguments. The C++ library checks their values."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_array
+
+Floats = NDArray[np.float64]
+T = TypeVar("T")
+
+# Counts are capped by the data anyway; this keeps them within a C++ integer.
+_LARGEST_COUNT = 2**31 - 1
+
+
+def is_integer(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def integer(name: str, value: Any, allowed: str = "an integer") -> int:
+    if not is_integer(value):
+        raise ValueError(f"{name} must be {allowed}, got {value!r}")
+    return max(-_LARGEST_COUNT, min(int(value), _LARGEST_COUNT))
+
+
+def optional_integer(name: str, value: Any) -> int | None:
+    return None if value is None else integer(name, value, "an integer or None")
+
+
+def number(name: str, value: Any, allowed: str = "a number") -> float:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise ValueError(f"{name} must be {allowed}, got {value!r}")
+    return float(value)
+
+
+def optional_number(name: str, value: Any) -> float | None:
+    return None if value is None else number(name, value, "a number or None")
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def choice(name: str, value: Any, options: Mapping[str, T]) -> T:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
+    return options[value]
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """A contiguous float64 array of any shape."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} contains masked values; fill or drop them")
+    try:
+        array: Floats = check_array(
+            values,
+            dtype=np.float64,
+            order="C",
+            ensure_2d=False,
+            allow_nd=True,
+            ensure_all_finite=False,
+            ensure_min_samples=0,
+            ensure_min_features=0,
+            input_name=name,
+        )
+    except ValueError as error:
+        raise ValueError(f"{name} must hold real numbers: {error}") from error
+    return array
+
+
+def matrix(name: str, values: ArrayLike) -> Floats:
+    array = floats(name, values)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be 2-D, one sample a row, got shape {array.shape}")
+    return array
+
+
+def point(name: str, values: ArrayLike) -> Floats:
+    """One sample, given as (p,) or (1, p)."""
+    array = floats(name, values)
+    if array.ndim > 2 or (array.ndim == 2 and len(array) != 1):
+        raise ValueError(f"{name} must be one sample, (p,) or (1, p), got shape {array.shape}")
+    return array.reshape(-1)
+
+
+def targets(values: ArrayLike | None) -> tuple[Floats, bool]:
+    """y as one column an output, and whether it was given as a 1-D array."""
+    if values is None:
+        raise ValueError("This method requires y to be passed, but the target y is None")
+    array = floats("y", values)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"y must be 1-D or 2-D, got shape {array.shape}")
+    return (array[:, None], True) if array.ndim == 1 else (array, False)
+
+
+def weights(values: ArrayLike | None, name: str = "sample_weight") -> Floats:
+    """One weight a row. The library reads an empty array as equal weights."""
+    if values is None:
+        return np.empty(0)
+    array = floats(name, values)
+    if array.ndim != 1 or array.size == 0:
+        raise ValueError(f"{name} must be 1-D with one entry a row, got shape {array.shape}")
+    return array

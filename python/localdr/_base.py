@@ -1,0 +1,102 @@
+"""What every estimator shares: checked input, fits that fail cleanly, and saving."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from localdr import _core
+from localdr._arguments import Floats
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose whole fitted state is one C++ model, `_model`.
+
+    Fitted attributes are properties that read `_model`, so that a loaded file is complete.
+    """
+
+    _model: Any
+    # Whether y was one-dimensional, so that predictions are too.
+    _flat_y: bool = True
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _fitted(self) -> Any:
+        """The C++ model. NotFittedError is an AttributeError, so `hasattr` works on properties."""
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        return self._model
+
+    @contextmanager
+    def _unchanged_on_error(self) -> Iterator[None]:
+        """scikit-learn records the columns of X before a fit has succeeded."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            vars(self).clear()
+            vars(self).update(before)
+            raise
+
+    def _inputs(self, X: ArrayLike, *, reset: bool = False) -> Floats:
+        """X as a contiguous float64 matrix with the fitted columns. The library finds NaN."""
+        if not reset:
+            self._fitted()
+            if self._is_ready(X):
+                return X  # type: ignore[return-value]
+        if np.ma.is_masked(X):
+            raise ValueError("X contains masked values; fill or drop them")
+        checked: Floats = validate_data(
+            self,
+            X,
+            reset=reset,
+            dtype=np.float64,
+            order="C",
+            ensure_all_finite=False,
+            ensure_min_samples=0,
+        )
+        return checked
+
+    def _is_ready(self, X: ArrayLike) -> bool:
+        """scikit-learn's checks take longer than a prediction, and such an array passes them."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.flags.c_contiguous
+            and not hasattr(self, "feature_names_in_")
+        )
+
+    def _outputs(self, values: Floats) -> Floats:
+        """Drops the last axis, which runs over the outputs, if y was one-dimensional."""
+        return values[..., 0] if self._flat_y else values
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted model to a file that `localdr.load` and the C++ library open.
+
+        An existing file is replaced atomically: if saving fails, it stays whole.
+        """
+        model = self._fitted()
+        names = [str(name) for name in getattr(self, "feature_names_in_", [])]
+        state = {"flat_y": self._flat_y, **self._saved_state()}
+        metadata = _core.Metadata(names, self._saved_labels(), json.dumps(state))
+        _core.write_model_file(path, model.to_bytes(metadata))
+
+    def _saved_labels(self) -> list[str]:
+        return []
+
+    def _saved_state(self) -> dict[str, Any]:
+        """What the C++ model does not hold, as JSON values."""
+        return {}
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        """The constructor arguments that `model` was fitted with."""
+        raise NotImplementedError

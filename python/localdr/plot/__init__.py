@@ -1,0 +1,3 @@
+"""Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
+
+__all__: list[str] = []

@@ -1,0 +1,74 @@
+// Every instruction set that this processor runs, against plain loops.
+
+#include <cmath>
+#include <vector>
+
+#include "check.hpp"
+#include "support/table.hpp"
+
+using namespace localdr;
+using check::difference;
+using check::random_matrix;
+
+namespace {
+
+std::vector<const simd::Kernels*> instruction_sets() {
+  std::vector<const simd::Kernels*> sets;
+  for (const auto* set = simd::available_kernels(); *set; ++set) sets.push_back(*set);
+  return sets;
+}
+
+// Sizes on both sides of every tile and vector width.
+constexpr Index kSizes[] = {1, 2, 3, 5, 8, 13, 33, 100};
+
+}  // namespace
+
+TEST(products_match_plain_loops) {
+  for (const Index m : kSizes) {
+    for (const Index n : kSizes) {
+      for (const Index k : {1, 7, 300}) {
+        const Table a(random_matrix(m, k, 1));
+        const Table b(random_matrix(k, n, 2));
+        const Table b_transposed(b.matrix().transpose());
+        const Matrix expected = a.matrix().lazyProduct(b.matrix());
+        for (const auto* set : instruction_sets()) {
+          Table c(m, n);
+          set->linear.multiply_transposed(a.in(), b_transposed.in(), c.out(), m, n, k);
+          CHECK(difference(c.matrix(), expected) < 1e-12);
+          set->linear.multiply(a.left(), b.right(), c.out(), m, n, k, simd::Store::kAdd);
+          CHECK(difference(c.matrix(), 2 * expected) < 1e-12);
+          set->linear.multiply(a.left(), b.right(), c.out(), m, n, k, simd::Store::kAssign);
+          CHECK(difference(c.matrix(), expected) < 1e-12);
+        }
+      }
+    }
+  }
+}
+
+TEST(vector_kernels_match_plain_loops) {
+  for (const Index n : kSizes) {
+    const Table x(random_matrix(2, n, 3));
+    for (const auto* set : instruction_sets()) {
+      CHECK(std::abs(set->linear.dot(x.data(0), x.data(1), n) - (x.row(0) * x.row(1)).sum()) <
+            1e-12);
+      Table y = x;
+      set->linear.axpy(0.5, x.data(0), y.data(1), n);
+      CHECK((y.row(1) - x.row(1) - 0.5 * x.row(0)).abs().maxCoeff() < 1e-14);
+      const double factors[] = {1.0, 0.5};
+      set->linear.subtract_outer(y.out(), factors, x.data(0), 2, n);
+      CHECK(y.row(0).abs().maxCoeff() == 0 && (y.row(1) - x.row(1)).abs().maxCoeff() < 1e-14);
+    }
+  }
+}
+
+TEST(exp_is_right_to_rounding_and_underflows_to_zero) {
+  for (const auto* set : instruction_sets()) {
+    const Vector x = Vector::LinSpaced(10007, -707, 0);
+    Vector y = x;
+    set->linear.exp(y.data(), y.size());
+    for (Index i = 0; i < x.size(); ++i) CHECK(std::abs(y[i] / std::exp(x[i]) - 1) < 1e-15);
+    double tiny[] = {-709, -1e300, -HUGE_VAL};
+    set->linear.exp(tiny, 3);
+    CHECK(tiny[0] == 0 && tiny[1] == 0 && tiny[2] == 0);
+  }
+}
