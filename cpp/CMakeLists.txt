@@ -7,10 +7,16 @@ add_library(localdr
 
   src/support/archive.cpp
   src/support/build_config.cpp
+  src/support/cholesky.cpp
   src/support/job.cpp
   src/support/model_file.cpp
+  src/support/symmetric_eigen.cpp
   src/support/table.cpp
   src/support/validation.cpp
+
+  src/models/latent_model.cpp
+  src/models/moment_pls.cpp
+  src/models/pls_direction.cpp
 )
 add_library(localdr::localdr ALIAS localdr)
 

@@ -25,3 +25,4 @@ function(localdr_test name)
 endfunction()
 
 localdr_test(kernels INTERNAL)
+localdr_test(linear_algebra INTERNAL)

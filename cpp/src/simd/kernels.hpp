@@ -58,9 +58,21 @@ struct LinearKernels {
   void (*exp)(double* x, Size n);
 };
 
+/// A symmetric matrix is stored as its lower triangle of kPadding × kPadding blocks: row i is valid
+/// up to the end of the block that holds its diagonal. Vectors are padded with zeros.
+struct SymmetricKernels {
+  /// y = a x
+  void (*multiply)(ConstRows a, const double* x, double* y, Size n);
+  /// a -= v wᵀ + w vᵀ
+  void (*subtract_outers)(Rows a, const double* v, const double* w, Size n);
+  /// out(i, j) = a(indices[i], indices[j]), for a stored in full.
+  void (*gather)(ConstRows a, const Size* indices, Rows out, Size n);
+};
+
 struct Kernels {
   const char* name;
   LinearKernels linear;
+  SymmetricKernels symmetric;
 };
 
 /// The widest kernels that the processor runs and LOCALDR_SIMD allows.

@@ -24,5 +24,8 @@ void transform(double* x, Size n, Function function) {
 }
 
 #include "simd/linear.inl"
+#include "simd/symmetric.inl"
 
-constexpr Kernels kernel_table(const char* name) { return {name, kLinearKernels}; }
+constexpr Kernels kernel_table(const char* name) {
+  return {name, kLinearKernels, kSymmetricKernels};
+}

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/job.hpp"
+
 namespace localdr {
 
 void Table::resize(Index rows, Index cols) {
@@ -23,6 +25,33 @@ void Table::assign(const MatrixView& values) {
 void Table::set_zero(Index rows, Index cols) {
   resize(rows, cols);
   std::fill(data(), data(rows), 0.0);
+}
+
+void row_products(const Table& a, Table& c) {
+  constexpr Index kBand = 3 * simd::kPadding;  // whole blocks and whole register tiles
+  const Index n = a.rows();
+  c.resize(n, n);
+  for (Index i = 0; i < n; i += kBand) {
+    const Index end = std::min(i + kBand, n);
+    simd::kernels().linear.multiply_transposed(a.in(i), a.in(), c.out(i), end - i, end, a.cols());
+    checkpoint();
+  }
+}
+
+void column_products(const Table& a, Table& c) {
+  constexpr Index kBand = 3 * simd::kPadding;
+  constexpr Index kRowsInCache = 256;
+  const Index n = a.cols();
+  c.set_zero(n, n);
+  for (Index first = 0; first < a.rows(); first += kRowsInCache) {
+    for (Index i = 0; i < n; i += kBand) {
+      const Index end = std::min(i + kBand, n);
+      simd::kernels().linear.multiply({a.data(first) + i, 1, a.stride()}, a.right(first), c.out(i),
+                                      end - i, end, std::min(kRowsInCache, a.rows() - first),
+                                      simd::Store::kAdd);
+    }
+    checkpoint();
+  }
 }
 
 void multiply(const Table& a, const Table& b, Table& c) {

@@ -103,6 +103,10 @@ inline void dot_rows(const Table& table, Index count, const double* x, double* o
   simd::kernels().linear.multiply_transposed({x, 0}, table.in(), {out, 0}, 1, count, table.cols());
 }
 
+/// c = a aᵀ and c = aᵀ a, as symmetric matrices: only the lower triangle of blocks is written.
+void row_products(const Table& a, Table& c);
+void column_products(const Table& a, Table& c);
+
 /// c = a b
 void multiply(const Table& a, const Table& b, Table& c);
 /// c = a bᵀ

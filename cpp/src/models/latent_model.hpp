@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// What every method produces, for centred x and y. Each table has one row a component.
+///
+///     scores t = rotations · x,    ŷ = output_loadingsᵀ t,    x̂ = loadingsᵀ t
+struct LatentModel {
+  Table rotations;
+  Table loadings;
+  Table output_loadings;
+  /// The unit directions u, for the methods that extract components one by one.
+  Table directions;
+  /// The weighted variance of each score.
+  std::vector<double> score_variances;
+  /// For correlated scores, a map to uncorrelated ones of unit variance. Otherwise it has no rows.
+  Table whitening;
+
+  Index count() const { return rotations.rows(); }
+
+  /// Starts a model without components.
+  void reset(Index inputs, Index outputs);
+
+  /// Appends `direction` and its rotation: the vector that gives from x itself the score that
+  /// `direction` gives from x less the earlier components. The caller fills in the other new rows.
+  void begin_component(const double* direction);
+  /// Takes the last `begin_component` back.
+  void drop_component();
+
+  /// The squared Mahalanobis distance of `scores` from the centre.
+  double t2(const double* scores) const;
+
+  /// The slopes of the first `components` components, one row an output.
+  void slopes(Index components, simd::Rows out) const;
+
+ private:
+  void resize(Index components);
+};
+
+}  // namespace localdr

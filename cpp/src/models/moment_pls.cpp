@@ -1,0 +1,44 @@
+#include "models/moment_pls.hpp"
+
+namespace localdr {
+
+void MomentPls::start(const Table& cross, double output_variance, double least_variance) {
+  model_.reset(cross.cols(), cross.rows());
+  cross_.assign(cross.matrix());
+  output_variance_ = output_variance;
+  least_variance_ = least_variance;
+  ended_ = false;
+  trusted_ = true;
+}
+
+bool MomentPls::propose() {
+  if (ended_ || model_.count() == cross_.cols()) return false;
+  // What is left of Cyx is orthogonal to the earlier directions, but for rounding that would grow.
+  multiply_by_transpose(cross_, model_.directions, overlaps_);
+  overlaps_.matrix() *= -1;
+  simd::kernels().linear.multiply(overlaps_.left(), model_.directions.right(), cross_.out(),
+                                  cross_.rows(), cross_.cols(), model_.count(), simd::Store::kAdd);
+  covariance_ = direction_.find(cross_);
+  ended_ = !(covariance_ > 0);
+  if (!ended_) model_.begin_component(direction_.direction());
+  return !ended_;
+}
+
+void MomentPls::accept(const double* product) {
+  const Index k = model_.count() - 1;
+  const Index p = cross_.cols();
+  const double variance = dot(rotation(), product, p);
+  trusted_ = variance > least_variance_ * squared_norm(rotation(), p);
+  ended_ = !trusted_ || covariance_ * covariance_ <=
+                            kConvergedShare * kConvergedShare * output_variance_ * variance;
+  if (ended_) return model_.drop_component();
+
+  model_.score_variances[k] = variance;
+  model_.loadings.row(k) = ConstRow(product, p) * (1 / variance);
+  dot_rows(cross_, cross_.rows(), direction_.direction(), model_.output_loadings.data(k));
+  model_.output_loadings.row(k) *= 1 / variance;
+  simd::kernels().linear.subtract_outer(cross_.out(), model_.output_loadings.data(k), product,
+                                        cross_.rows(), p);
+}
+
+}  // namespace localdr

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "support/symmetric_eigen.hpp"
+
+namespace localdr {
+
+/// PLS has converged when a component would explain less than this share of y's standard
+/// deviation. Further directions would be set by rounding, and would make T² arbitrary.
+constexpr double kConvergedShare = 1e-12;
+
+/// The input direction that covaries most with the outputs.
+class PlsDirection {
+ public:
+  /// `cross` is YᵀWX. Returns its largest singular value; `direction` is valid if that is positive.
+  double find(const Table& cross);
+
+  const double* direction() const { return direction_.data(); }
+
+ private:
+  Table direction_;
+  Table products_;
+  SymmetricEigen eigen_;
+};
+
+}  // namespace localdr

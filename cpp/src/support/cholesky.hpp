@@ -1,0 +1,17 @@
+#pragma once
+
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// Replaces a symmetric matrix, of which it reads the lower triangle, by the lower triangular L
+/// with L Lᵀ equal to it. Returns false, leaving it spoiled, if it is not positive definite.
+bool cholesky(Table& matrix);
+
+/// values ← L⁻¹ values
+void solve_lower(const Table& lower, Table& values);
+
+/// values ← L⁻ᵀ values
+void solve_lower_transposed(const Table& lower, Table& values);
+
+}  // namespace localdr

@@ -1,0 +1,156 @@
+// Householder reduction, then implicit QR steps with Wilkinson's shift. The reduction leaves the
+// large eigenvalues near the last row, where QR converges first, so few steps are needed. The
+// rotations are recorded and applied only to the vectors that are asked for.
+
+#include "support/symmetric_eigen.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "support/job.hpp"
+
+namespace localdr {
+namespace {
+
+// The matrix is scaled to a largest element of 1, so this is absolute.
+constexpr double kNegligible = std::numeric_limits<double>::epsilon() / 2;
+// Two or three steps find an eigenvalue. The limit ends the loop on a matrix that is not finite.
+constexpr int kMostSteps = 60;
+// Above this size one row's work is long enough to look for a cancellation.
+constexpr Index kLongRow = 256;
+
+Row stored_part(Table& matrix, Index i) { return {matrix.data(i), padded(i + 1)}; }
+
+}  // namespace
+
+void SymmetricEigen::reserve(Index size) {
+  diagonal_.reserve(size);
+  coupling_.reserve(size);
+  found_.reserve(size);
+  rotations_.reserve(4 * size * (size + 4));
+  for (Table* table : {&work_, &values_, &vectors_}) table->resize(size, size);
+}
+
+void SymmetricEigen::solve(Table& matrix, Index count) {
+  const Index n = matrix.rows();
+  double scale = std::numeric_limits<double>::min();
+  for (Index i = 0; i < n; ++i) scale = std::max(scale, stored_part(matrix, i).abs().maxCoeff());
+  for (Index i = 0; i < n; ++i) stored_part(matrix, i) *= 1 / scale;
+
+  tridiagonalize(matrix);
+  converge(count);
+  values_.resize(1, count);
+  for (Index i = 0; i < count; ++i) values_(0, i) = diagonal_[found_[i]] * scale;
+  recover_vectors(matrix, count);
+}
+
+// Leaves in row i the vector v of its reflection I − v vᵀ.
+void SymmetricEigen::tridiagonalize(Table& matrix) {
+  const Index n = matrix.rows();
+  diagonal_.assign(n, 0.0);
+  coupling_.assign(n, 0.0);
+  work_.resize(1, n);
+  double* w = work_.data();
+  for (Index i = n - 1; i >= 0; --i) {
+    double* v = matrix.data(i);
+    diagonal_[i] = v[i];
+    std::fill(v + i, v + padded(i + 1), 0.0);
+    const double norm = std::sqrt(squared_norm(v, i));
+    if (norm <= kNegligible * kNegligible) {
+      std::fill(v, v + i, 0.0);
+      continue;
+    }
+    coupling_[i - 1] = -std::copysign(norm, v[i - 1]);
+    v[i - 1] -= coupling_[i - 1];
+    Row(v, i) *= 1 / std::sqrt(norm * std::abs(v[i - 1]));
+    simd::kernels().symmetric.multiply(matrix.in(), v, w, i);
+    axpy(-dot(v, w, i) / 2, v, w, i);
+    simd::kernels().symmetric.subtract_outers(matrix.out(), v, w, i);
+    if (i > kLongRow) checkpoint();
+  }
+}
+
+void SymmetricEigen::converge(Index count) {
+  rotations_.clear();
+  found_.clear();
+  for (Index last = static_cast<Index>(diagonal_.size()) - 1; last >= 0; --last) {
+    for (int step = 0; step < kMostSteps; ++step) {
+      if (last == 0 || std::abs(coupling_[last - 1]) <= kNegligible) break;
+      qr_step(last);
+    }
+    const auto smaller = [&](Index row) { return diagonal_[row] < diagonal_[last]; };
+    found_.insert(std::find_if(found_.begin(), found_.end(), smaller), last);
+    if (count > 0 && static_cast<Index>(found_.size()) >= count &&
+        rest_is_below(last, diagonal_[found_[count - 1]] + kNegligible)) {
+      return;
+    }
+  }
+}
+
+// Chases one bulge down the unreduced block that ends at `last`.
+void SymmetricEigen::qr_step(Index last) {
+  double* d = diagonal_.data();
+  double* e = coupling_.data();
+  Index first = last - 1;
+  while (first > 0 && std::abs(e[first - 1]) > kNegligible) --first;
+
+  const double half_gap = (d[last - 1] - d[last]) / 2;
+  const double square = e[last - 1] * e[last - 1];
+  const double root = std::copysign(std::sqrt(half_gap * half_gap + square), half_gap);
+  double x = d[first] - (d[last] - square / (half_gap + root));
+  double bulge = e[first];
+  for (Index i = first; i < last; ++i) {
+    const double radius = std::sqrt(x * x + bulge * bulge);
+    const double c = radius > 0 ? x / radius : 1;
+    const double s = radius > 0 ? bulge / radius : 0;
+    rotations_.push_back({i, c, s});
+    if (i > first) e[i - 1] = radius;
+    const double mixed = s * (d[i + 1] - d[i]) + 2 * c * e[i];
+    d[i] += s * mixed;
+    d[i + 1] -= s * mixed;
+    x = e[i] = c * mixed - e[i];
+    if (i + 1 < last) {
+      bulge = s * e[i + 1];
+      e[i + 1] *= c;
+    }
+  }
+}
+
+// The rows above `last` have no eigenvalue over `bound` if bound·I − T has only positive pivots.
+bool SymmetricEigen::rest_is_below(Index last, double bound) const {
+  double pivot = 1;
+  for (Index i = last - 1; i >= 0; --i) {
+    const double coupling = i == last - 1 ? 0 : coupling_[i];
+    pivot = bound - diagonal_[i] - coupling * coupling / pivot;
+    if (pivot <= 0) return false;
+  }
+  return true;
+}
+
+void SymmetricEigen::recover_vectors(const Table& reflectors, Index count) {
+  const Index n = reflectors.rows();
+  work_.set_zero(n, count);
+  for (Index j = 0; j < count; ++j) work_(found_[j], j) = 1;
+  for (auto rotation = rotations_.rbegin(); rotation != rotations_.rend(); ++rotation) {
+    const auto [row, c, s] = *rotation;
+    double* upper = work_.data(row);
+    double* lower = work_.data(row + 1);
+    for (Index j = 0; j < count; ++j) {
+      const double above = upper[j];
+      upper[j] = c * above - s * lower[j];
+      lower[j] = s * above + c * lower[j];
+    }
+  }
+
+  vectors_.resize(count, n);
+  vectors_.matrix() = work_.matrix().transpose();
+  const simd::LinearKernels& linear = simd::kernels().linear;
+  for (Index i = 1; i < n; ++i) {
+    linear.multiply_transposed(reflectors.in(i), vectors_.in(), work_.out(), 1, count, i);
+    linear.subtract_outer(vectors_.out(), work_.data(), reflectors.data(i), count, i);
+    if (i > kLongRow) checkpoint();
+  }
+}
+
+}  // namespace localdr

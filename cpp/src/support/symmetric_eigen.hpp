@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// The largest eigenvalues of a symmetric matrix and their vectors, to rounding of the largest
+/// element. It stops once those are known, and stops allocating once it is warm.
+class SymmetricEigen {
+ public:
+  /// Makes room, so that no `solve` up to this size allocates.
+  void reserve(Index size);
+
+  /// Reads the lower triangle of blocks (see simd::SymmetricKernels) and overwrites `matrix`.
+  void solve(Table& matrix, Index count);
+
+  /// In falling order.
+  double value(Index i) const { return values_(0, i); }
+  /// One unit vector a row.
+  const Table& vectors() const { return vectors_; }
+
+ private:
+  struct Rotation {
+    Index row;
+    double cosine;
+    double sine;
+  };
+
+  void tridiagonalize(Table& matrix);
+  void converge(Index count);
+  void qr_step(Index last);
+  bool rest_is_below(Index last, double bound) const;
+  void recover_vectors(const Table& reflectors, Index count);
+
+  std::vector<double> diagonal_;
+  std::vector<double> coupling_;  // between rows i and i + 1
+  std::vector<Rotation> rotations_;
+  std::vector<Index> found_;  // rows that hold an eigenvalue, largest first
+  Table work_;
+  Table values_;
+  Table vectors_;
+};
+
+}  // namespace localdr

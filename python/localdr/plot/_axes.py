@@ -1,0 +1,14 @@
+"""What the plots share."""
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+
+def axes(ax: Axes | None) -> Axes:
+    """`ax`, or new axes of a size that reads well in a document."""
+    return plt.subplots(figsize=(5.5, 4), layout="constrained")[1] if ax is None else ax
+
+
+def literal(text: object) -> str:
+    """A user's text, escaped so that matplotlib does not read it as a formula."""
+    return str(text).replace("$", r"\$")
