@@ -8,15 +8,57 @@ add_library(localdr
   src/support/archive.cpp
   src/support/build_config.cpp
   src/support/cholesky.cpp
+  src/support/gram_schmidt.cpp
   src/support/job.cpp
   src/support/model_file.cpp
+  src/support/order_statistics.cpp
+  src/support/scaling.cpp
   src/support/symmetric_eigen.cpp
   src/support/table.cpp
   src/support/validation.cpp
 
+  src/neighbors/embedding.cpp
+  src/neighbors/kd_tree.cpp
+  src/neighbors/kernel_weights.cpp
+  src/neighbors/neighbor_index.cpp
+  src/neighbors/neighborhood.cpp
+  src/neighbors/packed_points.cpp
+  src/neighbors/searcher.cpp
+  src/neighbors/shortlist.cpp
+
+  src/models/deflation.cpp
+  src/models/factor_analysis.cpp
+  src/models/factor_em.cpp
+  src/models/gram_pls.cpp
+  src/models/joint_pca.cpp
   src/models/latent_model.cpp
+  src/models/method.cpp
   src/models/moment_pls.cpp
+  src/models/pcr.cpp
+  src/models/pls.cpp
   src/models/pls_direction.cpp
+  src/models/principal_components.cpp
+
+  src/regression/count_search.cpp
+  src/regression/diagnosis.cpp
+  src/regression/direct_solver.cpp
+  src/regression/estimates.cpp
+  src/regression/extent.cpp
+  src/regression/fallback.cpp
+  src/regression/global_fit.cpp
+  src/regression/gram_solver.cpp
+  src/regression/linear_fit.cpp
+  src/regression/local_dimension.cpp
+  src/regression/local_model.cpp
+  src/regression/local_regressor.cpp
+  src/regression/moment_solver.cpp
+  src/regression/neighbor_lists.cpp
+  src/regression/options.cpp
+  src/regression/product_cache.cpp
+  src/regression/query_worker.cpp
+  src/regression/regressor_state.cpp
+  src/regression/training_rows.cpp
+  src/regression/training_set.cpp
 )
 add_library(localdr::localdr ALIAS localdr)
 

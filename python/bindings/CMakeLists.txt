@@ -1,6 +1,9 @@
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
+  diagnostics.cpp
+  local_model.cpp
+  local_regressor.cpp
   module.cpp
   model_file.cpp
 )

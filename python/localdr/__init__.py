@@ -1,12 +1,25 @@
 """Regression and curves for data that is high-dimensional overall but low-dimensional locally."""
 
+from localdr import datasets
 from localdr._build import build_config, get_cmake_dir
+from localdr._diagnosis import Diagnosis, local_dimension
+from localdr._local_model import LocalModel, fit_weighted
+from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 from localdr._warnings import ExtrapolationWarning
 
 __version__: str = build_config()["version"]
 
 __all__ = [
+    "LWFA",
+    "LWPCA",
+    "LWPCR",
+    "LWPLS",
+    "Diagnosis",
     "ExtrapolationWarning",
+    "LocalModel",
     "build_config",
+    "datasets",
+    "fit_weighted",
     "get_cmake_dir",
+    "local_dimension",
 ]

@@ -64,6 +64,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
         return checked
 
+    def _samples(self, X: ArrayLike) -> Floats:
+        """Like `_inputs`, but one sample may be 1-D, such as a row taken from a frame."""
+        if np.ndim(X) == 1:
+            named = hasattr(X, "to_frame") and hasattr(X, "index")
+            X = X.to_frame().T if named else np.ma.atleast_2d(X)  # type: ignore[union-attr]
+        return self._inputs(X)
+
     def _is_ready(self, X: ArrayLike) -> bool:
         """scikit-learn's checks take longer than a prediction, and such an array passes them."""
         return (
@@ -100,3 +107,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         """The constructor arguments that `model` was fitted with."""
         raise NotImplementedError
+
+
+class ColumnRecord(Estimator):
+    """Lets a function or a `LocalModel` check later input by column name, as an estimator does."""
+
+    _model = None

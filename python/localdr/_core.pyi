@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,3 +35,111 @@ class _Model:
     def to_bytes(self, metadata: Metadata) -> bytes: ...
     @property
     def n_features(self) -> int: ...
+
+# Local regression
+
+class _Enum:
+    __members__: ClassVar[dict[str, Any]]
+    name: str
+
+class Method(_Enum): ...
+class Kernel(_Enum): ...
+class Metric(_Enum): ...
+class Extrapolation(_Enum): ...
+
+class ModelOptions:
+    method: Method
+    n_components: int | None
+    variance: float | None
+    max_iter: int
+    tol: float
+
+class LocalOptions(ModelOptions):
+    n_neighbors: int | None
+    kernel: Kernel
+    bandwidth: float | None
+    metric: Metric
+    metric_components: int
+    metric_matrix: _Floats
+    scale: bool
+    extrapolation: Extrapolation
+    max_samples: int | None
+    half_life: float | None
+
+class FactorSummary:
+    noise_variance: _Floats
+    at_noise_floor: NDArray[np.bool_]
+    log_likelihood: float
+    n_iter: int
+    converged: bool
+
+class LocalModel(_Model):
+    method: Method
+    coef: _Floats
+    intercept: _Floats
+    center: _Floats
+    components: _Floats
+    loadings: _Floats
+    explained_variance_ratio: _Floats
+    effective_sample_size: float
+    vip: _Floats
+    factors: FactorSummary | None
+    def predict(self, X: _Floats, /) -> _Floats: ...
+    def transform(self, X: _Floats, /) -> _Floats: ...
+
+def fit_weighted(
+    X: _Floats, y: _Floats, weights: _Floats, options: ModelOptions, execution: Execution, /
+) -> LocalModel: ...
+
+class Report:
+    far_rows: int
+
+class DomainLimits:
+    t2: float
+    q_residual: float
+    neighbor_distance: float
+
+class Diagnosis:
+    prediction: _Floats
+    coef: _Floats
+    intercept: _Floats
+    n_components: NDArray[np.intp]
+    effective_sample_size: _Floats
+    t2: _Floats
+    q_residual: _Floats
+    neighbor_distance: _Floats
+    local_share: _Floats
+    in_domain: NDArray[np.bool_]
+    limits: DomainLimits
+
+class Neighbors:
+    distances: _Floats
+    indices: NDArray[np.intp]
+    weights: _Floats
+
+def local_dimension(
+    X: _Floats,
+    queries: _Floats,
+    variance: float,
+    n_neighbors: int | None,
+    scale: bool,
+    execution: Execution,
+    /,
+) -> NDArray[np.intp]: ...
+
+class LocalRegressor(_Model):
+    options: LocalOptions
+    n_outputs: int
+    n_samples: int
+    n_components: int | None
+    n_iter: int
+    def __init__(self, source: LocalOptions | bytes, /) -> None: ...
+    def copy(self) -> LocalRegressor: ...
+    def fit(self, X: _Floats, y: _Floats, weights: _Floats, execution: Execution, /) -> LocalRegressor: ...
+    def partial_fit(self, X: _Floats, y: _Floats, weights: _Floats, execution: Execution, /) -> LocalRegressor: ...
+    def try_append(self, X: _Floats, y: _Floats, weights: _Floats, /) -> bool: ...
+    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def predict_path(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
+    def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
+    def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...

@@ -1,6 +1,9 @@
 #include "models/latent_model.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "support/gram_schmidt.hpp"
 
 namespace localdr {
 
@@ -9,6 +12,7 @@ void LatentModel::reset(Index inputs, Index outputs) {
   output_loadings.resize(0, outputs);
   whitening.resize(0, 0);
   score_variances.clear();
+  explained.clear();
 }
 
 void LatentModel::resize(Index components) {
@@ -16,6 +20,7 @@ void LatentModel::resize(Index components) {
     table->resize(components, table->cols());
   }
   score_variances.resize(components);
+  explained.resize(components);
 }
 
 void LatentModel::begin_component(const double* direction) {
@@ -31,13 +36,25 @@ void LatentModel::begin_component(const double* direction) {
 
 void LatentModel::drop_component() { resize(count() - 1); }
 
-double LatentModel::t2(const double* scores) const {
+void LatentModel::measure_scores(const Table& x, Table& workspace) {
+  // Rounding leaves far less than this of a score that the others determine.
+  constexpr double kDependentShare = 1e-10;
+  multiply_by_transpose(rotations, x, workspace);
+  double largest = 0;
+  for (Index j = 0; j < count(); ++j) {
+    score_variances[j] = squared_norm(workspace.data(j), workspace.cols());
+    largest = std::max(largest, score_variances[j]);
+  }
+  orthonormalize(workspace, kDependentShare * std::sqrt(largest), whitening);
+}
+
+double LatentModel::t2(const double* scores, Index components) const {
   double total = 0;
   if (whitening.rows() == 0) {
-    for (Index j = 0; j < count(); ++j) total += scores[j] * scores[j] / score_variances[j];
+    for (Index j = 0; j < components; ++j) total += scores[j] * scores[j] / score_variances[j];
   }
   for (Index j = 0; j < whitening.rows(); ++j) {
-    const double score = dot(whitening.data(j), scores, count());
+    const double score = dot(whitening.data(j), scores, components);
     total += score * score;
   }
   return total;

@@ -17,6 +17,8 @@ struct LatentModel {
   Table directions;
   /// The weighted variance of each score.
   std::vector<double> score_variances;
+  /// Each component's share of the input variance, from the methods that see the rows themselves.
+  std::vector<double> explained;
   /// For correlated scores, a map to uncorrelated ones of unit variance. Otherwise it has no rows.
   Table whitening;
 
@@ -25,20 +27,23 @@ struct LatentModel {
   /// Starts a model without components.
   void reset(Index inputs, Index outputs);
 
+  /// Keeps the leading components. The values of new ones are unspecified.
+  void resize(Index components);
+
   /// Appends `direction` and its rotation: the vector that gives from x itself the score that
   /// `direction` gives from x less the earlier components. The caller fills in the other new rows.
   void begin_component(const double* direction);
   /// Takes the last `begin_component` back.
   void drop_component();
 
-  /// The squared Mahalanobis distance of `scores` from the centre.
-  double t2(const double* scores) const;
+  /// Sets `score_variances` and `whitening` from the scores of the rows of a weighted block.
+  void measure_scores(const Table& x, Table& workspace);
+
+  /// The squared Mahalanobis distance from the centre of the first `components` scores.
+  double t2(const double* scores, Index components) const;
 
   /// The slopes of the first `components` components, one row an output.
   void slopes(Index components, simd::Rows out) const;
-
- private:
-  void resize(Index components);
 };
 
 }  // namespace localdr

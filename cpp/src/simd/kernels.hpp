@@ -69,10 +69,32 @@ struct SymmetricKernels {
   void (*gather)(ConstRows a, const Size* indices, Rows out, Size n);
 };
 
+/// Finding neighbours and copying them into a block.
+struct NeighborKernels {
+  /// Appends each values[i] ≤ limit and its position first + i, in order. Returns how many.
+  /// `n` is a multiple of kPadding.
+  Size (*collect)(const double* values, Size n, double limit, Size first, double* kept,
+                  Size* positions);
+  /// x = √(x + offset)
+  void (*root_of_sum)(double* x, double offset, Size n);
+  /// w = (1 − u³)³ where u = w · factor is below 1, else 0.
+  void (*tricube)(double* w, double factor, Size n);
+  /// out = (row − anchor) ∘ factors, and mean += weight · out. `row` and `anchor` must be readable
+  /// and finite up to the padding, where `factors` is zero.
+  void (*shift_row)(const double* row, const double* anchor, const double* factors, double weight,
+                    double* out, double* mean, Size n);
+  /// row = (row − mean) · root_weight, and squares += row².
+  void (*center_row)(double* row, const double* mean, double root_weight, double* squares, Size n);
+  /// out (2 × n) = factors (2 × m) times the rows of a that `indices` names.
+  void (*combine_chosen)(ConstRows factors, ConstRows a, const Size* indices, Rows out, Size m,
+                         Size n);
+};
+
 struct Kernels {
   const char* name;
   LinearKernels linear;
   SymmetricKernels symmetric;
+  NeighborKernels neighbors;
 };
 
 /// The widest kernels that the processor runs and LOCALDR_SIMD allows.

@@ -24,8 +24,9 @@ void transform(double* x, Size n, Function function) {
 }
 
 #include "simd/linear.inl"
+#include "simd/neighbors.inl"
 #include "simd/symmetric.inl"
 
 constexpr Kernels kernel_table(const char* name) {
-  return {name, kLinearKernels, kSymmetricKernels};
+  return {name, kLinearKernels, kSymmetricKernels, kNeighborKernels};
 }

@@ -1,5 +1,9 @@
 #include <immintrin.h>
 
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
 #include "simd/kernels.hpp"
 
 namespace localdr::simd {

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
 #include "simd/kernels.hpp"
 
 namespace localdr::simd {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/latent_model.hpp"
+
+namespace localdr {
+
+/// The steps that take one component out of weighted, centred data, whatever chose its direction.
+/// Working on the deflated rows themselves, never on XᵀX, keeps the digits that QR would.
+class Deflation {
+ public:
+  /// `rounding` has each column's rounding error. Shares of variance are over the first `inputs`
+  /// columns. `y` has one row an output, or none.
+  void start(Table& x, Table& y, const double* rounding, Index inputs, double input_variance,
+             LatentModel& model);
+
+  /// Whether the rows or columns are used up.
+  bool exhausted() const;
+
+  /// s = X u, which begins a component. False, with no component begun, if s is rounding error.
+  bool project(const double* direction);
+  /// sᵀs
+  double score_variance() const { return model_->score_variances.back(); }
+
+  /// b = sᵀy / sᵀs and p = Xᵀs / sᵀs
+  void regress_on_score();
+
+  /// y ← y − b s and X ← X − s pᵀ
+  void subtract_component();
+
+ private:
+  Table* x_ = nullptr;
+  Table* y_ = nullptr;
+  LatentModel* model_ = nullptr;
+  const double* rounding_ = nullptr;
+  double total_rounding_ = 0;
+  Index inputs_ = 0;
+  double input_variance_ = 0;
+  Table score_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,114 @@
+#include "models/gram_pls.hpp"
+
+#include <cmath>
+
+#include "models/pls_direction.hpp"
+
+namespace localdr {
+namespace {
+
+// Where the recipe of score k starts: k overlaps with the earlier scores, then its length.
+Index recipe_start(Index k) { return k * (k + 1) / 2 - 1; }
+
+}  // namespace
+
+void GramPls::start(const Problem& problem) {
+  problem_ = problem;
+  const Index m = problem.rows;
+  scores_.resize(1, m);
+  scores_.row() = ConstRow(problem.weights, m).sqrt();
+  const double mean = dot(problem.weights, problem.y, m);
+  residual_.resize(1, m);
+  residual_.row() = (ConstRow(problem.y, m) - mean) * scores_.row();
+  query_scores_.assign(1, 1.0);
+  slopes_.assign(1, mean);
+  recipe_.clear();
+  y_length_ = residual_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  ended_ = false;
+  trusted_ = true;
+}
+
+bool GramPls::propose() {
+  if (ended_ || residual_length_ <= kConvergedShare * y_length_) return false;
+  combinations_.resize(count() + 1, problem_.rows);
+  combinations_.row(count()) = residual_.row() * scores_.row(0);
+  return true;
+}
+
+// Subtracts the parts of `vector` along the accepted scores, and leaves minus their sizes in
+// `overlaps_`.
+void GramPls::remove_scores(double* vector, Index accepted) {
+  overlaps_.resize(accepted);
+  dot_rows(scores_, accepted, vector, overlaps_.data());
+  for (double& overlap : overlaps_) overlap = -overlap;
+  combine_rows(overlaps_.data(), scores_, accepted, vector, simd::Store::kAdd);
+}
+
+void GramPls::accept(const double* product) {
+  const Index m = problem_.rows;
+  const Index k = count() + 1;
+  const double squared_direction = dot(combination(), product, m);
+  double query_score = dot(combination(), problem_.query_products, m);
+
+  scores_.resize(k + 1, m);
+  scores_.row(k) = ConstRow(product, m) * scores_.row(0);
+  double* score = scores_.data(k);
+  recipe_.resize(recipe_start(k + 1), 0.0);
+  double* recipe = recipe_.data() + recipe_start(k);
+  // In exact arithmetic only the mean and the last score overlap with the new one. They cancel
+  // much of it, so a full pass follows for what rounding left.
+  for (Index j = k - 1; j >= 0; j = j > 0 ? 0 : -1) {
+    recipe[j] = dot(scores_.data(j), score, scores_.stride());
+    axpy(-recipe[j], scores_.data(j), score, scores_.stride());
+  }
+  remove_scores(score, k);
+  for (Index j = 0; j < k; ++j) {
+    recipe[j] -= overlaps_[j];
+    query_score -= recipe[j] * query_scores_[j];
+  }
+  const double length = recipe[k] = std::sqrt(squared_norm(score, scores_.stride()));
+  trusted_ = length > problem_.least_gain * residual_length_ &&
+             length > problem_.least_deviation * std::sqrt(squared_direction);
+  ended_ = !trusted_;
+  if (ended_) return;
+  scores_.row(k) *= 1 / length;
+
+  // Removing all scores again keeps the residual's error small beside the residual itself.
+  remove_scores(residual_.data(), k + 1);
+  const double slope = -overlaps_[k];
+  ended_ = std::abs(slope) <= kConvergedShare * y_length_;
+  if (ended_) return;
+  residual_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  slopes_.push_back(slope);
+  query_scores_.push_back(query_score / length);
+}
+
+double GramPls::prediction(Index components) const {
+  double total = 0;
+  for (Index k = 0; k <= components; ++k) total += slopes_[k] * query_scores_[k];
+  return total;
+}
+
+double GramPls::t2(Index components) const {
+  double total = 0;
+  for (Index k = 1; k <= components; ++k) total += query_scores_[k] * query_scores_[k];
+  return total;
+}
+
+void GramPls::slope_combination(Index components, double* out) {
+  overlaps_ = slopes_;
+  for (Index k = components; k > 0; --k) {
+    const double* recipe = recipe_.data() + recipe_start(k);
+    overlaps_[k] /= recipe[k];
+    for (Index j = 1; j < k; ++j) overlaps_[j] -= recipe[j] * overlaps_[k];
+  }
+  combinations_.resize(count(), problem_.rows);
+  combine_rows(overlaps_.data() + 1, combinations_, components, out);
+}
+
+void GramPls::query_combination(Index components, double* out) const {
+  combine_rows(query_scores_.data(), scores_, components + 1, out);
+  Row(out, problem_.rows) *= scores_.row(0);
+}
+
+}  // namespace localdr

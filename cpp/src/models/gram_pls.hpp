@@ -1,0 +1,70 @@
+#pragma once
+
+#include <vector>
+
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// PLS for one output from the inner products K of uncentred rows, so that the number of columns
+/// no longer matters. The caller supplies the products with K:
+///
+///     pls.start(...);
+///     while (pls.count() < k && pls.propose()) pls.accept(K * pls.combination());
+///
+/// Each direction is u = Xᵀv for a combination v of the rows, so its score is K v. Inner products
+/// square the condition number, so a fit says when it can no longer be trusted.
+class GramPls {
+ public:
+  struct Problem {
+    Index rows;
+    /// Summing to 1.
+    const double* weights;
+    const double* y;
+    /// The query's inner product with each row.
+    const double* query_products;
+    /// The fit is untrusted once K maps a unit residual to a score shorter than this,
+    double least_gain;
+    /// or once a unit direction has a score shorter than this.
+    double least_deviation;
+  };
+
+  void start(const Problem& problem);
+  /// Finds the next combination of rows. False once the fit has ended.
+  bool propose();
+  const double* combination() const { return combinations_.data(count()); }
+  /// Completes the component from the product K · combination, or ends the fit.
+  void accept(const double* product);
+
+  bool trusted() const { return trusted_; }
+  Index count() const { return static_cast<Index>(query_scores_.size()) - 1; }
+  bool y_varies() const { return y_length_ > 0; }
+
+  // For the first `components` components:
+  double prediction(Index components) const;
+  double t2(Index components) const;
+  /// The combination of rows that gives the slopes.
+  void slope_combination(Index components, double* out);
+  /// The combination of rows that gives the query as the components reconstruct it.
+  void query_combination(Index components, double* out) const;
+
+ private:
+  void remove_scores(double* vector, Index accepted);
+
+  Problem problem_{};
+  // Orthonormal rows: √w, which stands for the mean, and then √w times each score.
+  Table scores_;
+  std::vector<double> query_scores_;
+  std::vector<double> slopes_;
+  Table combinations_;
+  // How each new score was made from K v and the earlier ones, as the rows of a lower triangle.
+  std::vector<double> recipe_;
+  Table residual_;
+  std::vector<double> overlaps_;
+  double y_length_ = 0;
+  double residual_length_ = 0;
+  bool ended_ = false;
+  bool trusted_ = true;
+};
+
+}  // namespace localdr

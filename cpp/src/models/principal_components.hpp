@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/deflation.hpp"
+#include "models/method.hpp"
+#include "support/symmetric_eigen.hpp"
+
+namespace localdr {
+
+/// The leading principal components of weighted, centred rows, nearly as accurate as from an SVD.
+///
+/// XᵀX or XXᵀ, whichever is smaller, resolves only the larger eigenvalues. So it takes those
+/// components out of X and starts again on what is left.
+class PrincipalComponents {
+ public:
+  /// Deflates `x` and `y`. The arguments are those of `Deflation::start`.
+  void extract(Table& x, Table& y, const double* rounding, Index inputs, double input_variance,
+               ComponentLimit limit, LatentModel& model);
+
+ private:
+  const double* direction(const Table& x, Index i);
+
+  Deflation data_;
+  Table products_;
+  SymmetricEigen eigen_;
+  Table direction_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "support/scaling.hpp"
+
+namespace localdr {
+
+/// A metric, as a map to coordinates in which it is the Euclidean distance.
+class Embedding {
+ public:
+  Embedding() = default;
+
+  static Embedding euclidean(const Scaling& scaling);
+  /// d² = 2(1 − r) between the original rows, over the columns that vary.
+  static Embedding correlation(const Scaling& scaling);
+  /// d = unit · ‖map (x − q)‖ for x and q in working units.
+  static Embedding linear(const Scaling& scaling, Table map, double unit = 1);
+  /// d² = (x − q)ᵀ D (x − q) in the original units. Refuses a D that is not positive semi-definite.
+  static Embedding quadratic_form(const Scaling& scaling, const MatrixView& matrix);
+
+  Embedding(Reader& reader, const Scaling& scaling);
+  void write(Writer& writer) const;
+
+  Index dimensions() const;
+  /// The metric's distance between points whose coordinates are 1 apart.
+  double unit() const { return unit_; }
+  /// Whether the coordinates are the working units themselves.
+  bool is_euclidean() const { return kind_ == Kind::kEuclidean; }
+
+  /// Equal rows get equal coordinates, bit for bit.
+  void apply(const MatrixView& rows, Table& coordinates, Table& workspace) const;
+
+ private:
+  enum class Kind { kEuclidean, kCorrelation, kLinear };
+
+  Embedding(Kind kind, Scaling scaling);
+  void normalize_row(const double* row, Row out) const;
+
+  Kind kind_ = Kind::kEuclidean;
+  Scaling scaling_;
+  double unit_ = 1;
+  Table map_;
+  // Correlation: 1 for each column that varies, and the coordinates of a typical row.
+  RowArray varying_;
+  RowArray center_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,112 @@
+#include "neighbors/searcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "support/job.hpp"
+
+namespace localdr {
+namespace {
+
+// Rows per product: the values of a block of queries then stay in the second-level cache.
+constexpr Index kScanRows = 512;
+// Ties can put every row on a shortlist. Past this excess, a query is searched again by itself, so
+// that a whole block of such lists is never in memory.
+constexpr Index kMostTies = 1024;
+// Below this share of ‖q‖, a distance from the product has lost four digits and is recomputed.
+constexpr double kCancellation = 0.01;
+
+}  // namespace
+
+void Searcher::start(const MatrixView& queries, Index wanted) {
+  const PackedPoints& points = index_.points();
+  const Index count = queries.rows();
+  const Index d = points.dimensions();
+  wanted_ = wanted;
+  index_.embedding().apply(queries, coordinates_, values_);
+  factors_.resize(count, d + 1);
+  squared_lengths_.resize(count);
+  for (Index i = 0; i < count; ++i) {
+    factors_.row(i).head(d) = -2 * coordinates_.row(i);
+    factors_(i, d) = 1;
+    squared_lengths_[i] = squared_norm(coordinates_.data(i), d);
+  }
+
+  if (wanted_ < index_.live_rows()) {
+    if (static_cast<Index>(lists_.size()) < count) lists_.resize(count);
+    scan(0, count, lists_.data(), wanted + kMostTies);
+  } else {
+    values_.resize(count, padded(points.size()));
+    simd::kernels().linear.multiply(factors_.left(), points.columns(0), values_.out(), count,
+                                    values_.cols(), d + 1, simd::Store::kAssign);
+  }
+}
+
+void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capacity) {
+  const PackedPoints& points = index_.points();
+  const auto multiply = [&](Index query, Index queries, Index begin, Index end) {
+    simd::kernels().linear.multiply(factors_.left(query), points.columns(begin), values_.out(),
+                                    queries, end - begin, factors_.cols(), simd::Store::kAssign);
+  };
+  values_.resize(count, kScanRows);
+  for (Index i = 0; i < count; ++i) {
+    const Index query = first_query + i;
+    Shortlist& list = lists[i];
+    list.start(wanted_, squared_lengths_[query], points.dimensions(), capacity);
+    index_.tree().visit(coordinates_.data(query), list.reach(), [&](Index begin, Index end) {
+      multiply(query, 1, begin, end);
+      list.offer(values_.data(), end - begin, begin, order_);
+      return list.gave_up() ? -1 : list.reach();
+    });
+  }
+  const Index size = padded(points.size());
+  for (Index begin = index_.tree().size(); begin < size; begin += kScanRows) {
+    const Index end = std::min(begin + kScanRows, size);
+    multiply(first_query, count, begin, end);
+    for (Index i = 0; i < count; ++i) lists[i].offer(values_.data(i), end - begin, begin, order_);
+    if (end < size) checkpoint();
+  }
+}
+
+void Searcher::neighbors(Index i, Neighborhood& out) {
+  wanted_ < index_.live_rows() ? take_shortlist(i, out) : take_all_rows(i, out);
+  finish_distances(i, out);
+}
+
+void Searcher::take_shortlist(Index i, Neighborhood& out) {
+  Shortlist* list = &lists_[i];
+  list->prune(order_);
+  if (list->gave_up()) {
+    list = &long_list_;
+    scan(i, 1, list, index_.live_rows());
+    list->prune(order_);
+  }
+  out.distances.assign(list->values(), list->values() + list->size());
+  out.rows.resize(list->size());
+  for (Index j = 0; j < out.size(); ++j) out.rows[j] = index_.tree().row_at(list->positions()[j]);
+}
+
+void Searcher::take_all_rows(Index i, Neighborhood& out) {
+  const Index first = index_.first_row();
+  out.rows.resize(index_.live_rows());
+  std::iota(out.rows.begin(), out.rows.end(), first);
+  out.distances.assign(values_.data(i) + first, values_.data(i) + first + out.size());
+  for (Index row = first; row < index_.tree().size(); ++row) {
+    out.distances[row - first] = values_(i, index_.tree().position_of(row));
+  }
+}
+
+void Searcher::finish_distances(Index i, Neighborhood& out) const {
+  simd::kernels().neighbors.root_of_sum(out.distances.data(), squared_lengths_[i], out.size());
+  const double length = std::sqrt(squared_lengths_[i]);
+  out.rounding = 8 * std::numeric_limits<double>::epsilon() * length;
+  for (Index j = 0; j < out.size(); ++j) {
+    if (out.distances[j] >= kCancellation * length) continue;
+    const Index position = index_.tree().position_of(out.rows[j]);
+    out.distances[j] = std::sqrt(index_.points().squared_distance(position, coordinates_.data(i)));
+  }
+}
+
+}  // namespace localdr

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "neighbors/neighbor_index.hpp"
+#include "neighbors/neighborhood.hpp"
+#include "neighbors/shortlist.hpp"
+
+namespace localdr {
+
+/// One thread's exact search. It takes queries in blocks, so that each pass over the training rows
+/// serves many of them.
+class Searcher {
+ public:
+  explicit Searcher(const NeighborIndex& index) : index_(index) {}
+
+  /// Looks for each query's `wanted` nearest rows.
+  void start(const MatrixView& queries, Index wanted);
+
+  /// The rows and distances for query `i`: the nearest, and any that may be tied with the last.
+  void neighbors(Index i, Neighborhood& out);
+
+ private:
+  void scan(Index first_query, Index count, Shortlist* lists, Index capacity);
+  void take_shortlist(Index i, Neighborhood& out);
+  void take_all_rows(Index i, Neighborhood& out);
+  void finish_distances(Index i, Neighborhood& out) const;
+
+  const NeighborIndex& index_;
+  Index wanted_ = 0;
+  Table coordinates_;
+  Table factors_;  // [−2q, 1] for each query
+  Table values_;
+  std::vector<double> squared_lengths_;
+  std::vector<Shortlist> lists_;
+  Shortlist long_list_;
+  OrderStatistics order_;
+};
+
+}  // namespace localdr

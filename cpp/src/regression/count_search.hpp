@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "regression/training_set.hpp"
+
+namespace localdr {
+
+/// Up to `count` rows, spread evenly over the training rows sorted by y and then x. The choice is
+/// the same whatever the order of the rows and the units of the columns.
+std::vector<Index> representative_rows(const TrainingRows& rows, Index count);
+
+/// The mean, under the rows' own weights, of each column of `errors`, which has a row for each row.
+std::vector<double> mean_errors(const TrainingSet& set, const std::vector<Index>& rows,
+                                const Matrix& errors);
+
+/// The component count with the least validation error, for fits on `rows` rows.
+/// It tries small counts first, and larger ones for as long as the error is still falling.
+Index best_count(
+    const TrainingSet& set, Method method, Index rows,
+    const std::function<std::vector<double>(const std::vector<Index>& counts)>& errors_for);
+
+}  // namespace localdr

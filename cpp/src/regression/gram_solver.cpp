@@ -1,0 +1,110 @@
+#include "regression/gram_solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/job.hpp"
+
+namespace localdr {
+namespace {
+
+// A query this much farther out than its neighbours (in squared length) loses too many digits
+// when its inner products are taken from the distances.
+constexpr double kFarQuery = 16;
+
+}  // namespace
+
+void GramSolver::solve_one(Query& query, const Request& request) {
+  if (fits_.empty()) fits_.resize(1);
+  Fit& fit = fits_.front();
+  start(query, false, fit);
+
+  const simd::SymmetricKernels& kernels = simd::kernels().symmetric;
+  const Index m = query.neighborhood.size();
+  const Index* rows = query.neighborhood.rows.data();
+  gram_.resize(m, m);
+  kernels.gather(cache_.gram().in(), rows, gram_.out(), m);
+  products_.resize(1, m);
+  while (fit.pls.count() < request.counts.back() && fit.pls.propose()) {
+    kernels.multiply(gram_.in(), fit.pls.combination(), products_.data(), m);
+    fit.pls.accept(products_.data());
+  }
+  finish(fit, rows, request, query);
+}
+
+void GramSolver::solve_together(Query* queries, Index count, const Request& request) {
+  const Index n = cache_.gram().rows();
+  if (static_cast<Index>(fits_.size()) < count) fits_.resize(count);
+  for (Index i = 0; i < count; ++i) start(queries[i], true, fits_[i]);
+
+  for (Index component = 0; component < request.counts.back(); ++component) {
+    active_.clear();
+    for (Index i = 0; i < count; ++i) {
+      if (fits_[i].pls.propose()) active_.push_back(&fits_[i]);
+    }
+    if (active_.empty()) break;
+    combinations_.resize(static_cast<Index>(active_.size()), n);
+    for (Index i = 0; i < combinations_.rows(); ++i)
+      combinations_.row(i) = ConstRow(active_[i]->pls.combination(), n);
+    multiply_by_transpose(combinations_, cache_.gram(), products_);
+    for (Index i = 0; i < products_.rows(); ++i) active_[i]->pls.accept(products_.data(i));
+    checkpoint();
+  }
+
+  every_row_.resize(n);
+  std::iota(every_row_.begin(), every_row_.end(), 0);
+  for (Index i = 0; i < count; ++i) finish(fits_[i], every_row_.data(), request, queries[i]);
+}
+
+void GramSolver::start(const Query& query, bool all_rows, Fit& fit) const {
+  const Neighborhood& nearby = query.neighborhood;
+  const Index p = set_.inputs();
+  fit.point.resize(1, p);
+  set_.x_scaling.apply(query.x, fit.point.data());
+  fit.anchor = nearby.heaviest();
+  const double squared_query = squared_norm(fit.point.data(), p);
+  const double mean_square = cache_.mean_square(nearby);
+  const bool from_distances = euclidean_ && squared_query <= kFarQuery * mean_square;
+
+  fit.vectors.set_zero(3, all_rows ? cache_.gram().rows() : nearby.size());
+  double* weights = fit.vectors.data(0);
+  double* y = fit.vectors.data(1);
+  double* products = fit.vectors.data(2);
+  for (Index i = 0; i < nearby.size(); ++i) {
+    const Index row = nearby.rows[i];
+    const Index slot = all_rows ? row : i;
+    const double distance = nearby.distances[i];
+    weights[slot] = nearby.weights[i];
+    y[slot] = set_.y_offset(row, fit.anchor, 0);
+    products[slot] = from_distances
+                         ? (cache_.squared_length(row) + squared_query - distance * distance) / 2
+                         : dot(cache_.rows().data(row), fit.point.data(), fit.point.stride());
+  }
+  fit.pls.start({fit.vectors.cols(), weights, y, products,
+                 ProductCache::kTrustedShare * mean_square, cache_.largest_rounding()});
+}
+
+void GramSolver::finish(Fit& fit, const Index* rows, const Request& request, Query& query) {
+  if (!fit.pls.trusted()) return;
+  Estimates& out = query.estimates;
+  out.resize(request, set_);
+  out.varies[0] = fit.pls.y_varies() ? 1 : 0;
+  for (Index i = 0; i < out.predictions.rows(); ++i) {
+    const Index k = out.components[i] = std::min(request.counts[i], fit.pls.count());
+    out.predictions(i, 0) = set_.y_from(fit.anchor, 0, fit.pls.prediction(k));
+    out.t2[i] = fit.pls.t2(k);
+    if (!request.diagnostics) continue;
+
+    combinations_.resize(2, fit.vectors.cols());
+    fit.pls.slope_combination(k, combinations_.data(0));
+    fit.pls.query_combination(k, combinations_.data(1));
+    products_.resize(2, set_.inputs());
+    simd::kernels().neighbors.combine_chosen(combinations_.in(), cache_.rows().in(), rows,
+                                             products_.out(), combinations_.cols(), set_.inputs());
+    out.slopes.row(i) = products_.row(0);
+    out.q_residuals[i] = (fit.point.row() - products_.row(1)).square().sum();
+  }
+  query.solved = true;
+}
+
+}  // namespace localdr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "models/gram_pls.hpp"
+#include "regression/estimates.hpp"
+#include "regression/product_cache.hpp"
+
+namespace localdr {
+
+/// The PLS shortcut for wide data, from stored inner products. A query that it cannot answer to
+/// about nine digits stays unsolved.
+class GramSolver {
+ public:
+  /// With `euclidean`, the distances are in working units and give the query's inner products.
+  GramSolver(const TrainingSet& set, const ProductCache& cache, bool euclidean)
+      : set_(set), cache_(cache), euclidean_(euclidean) {}
+
+  /// From the inner products among the query's neighbours.
+  void solve_one(Query& query, const Request& request);
+
+  /// For queries that weigh all rows: each component of all of them is one matrix product.
+  void solve_together(Query* queries, Index count, const Request& request);
+
+ private:
+  struct Fit {
+    GramPls pls;
+    Table point;
+    Table vectors;  // weights, y and the query's inner products
+    Index anchor = 0;
+  };
+
+  void start(const Query& query, bool all_rows, Fit& fit) const;
+  void finish(Fit& fit, const Index* rows, const Request& request, Query& query);
+
+  const TrainingSet& set_;
+  const ProductCache& cache_;
+  const bool euclidean_;
+  std::vector<Fit> fits_;
+  std::vector<Fit*> active_;
+  std::vector<Index> every_row_;
+  Table gram_;
+  Table combinations_;
+  Table products_;
+};
+
+}  // namespace localdr

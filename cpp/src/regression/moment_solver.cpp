@@ -1,0 +1,111 @@
+#include "regression/moment_solver.hpp"
+
+#include <algorithm>
+
+#include "support/job.hpp"
+
+namespace localdr {
+
+void MomentSolver::solve_together(Query* queries, Index count, const Request& request) {
+  start(queries, count, request);
+  for (Index component = 0; component < request.counts.back(); ++component) {
+    active_.clear();
+    for (Index i = 0; i < count; ++i) {
+      if (fits_[i].pls.propose()) active_.push_back(i);
+    }
+    if (active_.empty()) break;
+    multiply_by_covariances();
+    for (Index i = 0; i < products_.rows(); ++i) fits_[active_[i]].pls.accept(products_.data(i));
+    checkpoint();
+  }
+
+  for (Index i = 0; i < count; ++i) {
+    const Fit& fit = fits_[i];
+    if (!fit.pls.trusted()) continue;
+    Estimates& out = queries[i].estimates;
+    lookup_.center(queries[i].x, set_.x_scaling.origin().data(), means_.data(i));
+    lookup_.project(fit.pls.model());
+    for (Index entry = 0; entry < out.predictions.rows(); ++entry) {
+      lookup_.estimate(fit.pls.model(), fit.anchor, fit.y_mean.data(), request, entry, out);
+    }
+    queries[i].solved = true;
+  }
+}
+
+void MomentSolver::start(Query* queries, Index count, const Request& request) {
+  const Index n = cache_.rows().rows();
+  if (static_cast<Index>(fits_.size()) < count) fits_.resize(count);
+  weights_.resize(count, n);
+  for (Index i = 0; i < count; ++i) {
+    const Neighborhood& nearby = queries[i].neighborhood;
+    if (nearby.size() == n) {
+      weights_.row(i) = ConstRow(nearby.weights.data(), n);
+    } else {
+      weights_.row(i).setZero();
+      for (Index j = 0; j < nearby.size(); ++j) weights_(i, nearby.rows[j]) = nearby.weights[j];
+    }
+    queries[i].estimates.resize(request, set_);
+    fits_[i].anchor = nearby.heaviest();
+    fits_[i].cross.resize(set_.outputs(), set_.inputs());
+    fits_[i].y_mean.resize(1, set_.outputs());
+    fits_[i].y_variance = 0;
+  }
+  multiply(weights_, cache_.rows(), means_);
+  for (Index output = 0; output < set_.outputs(); ++output)
+    find_cross_covariances(queries, count, output);
+
+  for (Index i = 0; i < count; ++i) {
+    const double least_variance =
+        ProductCache::kTrustedShare * cache_.mean_square(queries[i].neighborhood) +
+        cache_.largest_rounding() * cache_.largest_rounding();
+    fits_[i].pls.start(fits_[i].cross, fits_[i].y_variance, least_variance);
+  }
+}
+
+void MomentSolver::find_cross_covariances(Query* queries, Index count, Index output) {
+  const Index n = weights_.cols();
+  scores_.resize(count, n);
+  products_.resize(2, n);
+  Row y = products_.row(0);
+  Row centered = products_.row(1);
+  y = set_.rows.y().col(output).transpose();
+  for (Index i = 0; i < count; ++i) {
+    Fit& fit = fits_[i];
+    centered = (y - y[fit.anchor]) * set_.y_scaling.factors()(0, output);
+    centered -= fit.y_mean(0, output) = dot(weights_.data(i), centered.data(), n);
+    scores_.row(i) = weights_.row(i) * centered;
+    const double variance = dot(scores_.data(i), centered.data(), n);
+    fit.y_variance += variance;
+    queries[i].estimates.varies[output] = variance > 0 ? 1 : 0;
+  }
+  multiply(scores_, cache_.rows(), products_);
+  for (Index i = 0; i < count; ++i) fits_[i].cross.row(output) = products_.row(i);
+}
+
+// Cxx r = XᵀW (X r) − x̄ (x̄ᵀr), a few rows of X at a time so that their scores stay in cache.
+void MomentSolver::multiply_by_covariances() {
+  constexpr Index kRowsInCache = 128;
+  const auto multiply = simd::kernels().linear.multiply;
+  const auto count = static_cast<Index>(active_.size());
+  const Index n = weights_.cols();
+  const Index p = set_.inputs();
+  rotations_.resize(count, p);
+  products_.resize(count, p);
+  for (Index i = 0; i < count; ++i) {
+    rotations_.row(i) = ConstRow(fits_[active_[i]].pls.rotation(), p);
+    products_.row(i) =
+        -dot(means_.data(active_[i]), rotations_.data(i), p) * means_.row(active_[i]);
+  }
+  scores_.resize(count, kRowsInCache);
+  for (Index first = 0; first < n; first += kRowsInCache) {
+    const Index rows = std::min(kRowsInCache, n - first);
+    multiply(rotations_.left(), cache_.packed_rows().columns(first), scores_.out(), count, rows, p,
+             simd::Store::kAssign);
+    for (Index i = 0; i < count; ++i)
+      scores_.row(i).head(rows) *= weights_.row(active_[i]).segment(first, rows);
+    multiply(scores_.left(), cache_.rows().right(first), products_.out(), count, p, rows,
+             simd::Store::kAdd);
+  }
+}
+
+}  // namespace localdr

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "models/moment_pls.hpp"
+#include "regression/estimates.hpp"
+#include "regression/product_cache.hpp"
+
+namespace localdr {
+
+/// The PLS shortcut for queries that weigh all rows of tall data. Each component of all the queries
+/// is two matrix products. A query that it cannot answer to about nine digits stays unsolved.
+class MomentSolver {
+ public:
+  MomentSolver(const TrainingSet& set, const ProductCache& cache)
+      : set_(set), cache_(cache), lookup_(set) {}
+
+  void solve_together(Query* queries, Index count, const Request& request);
+
+ private:
+  struct Fit {
+    MomentPls pls;
+    Table cross;
+    Table y_mean;
+    double y_variance = 0;
+    Index anchor = 0;
+  };
+
+  void start(Query* queries, Index count, const Request& request);
+  void find_cross_covariances(Query* queries, Index count, Index output);
+  void multiply_by_covariances();
+
+  const TrainingSet& set_;
+  const ProductCache& cache_;
+  std::vector<Fit> fits_;
+  std::vector<Index> active_;
+  // One row a query.
+  Table weights_;
+  Table means_;
+  Table rotations_;
+  Table scores_;
+  Table products_;
+  Lookup lookup_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,72 @@
+#include "regression/product_cache.hpp"
+
+#include <cmath>
+
+namespace localdr {
+namespace {
+
+// Each copy of the rows takes at most 48 MB, and their inner products at most 52 MB.
+constexpr Index kMostValues = 6'000'000;
+constexpr Index kMostGramRows = 2560;
+// Narrower blocks sit in the first-level cache, where the direct path is as quick.
+constexpr Index kFewestGramColumns = 16;
+
+// A component costs m² operations from inner products, and from 2mp to 4mp without them.
+Shortcut quickest(Index n, Index p, Index outputs, std::optional<Index> n_neighbors) {
+  if (n == 0 || n * padded(p) > kMostValues) return Shortcut::kNone;
+  const bool gram_possible = outputs == 1 && n <= kMostGramRows && p >= kFewestGramColumns;
+  const Index m = n_neighbors.value_or(n);
+  if (m >= n) return gram_possible && n <= 2 * p ? Shortcut::kGram : Shortcut::kMoments;
+  return gram_possible && m <= 4 * p ? Shortcut::kGram : Shortcut::kNone;
+}
+
+}  // namespace
+
+ProductCache::ProductCache(const TrainingSet& set,
+                           const std::vector<std::optional<Index>>& neighbor_counts)
+    : packed_rows_(set.inputs()), outputs_(set.outputs()) {
+  const Index n = set.rows.size();
+  const Index p = set.inputs();
+  bool gram = false;
+  bool moments = false;
+  for (const std::optional<Index>& count : neighbor_counts) {
+    gram = gram || quickest(n, p, outputs_, count) == Shortcut::kGram;
+    moments = moments || quickest(n, p, outputs_, count) == Shortcut::kMoments;
+  }
+  if (!gram && !moments) return;
+
+  set.x_scaling.apply(set.rows.x(), rows_);
+  RowArray reach = RowArray::Zero(p);
+  for (Index i = 0; i < n; ++i) {
+    squared_lengths_.push_back(squared_norm(rows_.data(i), p));
+    reach = reach.max(rows_.row(i).abs());
+    if (moments) packed_rows_.append(rows_.data(i));
+  }
+  const RowArray anchor = set.x_scaling.origin().row().abs();
+  const RowArray variances = reach.square();
+  RowArray rounding(p);
+  set.x_scaling.rounding(anchor.data(), reach.data(), variances.data(), rounding.data());
+  largest_rounding_ = std::sqrt(rounding.square().sum());
+
+  if (!gram) return;
+  row_products(rows_, gram_);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < i; ++j) gram_(j, i) = gram_(i, j);
+  }
+}
+
+Shortcut ProductCache::shortcut(std::optional<Index> n_neighbors) const {
+  return quickest(rows_.rows(), rows_.cols(), outputs_, n_neighbors);
+}
+
+double ProductCache::mean_square(const Neighborhood& neighborhood) const {
+  const double* weights = neighborhood.weights.data();
+  if (neighborhood.size() == rows_.rows())
+    return dot(weights, squared_lengths_.data(), rows_.rows());
+  double total = 0;
+  for (Index i = 0; i < neighborhood.size(); ++i)
+    total += weights[i] * squared_lengths_[neighborhood.rows[i]];
+  return total;
+}
+
+}  // namespace localdr

@@ -1,0 +1,59 @@
+#include "support/order_statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace localdr {
+
+// Quickselect without a branch on the data, several times faster here than std::nth_element.
+double OrderStatistics::smallest(const double* values, Index n, Index rank) {
+  if (static_cast<Index>(buffer_.size()) < 2 * n) buffer_.resize(2 * n);
+  double* below = buffer_.data();
+  double* above = below + n;
+  std::uint64_t state = 1;
+  while (n > 1) {
+    // Distances along a time series rise and fall, which defeats fixed pivot positions.
+    const auto sample = [&] {
+      state = state * 6364136223846793005U + 1442695040888963407U;
+      return values[(state >> 32) * static_cast<std::uint64_t>(n) >> 32];
+    };
+    const double a = sample();
+    const double b = sample();
+    const double pivot = std::max(std::min(a, b), std::min(std::max(a, b), sample()));
+    Index n_below = 0;
+    Index n_above = 0;
+    for (Index i = 0; i < n; ++i) {
+      const double value = values[i];
+      below[n_below] = value;
+      above[n_above] = value;
+      n_below += value < pivot ? 1 : 0;
+      n_above += value > pivot ? 1 : 0;
+    }
+    if (rank < n_below) {
+      values = below;
+      n = n_below;
+    } else if (rank >= n - n_above) {
+      values = above;
+      rank -= n - n_above;
+      n = n_above;
+    } else {
+      return pivot;
+    }
+  }
+  return values[0];
+}
+
+double OrderStatistics::median(const double* values, Index n) {
+  const double upper = smallest(values, n, n / 2);
+  return n % 2 == 1 ? upper : (smallest(values, n, n / 2 - 1) + upper) / 2;
+}
+
+double quantile(const std::vector<double>& values, double share) {
+  const auto n = static_cast<Index>(values.size());
+  if (n == 0) return 0;
+  const auto count = static_cast<Index>(std::ceil(share * static_cast<double>(n)));
+  return OrderStatistics().smallest(values.data(), n, std::clamp<Index>(count, 1, n) - 1);
+}
+
+}  // namespace localdr

@@ -1,0 +1,135 @@
+#include "support/scaling.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "support/job.hpp"
+#include "support/order_statistics.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+namespace {
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+// Working values are cut off here: their squares, and sums of those, are still finite.
+constexpr double kFarthest = 1e100;
+// Training rows stay far inside that, since PLS forms sixth powers.
+constexpr double kFarthestTrainingValue = 1e20;
+constexpr double kSmallestSpread = 1 / kLargestValue;
+// Any central value serves as the origin, so the median of a sample will do.
+constexpr Index kMedianSample = 255;
+constexpr Index kRowsPerCheckpoint = 4096;
+
+// 0.1 + 0.2 beside 0.3 is not a signal to scale up.
+bool same_to_rounding(double a, double b) {
+  return std::abs(a - b) <= std::max(4 * kEpsilon * std::abs(a), kSmallestSpread);
+}
+
+Table column_medians(const MatrixView& values) {
+  const Index count = std::min(values.rows(), kMedianSample);
+  Table medians(1, values.cols());
+  std::vector<double> sample(count);
+  OrderStatistics order;
+  for (Index j = 0; j < values.cols(); ++j) {
+    for (Index i = 0; i < count; ++i) sample[i] = values(i * values.rows() / count, j);
+    medians(0, j) = order.smallest(sample.data(), count, count / 2);
+  }
+  return medians;
+}
+
+}  // namespace
+
+Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool standardize)
+    : origin_(column_medians(values)), spreads_(1, values.cols()), standardize_(standardize) {
+  const auto for_each_row = [&](auto visit) {
+    for (Index i = 0; i < values.rows(); ++i) {
+      visit(i, values.row(i).array() - origin_.row());
+      if (i % kRowsPerCheckpoint == 0) checkpoint();
+    }
+  };
+  RowArray reach = RowArray::Constant(cols(), kSmallestSpread);
+  for_each_row([&](Index /*i*/, const auto& row) { reach = reach.max(row.abs()); });
+
+  const RowArray shrink = reach.inverse();
+  Vector shares = weights.array() / weights.maxCoeff();
+  shares /= shares.sum();
+  RowArray mean = RowArray::Zero(cols());
+  RowArray variance = RowArray::Zero(cols());
+  for_each_row([&](Index i, const auto& row) { mean += shares[i] * (row * shrink); });
+  for_each_row(
+      [&](Index i, const auto& row) { variance += shares[i] * (row * shrink - mean).square(); });
+
+  for (Index j = 0; j < cols(); ++j) {
+    if (same_to_rounding(origin_(0, j), origin_(0, j) + reach[j])) continue;
+    const double share_of_reach = std::max(std::sqrt(variance[j]), 1 / kFarthestTrainingValue);
+    spreads_(0, j) = std::max(reach[j] * share_of_reach, kSmallestSpread);
+  }
+  set_units();
+}
+
+Scaling::Scaling(Reader& reader, Index cols)
+    : origin_(reader.table(1, cols)), spreads_(reader.table(1, cols)), standardize_(reader.flag()) {
+  Reader::check(
+      (origin_.row().abs() <= kLargestValue).all() &&
+          (spreads() == 0 || (spreads() >= kSmallestSpread && spreads() <= 2 * kLargestValue))
+              .all(),
+      "a column's scale is out of range");
+  set_units();
+}
+
+void Scaling::write(Writer& writer) const {
+  writer.matrix(origin_.matrix());
+  writer.matrix(spreads_.matrix());
+  writer.flag(standardize_);
+}
+
+void Scaling::set_units() {
+  const double widest = spreads().maxCoeff();
+  common_unit_ = standardize_ || widest == 0 ? 1 : std::ldexp(1.0, std::ilogb(widest));
+  units_.set_zero(1, cols());
+  factors_.set_zero(1, cols());
+  for (Index j = 0; j < cols(); ++j) {
+    if (spreads_(0, j) == 0) continue;
+    units_(0, j) = standardize_ ? spreads_(0, j) : common_unit_;
+    factors_(0, j) = 1 / units_(0, j);
+  }
+}
+
+void Scaling::offset(const double* row, const double* anchor, double* out) const {
+  constexpr double kLargestQuery = 1e305;  // the difference from any anchor is then finite
+  const auto bounded = ConstRow(row, cols()).min(kLargestQuery).max(-kLargestQuery);
+  Row(out, cols()) =
+      ((bounded - ConstRow(anchor, cols())) * factors_.row()).min(kFarthest).max(-kFarthest);
+}
+
+void Scaling::apply(const MatrixView& rows, Table& out) const {
+  out.resize(rows.rows(), cols());
+  for (Index i = 0; i < rows.rows(); ++i) apply(rows.row(i).data(), out.data(i));
+}
+
+bool Scaling::suits(const MatrixView& rows) const {
+  for (Index i = 0; i < rows.rows(); ++i) {
+    for (Index j = 0; j < cols(); ++j) {
+      const double offset = std::abs(rows(i, j) - origin_(0, j)) * factors_(0, j);
+      if (varies(j) ? offset > 2 * kFarthestTrainingValue
+                    : !same_to_rounding(origin_(0, j), rows(i, j))) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+void Scaling::rounding(const double* anchor, const double* means, const double* variances,
+                       double* out) const {
+  // A counter near 2⁵³ is exact however coarse its last bit, and must not drown the other columns.
+  constexpr double kLargestShareOfSpread = 1e-4;
+  const ConstRow variance(variances, cols());
+  const auto mean = ConstRow(anchor, cols()) * factors_.row() + ConstRow(means, cols());
+  Row error(out, cols());
+  error = (16 * kEpsilon * (mean.square() + variance).sqrt())
+              .min(kLargestShareOfSpread * spreads() * factors_.row());
+  error = (variance > 0).select(error, 0.0);
+}
+
+}  // namespace localdr

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "support/archive.hpp"
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// The nearest finite number.
+inline double finite(double value) {
+  return std::clamp(value, std::numeric_limits<double>::lowest(),
+                    std::numeric_limits<double>::max());
+}
+
+/// The map from the original units to the ones that the library works in. Even without
+/// standardising, it divides all columns by one power of two, so that no square overflows.
+/// A constant column maps to zero, which removes it from every distance and fit.
+class Scaling {
+ public:
+  Scaling() = default;
+  Scaling(const MatrixView& values, const VectorView& weights, bool standardize);
+  Scaling(Reader& reader, Index cols);
+  void write(Writer& writer) const;
+
+  Index cols() const { return origin_.cols(); }
+  bool varies(Index col) const { return factors_(0, col) > 0; }
+
+  /// out = (row − anchor) ∘ factors, cut off far beyond any data so that later sums stay finite.
+  void offset(const double* row, const double* anchor, double* out) const;
+  void apply(const double* row, double* out) const { offset(row, origin_.data(), out); }
+  void apply(const MatrixView& rows, Table& out) const;
+
+  /// Whether new training rows leave the constant columns constant and the others in range.
+  bool suits(const MatrixView& rows) const;
+
+  /// A median, so that an outlier costs the other rows no digits.
+  const Table& origin() const { return origin_; }
+  /// The weighted standard deviation. It and the next two are zero for a constant column.
+  ConstRow spreads() const { return spreads_.row(); }
+  /// One working unit in the original units, and its inverse.
+  ConstRow units() const { return units_.row(); }
+  const Table& factors() const { return factors_; }
+  /// One working unit in the units that the user asked for: 1 when standardising.
+  double common_unit() const { return common_unit_; }
+
+  /// The rounding error to expect in each column of values around `anchor`, given their mean
+  /// offset from it and their variance in working units. Zero where they do not vary.
+  void rounding(const double* anchor, const double* means, const double* variances,
+                double* out) const;
+
+ private:
+  void set_units();
+
+  Table origin_;
+  Table spreads_;
+  bool standardize_ = true;
+  Table units_;
+  Table factors_;
+  double common_unit_ = 1;
+};
+
+}  // namespace localdr

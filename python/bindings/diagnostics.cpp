@@ -1,0 +1,51 @@
+#include <localdr/diagnostics.hpp>
+
+#include "bindings.hpp"
+
+namespace localdr::python {
+namespace {
+
+// Hands the member's memory to NumPy without a copy, and leaves it writable.
+template <class Owner, class Array>
+auto view(Array Owner::* member) {
+  return [member](Owner& owner) -> Array& { return owner.*member; };
+}
+
+}  // namespace
+
+void bind_diagnostics(py::module_& module) {
+  py::class_<Report>(module, "Report").def(py::init()).def_readonly("far_rows", &Report::far_rows);
+
+  py::class_<DomainLimits>(module, "DomainLimits")
+      .def_readonly("t2", &DomainLimits::t2)
+      .def_readonly("q_residual", &DomainLimits::q_residual)
+      .def_readonly("neighbor_distance", &DomainLimits::neighbor_distance);
+
+  py::class_<Diagnosis>(module, "Diagnosis")
+      .def_property_readonly("prediction", view(&Diagnosis::prediction))
+      .def_property_readonly("coef", view(&Diagnosis::coef))
+      .def_property_readonly("intercept", view(&Diagnosis::intercept))
+      .def_property_readonly("n_components", view(&Diagnosis::n_components))
+      .def_property_readonly("effective_sample_size", view(&Diagnosis::effective_sample_size))
+      .def_property_readonly("t2", view(&Diagnosis::t2))
+      .def_property_readonly("q_residual", view(&Diagnosis::q_residual))
+      .def_property_readonly("neighbor_distance", view(&Diagnosis::neighbor_distance))
+      .def_property_readonly("local_share", view(&Diagnosis::local_share))
+      .def_property_readonly("in_domain", view(&Diagnosis::in_domain))
+      .def_readonly("limits", &Diagnosis::limits);
+
+  py::class_<Neighbors>(module, "Neighbors")
+      .def_property_readonly("distances", view(&Neighbors::distances))
+      .def_property_readonly("indices", view(&Neighbors::indices))
+      .def_property_readonly("weights", view(&Neighbors::weights));
+
+  module.def(
+      "local_dimension",
+      [](const MatrixView& X, const MatrixView& queries, double variance,
+         std::optional<Index> n_neighbors, bool scale, const Execution& execution) {
+        return local_dimension(X, queries, {variance, n_neighbors, scale}, execution);
+      },
+      ReleaseGil());
+}
+
+}  // namespace localdr::python

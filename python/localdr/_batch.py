@@ -1,0 +1,58 @@
+"""Running a fitted model over any number of query rows."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from localdr import _core
+from localdr._arguments import Floats
+from localdr._base import Estimator
+from localdr._execution import execution
+from localdr._warnings import ExtrapolationWarning
+
+# Input that needs converting to float64 is converted this many values at a time.
+_VALUES_AT_ONCE = 2**22
+
+Call = Callable[[Floats, _core.Execution, _core.Report], Floats]
+
+
+def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
+    step = max(_VALUES_AT_ONCE // estimator.n_features_in_, 1)
+    shape = getattr(X, "shape", ())
+    if len(shape) != 2 or shape[0] <= step or estimator._is_ready(X):
+        yield 0, X
+        return
+    rows = getattr(X, "iloc", X)
+    for start in range(0, shape[0], step):
+        yield start, rows[start : start + step]
+
+
+def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> Floats:
+    """Apply `call` to X, and warn once about the rows that are far from the training data."""
+    total = next(iter(getattr(X, "shape", ())), None)
+    far_rows = 0
+    with execution(estimator.n_jobs, estimator.verbose, label, total) as run:
+        for start, rows in _slices(estimator, X):
+            report = _core.Report()
+            try:
+                part = call(estimator._inputs(rows), run, report)
+            except ValueError as error:
+                if start == 0:
+                    raise
+                raise ValueError(f"{error}, counting rows from row {start}") from None
+            far_rows += report.far_rows
+            if start == 0:
+                result = part if rows is X else np.empty((np.shape(X)[0], part.shape[1]))
+            if rows is not X:
+                result[start : start + len(part)] = part
+    if far_rows:
+        warnings.warn(
+            f"{far_rows} of {len(result)} rows are far outside the training data, so their "
+            "predictions are extrapolations. diagnose(X).in_domain marks unusual rows.",
+            ExtrapolationWarning,
+            stacklevel=3,
+        )
+    return result

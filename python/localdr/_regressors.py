@@ -1,0 +1,156 @@
+"""The four local regression methods."""
+
+from numpy.typing import ArrayLike
+
+from localdr._lazy import LocalRegressor
+
+
+class LWPLS(LocalRegressor):
+    """Locally weighted partial least squares: a PLS model fitted around each query.
+
+    Parameters
+    ----------
+    n_components : int, float or "auto"
+        A count; or a fraction in (0, 1), for the fewest components that explain that share of each
+        query's local input variance; or "auto", for one count chosen by leave-one-out error.
+        It is capped per query at the local numerical rank.
+    n_neighbors : int or None
+        The rows that take part; None for all. Rows tied with the last neighbour all count.
+    kernel : {"tricube", "gaussian", "kim", "lesnoff", "uniform"}
+        How distance becomes weight.
+    bandwidth : float, optional
+        The kernel's width. Larger values weigh the neighbours more evenly.
+    metric : {"euclidean", "correlation", "pls", "pca"} or array-like
+        "pls" and "pca" are the Mahalanobis distance on global scores. A positive semi-definite
+        matrix D gives d² = (x − q)ᵀ D (x − q) in the original units.
+    metric_components : int
+        The global scores of the "pls" and "pca" metrics.
+    scale : bool
+        Divide the columns of X and y by their training standard deviations.
+        Results are always in the original units.
+    extrapolation : {"fallback", "linear"}
+        "fallback" leans on a global model where a query is outside its neighbours' range.
+        "linear" is the bare local model.
+    max_samples : int, optional
+        Keep only this many of the newest rows.
+    half_life : float, optional
+        Halve a row's weight each time this many newer rows have arrived.
+    n_jobs : int or None
+        Threads. -1 is the cores that this process may use, limited by ``OMP_NUM_THREADS``.
+    verbose : bool
+        Show a progress bar on long calls.
+
+    Attributes
+    ----------
+    n_components_ : int or None
+    n_samples_fit_ : int
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        If X was a frame with string column names.
+
+    Examples
+    --------
+    >>> from localdr import LWPLS
+    >>> from localdr.datasets import load_tecator
+    >>> meat = load_tecator()
+    >>> LWPLS().fit(meat.X_train, meat.y_train).score(meat.X_test, meat.y_test) > 0.97
+    True
+    """
+
+    _method = "pls"
+
+
+class LWPCR(LocalRegressor):
+    """Locally weighted principal component regression. The parameters are those of `LWPLS`.
+
+    It chooses its components without looking at y, so it needs more of them than PLS.
+
+    Examples
+    --------
+    >>> from localdr import LWPCR
+    >>> LWPCR(1).fit([[0, 0], [1, 1], [2, 2]], [1, 3, 5]).predict([[1.5, 1.5]]).round(6)
+    array([4.])
+    """
+
+    _method = "pcr"
+
+
+class LWPCA(LocalRegressor):
+    """Locally weighted PCA of inputs and outputs together. The parameters are those of `LWPLS`.
+
+    It suits equal noise on every column, and degrades sharply with too many components.
+
+    Examples
+    --------
+    >>> from localdr import LWPCA
+    >>> LWPCA(1).fit([[0, 0], [1, 1], [2, 2]], [1, 3, 5]).predict([[1.5, 1.5]]).round(6)
+    array([4.])
+    """
+
+    _method = "pca"
+
+
+class LWFA(LocalRegressor):
+    """Locally weighted factor analysis, by EM. It allows each column its own noise.
+
+    Parameters
+    ----------
+    max_iter : int
+        The most EM steps for one local model.
+    tol : float
+        Stop once the log-likelihood per unit weight gains less than this.
+
+    The other parameters are those of `LWPLS`.
+
+    Attributes
+    ----------
+    n_iter_ : int
+        The most EM steps that a local model took during `fit`.
+
+    Examples
+    --------
+    >>> from localdr import LWFA
+    >>> LWFA(1).fit([[0, 0], [1, 1], [2, 2]], [1, 3, 5]).predict([[1.5, 1.5]]).round(6)
+    array([4.])
+    """
+
+    _method = "fa"
+
+    def __init__(
+        self,
+        n_components: int | float | str = "auto",
+        *,
+        n_neighbors: int | None = 100,
+        kernel: str = "tricube",
+        bandwidth: float | None = None,
+        metric: str | ArrayLike = "euclidean",
+        metric_components: int = 10,
+        scale: bool = True,
+        extrapolation: str = "fallback",
+        max_samples: int | None = None,
+        half_life: float | None = None,
+        max_iter: int = 1000,
+        tol: float = 1e-10,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(
+            n_components,
+            n_neighbors=n_neighbors,
+            kernel=kernel,
+            bandwidth=bandwidth,
+            metric=metric,
+            metric_components=metric_components,
+            scale=scale,
+            extrapolation=extrapolation,
+            max_samples=max_samples,
+            half_life=half_life,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+        self.max_iter = max_iter
+        self.tol = tol
+
+    @property
+    def n_iter_(self) -> int:
+        return max(int(self._fitted().n_iter), 1)

@@ -1,0 +1,1 @@
+"""Plain NumPy versions of each method, written from the equations and sharing no library code."""
