@@ -1,7 +1,5 @@
 """One linear model, and fitting one for given weights."""
 
-
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

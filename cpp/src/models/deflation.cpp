@@ -38,10 +38,13 @@ bool Deflation::exhausted() const {
 bool Deflation::project(const double* direction) {
   if (x_->rows() * x_->cols() > kLargeBlock) checkpoint();
   dot_rows(*x_, x_->rows(), direction, score_.data());
-  model_->begin_component(direction);
-  model_->score_variances.back() = squared_norm(score_.data(), score_.stride());
+  return begin_component(direction, squared_norm(score_.data(), score_.stride()));
+}
 
-  const double length = std::sqrt(score_variance());
+bool Deflation::begin_component(const double* direction, double score_variance) {
+  model_->begin_component(direction);
+  model_->score_variances.back() = score_variance;
+  const double length = std::sqrt(score_variance);
   const auto own_error =
       model_->rotations.row(model_->count() - 1).abs() * ConstRow(rounding_, x_->cols());
   if (length > total_rounding_ || length > kClearMargin * own_error.sum()) return true;
@@ -53,8 +56,13 @@ void Deflation::regress_on_score() {
   const Index k = model_->count() - 1;
   dot_rows(*y_, y_->rows(), score_.data(), model_->output_loadings.data(k));
   combine_rows(score_.data(), *x_, x_->rows(), model_->loadings.data(k));
-  model_->output_loadings.row(k) /= score_variance();
-  model_->loadings.row(k) /= score_variance();
+  finish_component();
+}
+
+void Deflation::finish_component() {
+  const Index k = model_->count() - 1;
+  model_->output_loadings.row(k) *= 1 / score_variance();
+  model_->loadings.row(k) *= 1 / score_variance();
   const double explained = score_variance() * squared_norm(model_->loadings.data(k), inputs_);
   model_->explained[k] = explained > 0 ? explained / input_variance_ : 0;
 }
@@ -64,6 +72,39 @@ void Deflation::subtract_component() {
   const auto subtract_outer = simd::kernels().linear.subtract_outer;
   subtract_outer(y_->out(), model_->output_loadings.data(k), score_.data(), y_->rows(), y_->cols());
   subtract_outer(x_->out(), score_.data(), model_->loadings.data(k), x_->rows(), x_->cols());
+}
+
+bool Deflation::extract_together(const Table& directions, ComponentLimit limit) {
+  checkpoint();
+  const Index first = model_->count();
+  const Index count = directions.rows();
+  const Index m = x_->rows();
+  multiply_by_transpose(directions, *x_, score_);
+  // Deflating X in turn would have made the scores orthogonal.
+  for (Index i = 0; i < count; ++i) {
+    const double variance = squared_norm(score_.data(i), m);
+    for (Index j = i + 1; j < count && variance > 0; ++j) {
+      axpy(-dot(score_.data(i), score_.data(j), m) / variance, score_.data(i), score_.data(j), m);
+    }
+  }
+  checkpoint();
+  multiply(score_, *x_, loadings_);
+  for (Index i = 0; i < count; ++i) {
+    if (!begin_component(directions.data(i), squared_norm(score_.data(i), m))) return false;
+    model_->loadings.row(first + i) = loadings_.row(i);
+    dot_rows(*y_, y_->rows(), score_.data(i), model_->output_loadings.data(first + i));
+    finish_component();
+    if (limit.reached_by(*model_) || exhausted()) return false;
+  }
+
+  checkpoint();
+  score_.matrix() *= -1;
+  const auto multiply = simd::kernels().linear.multiply;
+  multiply(model_->output_loadings.left_transposed(first), score_.right(), y_->out(), y_->rows(), m,
+           count, simd::Store::kAdd);
+  multiply(score_.left_transposed(), model_->loadings.right(first), x_->out(), m, x_->cols(), count,
+           simd::Store::kAdd);
+  return true;
 }
 
 }  // namespace localdr

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/latent_model.hpp"
+#include "models/method.hpp"
 
 namespace localdr {
 
@@ -27,7 +27,15 @@ class Deflation {
   /// y ← y − b s and X ← X − s pᵀ
   void subtract_component();
 
+  /// All three steps for several directions, as matrix products. Their scores must be nearly
+  /// uncorrelated and within a few digits of each other in size. Stops at the limit, and returns
+  /// whether to go on; X and y are deflated only then.
+  bool extract_together(const Table& directions, ComponentLimit limit);
+
  private:
+  bool begin_component(const double* direction, double score_variance);
+  void finish_component();
+
   Table* x_ = nullptr;
   Table* y_ = nullptr;
   LatentModel* model_ = nullptr;
@@ -36,6 +44,7 @@ class Deflation {
   Index inputs_ = 0;
   double input_variance_ = 0;
   Table score_;
+  Table loadings_;
 };
 
 }  // namespace localdr

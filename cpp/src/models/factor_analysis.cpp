@@ -126,8 +126,7 @@ class FactorAnalysis final : public LocalMethod {
     eigen_.solve(scratch_, scratch_.rows());
     multiply(eigen_.vectors(), parameters_.loadings, scratch_);
     for (Index j = 0; j < scratch_.rows(); ++j) {
-      const double sign = scratch_.row(j).maxCoeff() + scratch_.row(j).minCoeff() < 0 ? -1 : 1;
-      parameters_.loadings.row(j) = sign * scratch_.row(j);
+      parameters_.loadings.row(j) = leading_sign(scratch_.row(j)) * scratch_.row(j);
     }
   }
 

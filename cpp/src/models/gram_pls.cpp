@@ -7,6 +7,10 @@
 namespace localdr {
 namespace {
 
+// The residual keeps rounding error from when it was longer. Once it has shrunk this much, the
+// scores are removed from it again.
+constexpr double kShrinkBeforeCleaning = 0.1;
+
 // Where the recipe of score k starts: k overlaps with the earlier scores, then its length.
 Index recipe_start(Index k) { return k * (k + 1) / 2 - 1; }
 
@@ -23,7 +27,8 @@ void GramPls::start(const Problem& problem) {
   query_scores_.assign(1, 1.0);
   slopes_.assign(1, mean);
   recipe_.clear();
-  y_length_ = residual_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  y_length_ = residual_length_ = cleaned_length_ =
+      std::sqrt(squared_norm(residual_.data(), residual_.stride()));
   ended_ = false;
   trusted_ = true;
 }
@@ -31,7 +36,7 @@ void GramPls::start(const Problem& problem) {
 bool GramPls::propose() {
   if (ended_ || residual_length_ <= kConvergedShare * y_length_) return false;
   combinations_.resize(count() + 1, problem_.rows);
-  combinations_.row(count()) = residual_.row() * scores_.row(0);
+  multiply_elements(residual_.data(), scores_.data(), combinations_.data(count()), problem_.rows);
   return true;
 }
 
@@ -51,8 +56,8 @@ void GramPls::accept(const double* product) {
   double query_score = dot(combination(), problem_.query_products, m);
 
   scores_.resize(k + 1, m);
-  scores_.row(k) = ConstRow(product, m) * scores_.row(0);
   double* score = scores_.data(k);
+  multiply_elements(product, scores_.data(), score, m);
   recipe_.resize(recipe_start(k + 1), 0.0);
   double* recipe = recipe_.data() + recipe_start(k);
   // In exact arithmetic only the mean and the last score overlap with the new one. They cancel
@@ -73,12 +78,15 @@ void GramPls::accept(const double* product) {
   if (ended_) return;
   scores_.row(k) *= 1 / length;
 
-  // Removing all scores again keeps the residual's error small beside the residual itself.
-  remove_scores(residual_.data(), k + 1);
-  const double slope = -overlaps_[k];
+  const double slope = dot(score, residual_.data(), scores_.stride());
   ended_ = std::abs(slope) <= kConvergedShare * y_length_;
   if (ended_) return;
+  axpy(-slope, score, residual_.data(), scores_.stride());
   residual_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  if (residual_length_ < kShrinkBeforeCleaning * cleaned_length_) {
+    remove_scores(residual_.data(), k + 1);
+    cleaned_length_ = residual_length_;
+  }
   slopes_.push_back(slope);
   query_scores_.push_back(query_score / length);
 }

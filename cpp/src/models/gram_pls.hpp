@@ -33,7 +33,7 @@ class GramPls {
   /// Finds the next combination of rows. False once the fit has ended.
   bool propose();
   const double* combination() const { return combinations_.data(count()); }
-  /// Completes the component from the product K · combination, or ends the fit.
+  /// Completes the component from the padded product K · combination, or ends the fit.
   void accept(const double* product);
 
   bool trusted() const { return trusted_; }
@@ -63,6 +63,7 @@ class GramPls {
   std::vector<double> overlaps_;
   double y_length_ = 0;
   double residual_length_ = 0;
+  double cleaned_length_ = 0;
   bool ended_ = false;
   bool trusted_ = true;
 };

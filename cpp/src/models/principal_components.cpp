@@ -18,34 +18,30 @@ bool is_wide(const Table& x) { return x.rows() < x.cols(); }
 void PrincipalComponents::extract(Table& x, Table& y, const double* rounding, Index inputs,
                                   double input_variance, ComponentLimit limit, LatentModel& model) {
   data_.start(x, y, rounding, inputs, input_variance, model);
-  const auto done = [&] { return limit.reached_by(model) || data_.exhausted(); };
-  while (!done()) {
+  if (limit.reached_by(model) || data_.exhausted()) return;
+  do {
     is_wide(x) ? row_products(x, products_) : column_products(x, products_);
-    Index wanted = std::min(limit.count, products_.rows()) - model.count();
-    if (limit.share < 1) wanted = std::min(wanted, kFirstGuess + model.count());
-    eigen_.solve(products_, wanted);
+    Index count = std::min(limit.count, products_.rows()) - model.count();
+    if (limit.share < 1) count = std::min(count, kFirstGuess + model.count());
+    eigen_.solve(products_, count);
     if (!(eigen_.value(0) > 0)) return;
-
-    for (Index i = 0; i < wanted && !done(); ++i) {
-      if (eigen_.value(i) < kResolvedRatio * eigen_.value(0)) break;
-      if (!data_.project(direction(x, i))) return;
-      data_.regress_on_score();
-      data_.subtract_component();
-    }
-  }
+    while (eigen_.value(count - 1) < kResolvedRatio * eigen_.value(0)) --count;
+    find_directions(x, count);
+  } while (data_.extract_together(directions_, limit));
 }
 
-const double* PrincipalComponents::direction(const Table& x, Index i) {
-  direction_.resize(1, x.cols());
+void PrincipalComponents::find_directions(const Table& x, Index count) {
+  directions_.resize(count, x.cols());
   if (is_wide(x)) {
-    combine_rows(eigen_.vectors().data(i), x, x.rows(), direction_.data());
+    simd::kernels().linear.multiply(eigen_.vectors().left(), x.right(), directions_.out(), count,
+                                    x.cols(), x.rows(), simd::Store::kAssign);
   } else {
-    direction_.row() = eigen_.vectors().row(i);
+    directions_.matrix() = eigen_.vectors().matrix().topRows(count);
   }
-  // The sign is free; a positive largest element makes it repeatable.
-  const double sign = direction_.row().maxCoeff() + direction_.row().minCoeff() < 0 ? -1 : 1;
-  direction_.row() *= sign / std::sqrt(squared_norm(direction_.data(), direction_.stride()));
-  return direction_.data();
+  for (Index i = 0; i < count; ++i) {
+    directions_.row(i) *=
+        leading_sign(directions_.row(i)) / std::sqrt(squared_norm(directions_.data(i), x.cols()));
+  }
 }
 
 }  // namespace localdr

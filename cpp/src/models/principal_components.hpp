@@ -12,17 +12,17 @@ namespace localdr {
 /// components out of X and starts again on what is left.
 class PrincipalComponents {
  public:
-  /// Deflates `x` and `y`. The arguments are those of `Deflation::start`.
+  /// Overwrites `x` and `y`. The arguments are those of `Deflation::start`.
   void extract(Table& x, Table& y, const double* rounding, Index inputs, double input_variance,
                ComponentLimit limit, LatentModel& model);
 
  private:
-  const double* direction(const Table& x, Index i);
+  void find_directions(const Table& x, Index count);
 
   Deflation data_;
   Table products_;
   SymmetricEigen eigen_;
-  Table direction_;
+  Table directions_;
 };
 
 }  // namespace localdr

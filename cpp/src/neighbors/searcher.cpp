@@ -102,6 +102,7 @@ void Searcher::finish_distances(Index i, Neighborhood& out) const {
   simd::kernels().neighbors.root_of_sum(out.distances.data(), squared_lengths_[i], out.size());
   const double length = std::sqrt(squared_lengths_[i]);
   out.rounding = 8 * std::numeric_limits<double>::epsilon() * length;
+  if (out.nearest_distance() >= kCancellation * length) return;
   for (Index j = 0; j < out.size(); ++j) {
     if (out.distances[j] >= kCancellation * length) continue;
     const Index position = index_.tree().position_of(out.rows[j]);

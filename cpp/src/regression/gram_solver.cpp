@@ -26,7 +26,8 @@ void GramSolver::solve_one(Query& query, const Request& request) {
   kernels.gather(cache_.gram().in(), rows, gram_.out(), m);
   products_.resize(1, m);
   while (fit.pls.count() < request.counts.back() && fit.pls.propose()) {
-    kernels.multiply(gram_.in(), fit.pls.combination(), products_.data(), m);
+    const auto multiply = fit.pls.count() % 2 == 0 ? kernels.multiply_backward : kernels.multiply;
+    multiply(gram_.in(), fit.pls.combination(), products_.data(), m);
     fit.pls.accept(products_.data());
   }
   finish(fit, rows, request, query);
@@ -45,7 +46,7 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
     if (active_.empty()) break;
     combinations_.resize(static_cast<Index>(active_.size()), n);
     for (Index i = 0; i < combinations_.rows(); ++i)
-      combinations_.row(i) = ConstRow(active_[i]->pls.combination(), n);
+      std::copy_n(active_[i]->pls.combination(), n, combinations_.data(i));
     multiply_by_transpose(combinations_, cache_.gram(), products_);
     for (Index i = 0; i < products_.rows(); ++i) active_[i]->pls.accept(products_.data(i));
     checkpoint();

@@ -5,19 +5,20 @@
 #include "support/job.hpp"
 
 namespace localdr {
+namespace {
+
+// Rows per product, so that their scores or pair products stay in cache.
+constexpr Index kRowsInCache = 128;
+constexpr Index kMostCovarianceColumns = 80;
+
+}  // namespace
 
 void MomentSolver::solve_together(Query* queries, Index count, const Request& request) {
   start(queries, count, request);
-  for (Index component = 0; component < request.counts.back(); ++component) {
-    active_.clear();
-    for (Index i = 0; i < count; ++i) {
-      if (fits_[i].pls.propose()) active_.push_back(i);
-    }
-    if (active_.empty()) break;
-    multiply_by_covariances();
-    for (Index i = 0; i < products_.rows(); ++i) fits_[active_[i]].pls.accept(products_.data(i));
-    checkpoint();
-  }
+  // For each row, a covariance matrix costs p² / 2 operations, and a component without one 2p.
+  const Index components = std::min(request.counts.back(), set_.inputs());
+  const bool few_columns = set_.inputs() < std::min(3 * components + 6, kMostCovarianceColumns);
+  few_columns ? solve_from_covariances(count, components) : solve_from_products(count, components);
 
   for (Index i = 0; i < count; ++i) {
     const Fit& fit = fits_[i];
@@ -73,7 +74,7 @@ void MomentSolver::find_cross_covariances(Query* queries, Index count, Index out
     Fit& fit = fits_[i];
     centered = (y - y[fit.anchor]) * set_.y_scaling.factors()(0, output);
     centered -= fit.y_mean(0, output) = dot(weights_.data(i), centered.data(), n);
-    scores_.row(i) = weights_.row(i) * centered;
+    multiply_elements(weights_.data(i), centered.data(), scores_.data(i), n);
     const double variance = dot(scores_.data(i), centered.data(), n);
     fit.y_variance += variance;
     queries[i].estimates.varies[output] = variance > 0 ? 1 : 0;
@@ -82,9 +83,57 @@ void MomentSolver::find_cross_covariances(Query* queries, Index count, Index out
   for (Index i = 0; i < count; ++i) fits_[i].cross.row(output) = products_.row(i);
 }
 
+// XᵀWX for every query is one product of their weights with the rows' pair products.
+void MomentSolver::solve_from_covariances(Index count, Index components) {
+  constexpr Index kRowsAtOnce = kRowsInCache / 2;
+  const simd::Kernels& kernels = simd::kernels();
+  const Index n = weights_.cols();
+  const Index p = set_.inputs();
+  const Index pair_count = p * (p + 1) / 2;
+  pairs_.set_zero(kRowsAtOnce, pair_count + simd::kPadding);
+  products_.set_zero(count, pair_count);
+  for (Index first = 0; first < n; first += kRowsAtOnce) {
+    const Index rows = std::min(kRowsAtOnce, n - first);
+    for (Index i = 0; i < rows; ++i)
+      kernels.symmetric.pair_products(cache_.rows().data(first + i), pairs_.data(i), p);
+    kernels.linear.multiply({weights_.data() + first, weights_.stride(), 1}, pairs_.right(),
+                            products_.out(), count, pair_count, rows, simd::Store::kAdd);
+    checkpoint();
+  }
+
+  Table& covariance = pairs_;
+  covariance.resize(p, p);
+  rotations_.resize(1, p);
+  for (Index query = 0; query < count; ++query) {
+    const double* moment = products_.data(query);
+    const double* mean = means_.data(query);
+    for (Index i = 0; i < p; ++i) {
+      for (Index j = 0; j <= i; ++j)
+        covariance(i, j) = covariance(j, i) = *moment++ - mean[i] * mean[j];
+    }
+    MomentPls& pls = fits_[query].pls;
+    while (pls.model().count() < components && pls.propose()) {
+      combine_rows(pls.rotation(), covariance, p, rotations_.data());
+      pls.accept(rotations_.data());
+    }
+  }
+}
+
+void MomentSolver::solve_from_products(Index count, Index components) {
+  for (Index component = 0; component < components; ++component) {
+    active_.clear();
+    for (Index i = 0; i < count; ++i) {
+      if (fits_[i].pls.propose()) active_.push_back(i);
+    }
+    if (active_.empty()) break;
+    multiply_by_covariances();
+    for (Index i = 0; i < products_.rows(); ++i) fits_[active_[i]].pls.accept(products_.data(i));
+    checkpoint();
+  }
+}
+
 // Cxx r = XᵀW (X r) − x̄ (x̄ᵀr), a few rows of X at a time so that their scores stay in cache.
 void MomentSolver::multiply_by_covariances() {
-  constexpr Index kRowsInCache = 128;
   const auto multiply = simd::kernels().linear.multiply;
   const auto count = static_cast<Index>(active_.size());
   const Index n = weights_.cols();
@@ -102,7 +151,7 @@ void MomentSolver::multiply_by_covariances() {
     multiply(rotations_.left(), cache_.packed_rows().columns(first), scores_.out(), count, rows, p,
              simd::Store::kAssign);
     for (Index i = 0; i < count; ++i)
-      scores_.row(i).head(rows) *= weights_.row(active_[i]).segment(first, rows);
+      multiply_elements(scores_.data(i), weights_.data(active_[i]) + first, scores_.data(i), rows);
     multiply(scores_.left(), cache_.rows().right(first), products_.out(), count, p, rows,
              simd::Store::kAdd);
   }

@@ -8,8 +8,8 @@
 
 namespace localdr {
 
-/// The PLS shortcut for queries that weigh all rows of tall data. Each component of all the queries
-/// is two matrix products. A query that it cannot answer to about nine digits stays unsolved.
+/// The PLS shortcut for queries that weigh all rows of tall data. All the queries share each matrix
+/// product. A query that it cannot answer to about nine digits stays unsolved.
 class MomentSolver {
  public:
   MomentSolver(const TrainingSet& set, const ProductCache& cache)
@@ -29,6 +29,8 @@ class MomentSolver {
   void start(Query* queries, Index count, const Request& request);
   void find_cross_covariances(Query* queries, Index count, Index output);
   void multiply_by_covariances();
+  void solve_from_covariances(Index count, Index components);
+  void solve_from_products(Index count, Index components);
 
   const TrainingSet& set_;
   const ProductCache& cache_;
@@ -40,6 +42,7 @@ class MomentSolver {
   Table rotations_;
   Table scores_;
   Table products_;
+  Table pairs_;
   Lookup lookup_;
 };
 

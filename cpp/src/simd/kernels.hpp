@@ -56,6 +56,8 @@ struct LinearKernels {
   void (*subtract_outer)(Rows a, const double* s, const double* p, Size m, Size n);
   /// x = exp(x) for x ≤ 0, and 0 where that is not a normal number.
   void (*exp)(double* x, Size n);
+  /// out = a ∘ b, all padded.
+  void (*product)(const double* a, const double* b, double* out, Size n);
 };
 
 /// A symmetric matrix is stored as its lower triangle of kPadding × kPadding blocks: row i is valid
@@ -63,6 +65,10 @@ struct LinearKernels {
 struct SymmetricKernels {
   /// y = a x
   void (*multiply)(ConstRows a, const double* x, double* y, Size n);
+  /// The same from the last row up. Taking turns reuses the rows that are still in cache.
+  void (*multiply_backward)(ConstRows a, const double* x, double* y, Size n);
+  /// The products x[i] x[j] for j ≤ i, one i after another. `out` needs kPadding spare values.
+  void (*pair_products)(const double* x, double* out, Size n);
   /// a -= v wᵀ + w vᵀ
   void (*subtract_outers)(Rows a, const double* v, const double* w, Size n);
   /// out(i, j) = a(indices[i], indices[j]), for a stored in full.

@@ -8,6 +8,14 @@
 #endif
 
 inline Vec zero() { return broadcast(0.0); }
+// Keeps GCC from loading a value again for each of its uses.
+inline Vec in_register(Vec a) {
+#if defined(__GNUC__) && defined(__x86_64__)
+  __asm__("" : "+v"(a.v));
+#endif
+  return a;
+}
+
 constexpr Size smaller(Size a, Size b) { return a < b ? a : b; }
 constexpr Size vectors_for(Size n) { return (n + kWidth - 1) / kWidth; }
 

@@ -187,5 +187,9 @@ void exp_in_place(double* x, Size n) {
   transform(x, n, [](Vec value) { return exp(value); });
 }
 
+void product(const double* a, const double* b, double* out, Size n) {
+  for (Size i = 0; i < n; i += kWidth) store(out + i, load(a + i) * load(b + i));
+}
+
 constexpr LinearKernels kLinearKernels = {
-    dot, axpy, multiply, multiply_transposed, subtract_outer, exp_in_place};
+    dot, axpy, multiply, multiply_transposed, subtract_outer, exp_in_place, product};

@@ -2,43 +2,52 @@
 
 constexpr Size block_start(Size row) { return row / kPadding * kPadding; }
 
+// Adds to y what these rows contribute, as rows and as columns.
 template <int kHeight>
 void symmetric_multiply_rows(ConstRows a, const double* x, double* y, Size first) {
   const double* rows = a.data + first * a.stride;
   Vec sums[kHeight];
   Vec factors[kHeight];
+  const Size diagonal = block_start(first);
   LOCALDR_UNROLL
   for (int i = 0; i < kHeight; ++i) {
-    sums[i] = zero();
     factors[i] = broadcast(x[first + i]);
+    sums[i] = load(rows + i * a.stride + diagonal) * load(x + diagonal);
+    LOCALDR_UNROLL
+    for (Size j = kWidth; j < kPadding; j += kWidth) {
+      sums[i] = fma(load(rows + i * a.stride + diagonal + j), load(x + diagonal + j), sums[i]);
+    }
   }
-  const Size diagonal = block_start(first);
   for (Size j = 0; j < diagonal; j += kWidth) {
     const Vec right = load(x + j);
     Vec mirrored = load(y + j);
     LOCALDR_UNROLL
     for (int i = 0; i < kHeight; ++i) {
-      const Vec element = load(rows + i * a.stride + j);
+      const Vec element = in_register(load(rows + i * a.stride + j));
       sums[i] = fma(element, right, sums[i]);
       mirrored = fma(element, factors[i], mirrored);
     }
     store(y + j, mirrored);
   }
   LOCALDR_UNROLL
-  for (int i = 0; i < kHeight; ++i) {
-    LOCALDR_UNROLL
-    for (Size j = 0; j < kPadding; j += kWidth) {
-      sums[i] = fma(load(rows + i * a.stride + diagonal + j), load(x + diagonal + j), sums[i]);
-    }
-    y[first + i] = sum(sums[i]);
-  }
+  for (int i = 0; i < kHeight; ++i) y[first + i] += sum(sums[i]);
 }
 
+template <bool kBackward>
 void symmetric_multiply(ConstRows a, const double* x, double* y, Size n) {
-  Size i = 0;
-  for (; i + 4 <= n; i += 4) symmetric_multiply_rows<4>(a, x, y, i);
-  for (; i < n; ++i) symmetric_multiply_rows<1>(a, x, y, i);
-  for (; i % kPadding != 0; ++i) y[i] = 0;
+  const Size groups = n / 4;
+  for (Size j = 0; j < block_start(n + kPadding - 1); j += kWidth) store(y + j, zero());
+  for (Size group = 0; group < groups; ++group) {
+    const Size first = 4 * (kBackward ? groups - 1 - group : group);
+    symmetric_multiply_rows<4>(a, x, y, first);
+  }
+  for (Size i = 4 * groups; i < n; ++i) symmetric_multiply_rows<1>(a, x, y, i);
+}
+
+void pair_products(const double* x, double* out, Size n) {
+  for (Size i = 0; i < n; out += ++i) {
+    for (Size j = 0; j <= i; j += kWidth) store(out + j, broadcast(x[i]) * load(x + j));
+  }
 }
 
 void subtract_outers(Rows a, const double* v, const double* w, Size n) {
@@ -82,5 +91,5 @@ void symmetric_gather(ConstRows a, const Size* indices, Rows out, Size n) {
   for (; i < n; ++i) gather_rows<1>(a, indices, out, i, n);
 }
 
-constexpr SymmetricKernels kSymmetricKernels = {symmetric_multiply, subtract_outers,
-                                                symmetric_gather};
+constexpr SymmetricKernels kSymmetricKernels = {symmetric_multiply<false>, symmetric_multiply<true>,
+                                                pair_products, subtract_outers, symmetric_gather};

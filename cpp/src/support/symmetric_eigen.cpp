@@ -17,6 +17,9 @@ namespace {
 constexpr double kNegligible = std::numeric_limits<double>::epsilon() / 2;
 // Two or three steps find an eigenvalue. The limit ends the loop on a matrix that is not finite.
 constexpr int kMostSteps = 60;
+// These first steps shift by the larger eigenvalue of the last 2 × 2 block, not the nearer one,
+// which steers the search to the top of the spectrum.
+constexpr int kHighSteps = 3;
 // Above this size one row's work is long enough to look for a cancellation.
 constexpr Index kLongRow = 256;
 
@@ -77,7 +80,7 @@ void SymmetricEigen::converge(Index count) {
   for (Index last = static_cast<Index>(diagonal_.size()) - 1; last >= 0; --last) {
     for (int step = 0; step < kMostSteps; ++step) {
       if (last == 0 || std::abs(coupling_[last - 1]) <= kNegligible) break;
-      qr_step(last);
+      qr_step(last, step < kHighSteps);
     }
     const auto smaller = [&](Index row) { return diagonal_[row] < diagonal_[last]; };
     found_.insert(std::find_if(found_.begin(), found_.end(), smaller), last);
@@ -89,7 +92,7 @@ void SymmetricEigen::converge(Index count) {
 }
 
 // Chases one bulge down the unreduced block that ends at `last`.
-void SymmetricEigen::qr_step(Index last) {
+void SymmetricEigen::qr_step(Index last, bool aim_high) {
   double* d = diagonal_.data();
   double* e = coupling_.data();
   Index first = last - 1;
@@ -97,8 +100,10 @@ void SymmetricEigen::qr_step(Index last) {
 
   const double half_gap = (d[last - 1] - d[last]) / 2;
   const double square = e[last - 1] * e[last - 1];
-  const double root = std::copysign(std::sqrt(half_gap * half_gap + square), half_gap);
-  double x = d[first] - (d[last] - square / (half_gap + root));
+  const double root = std::sqrt(half_gap * half_gap + square);
+  const double shift = aim_high ? d[last] + half_gap + root
+                                : d[last] - square / (half_gap + std::copysign(root, half_gap));
+  double x = d[first] - shift;
   double bulge = e[first];
   for (Index i = first; i < last; ++i) {
     const double radius = std::sqrt(x * x + bulge * bulge);

@@ -6,6 +6,11 @@
 
 namespace localdr {
 
+/// An eigenvector's sign is free. This one makes its largest element positive, which is repeatable.
+inline double leading_sign(const Row& vector) {
+  return vector.maxCoeff() + vector.minCoeff() < 0 ? -1 : 1;
+}
+
 /// The largest eigenvalues of a symmetric matrix and their vectors, to rounding of the largest
 /// element. It stops once those are known, and stops allocating once it is warm.
 class SymmetricEigen {
@@ -30,7 +35,7 @@ class SymmetricEigen {
 
   void tridiagonalize(Table& matrix);
   void converge(Index count);
-  void qr_step(Index last);
+  void qr_step(Index last, bool aim_high);
   bool rest_is_below(Index last, double bound) const;
   void recover_vectors(const Table& reflectors, Index count);
 

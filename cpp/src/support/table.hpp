@@ -91,6 +91,11 @@ inline void axpy(double alpha, const double* x, double* y, Index n) {
   simd::kernels().linear.axpy(alpha, x, y, n);
 }
 
+/// out = a ∘ b, all padded.
+inline void multiply_elements(const double* a, const double* b, double* out, Index n) {
+  simd::kernels().linear.product(a, b, out, n);
+}
+
 /// out = Σ factors[i] · row i, over the first `count` rows. `out` is padded.
 inline void combine_rows(const double* factors, const Table& table, Index count, double* out,
                          simd::Store store = simd::Store::kAssign) {
