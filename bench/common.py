@@ -1,0 +1,69 @@
+"""What the benchmarks share: data folders, timing and tables."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+import localdr
+
+PARTS = ("X_train", "y_train", "X_test", "y_test")
+
+
+def load_folder(folder, names=None):
+    """The .npz files under `folder` that hold X_train, y_train, X_test and y_test, by name."""
+    tasks = {}
+    for path in sorted(Path(folder).rglob("*.npz")):
+        with np.load(path) as file:
+            if set(PARTS) <= set(file) and path.stem in (names or [path.stem]):
+                tasks[path.stem] = tuple(file[part].astype(float) for part in PARTS)
+    if not tasks:
+        raise SystemExit(f"no .npz file with {', '.join(PARTS)} under {folder}")
+    return tasks
+
+
+def tecator(target="fat"):
+    meat = localdr.datasets.load_tecator(target)
+    return tuple(meat[part] for part in PARTS)
+
+
+def generated(rows, columns, queries=400, seed=0):
+    """Mixtures of up to 30 sources of falling strength, with noise, and a curved y."""
+    rng = np.random.default_rng(seed)
+    count = min(columns, 30)
+    sources = rng.standard_normal((rows + queries, count))
+    X = (sources * 0.8 ** np.arange(count)) @ rng.standard_normal((count, columns))
+    X += 0.01 * rng.standard_normal(X.shape)
+    y = np.sin(sources[:, 0]) + sources[:, 1:8].sum(axis=1) / 2 + 0.1 * rng.standard_normal(len(X))
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def seconds(call, budget=0.7, least_runs=3):
+    """The shortest of repeated runs, since interference only ever adds time."""
+    times = []
+    while len(times) < least_runs or sum(times) < budget:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def rmse(predicted, measured):
+    return float(np.sqrt(np.mean((np.reshape(predicted, measured.shape) - measured) ** 2)))
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def print_table(title, header, rows):
+    """As Markdown, a row at a time, so that a slow benchmark shows its progress."""
+
+    def cell(value):
+        if isinstance(value, float):
+            return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        return "" if value is None else str(value)
+
+    print(f"\n{title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(cell, row))} |", flush=True)
