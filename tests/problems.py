@@ -12,7 +12,9 @@ def factor_data(n=200, p=12, outputs=None, factors=2, queries=8, seed=0):
     """X, y and queries: a few factors with unequal noise, and a mildly curved y."""
     rng = np.random.default_rng(seed)
     v = rng.standard_normal((n + queries, factors))
-    X = v @ rng.standard_normal((factors, p)) + rng.uniform(0.2, 0.5, p) * rng.standard_normal((len(v), p))
+    X = v @ rng.standard_normal((factors, p)) + rng.uniform(0.2, 0.5, p) * rng.standard_normal(
+        (len(v), p)
+    )
     Y = (v + 0.2 * v**2) @ rng.standard_normal((factors, outputs or 1))
     Y += 0.3 * rng.standard_normal(Y.shape)
     return X[:n], Y[:n] if outputs else Y[:n, 0], X[n:]

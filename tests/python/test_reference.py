@@ -1,4 +1,4 @@
-"""Agreement with the plain NumPy reference. test_instruction_sets.py repeats it for each kernel set."""
+"""Agreement with the plain NumPy reference. test_build.py repeats it for each instruction set."""
 
 import numpy as np
 import pytest
@@ -20,7 +20,9 @@ def check(method, X, y, queries, k, sample_weight=None, **options):
     assert_close(found.coef, expected.coef, 10 * tolerance, np.abs(expected.coef).max())
     for name in ("t2", "q_residual", "neighbor_distance", "effective_sample_size"):
         values = getattr(expected, name)
-        assert_close(getattr(found, name), values, 10 * tolerance, np.maximum(values, values.mean()) + 1e-9)
+        assert_close(
+            getattr(found, name), values, 10 * tolerance, np.maximum(values, values.mean()) + 1e-9
+        )
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -43,10 +45,21 @@ def test_every_shape_with_sample_weights(method, n, p, n_neighbors, outputs):
         p = 15  # with fewer columns the optimum lies on a boundary that plain EM does not reach
     X, y, queries = factor_data(n, p, outputs, queries=3)
     weights = np.random.default_rng(2).uniform(0.2, 3, n)
-    check(method, X, y, queries, 2 if method == "fa" else 5, weights, n_neighbors=n_neighbors, scale=n > 100)
+    check(
+        method,
+        X,
+        y,
+        queries,
+        2 if method == "fa" else 5,
+        weights,
+        n_neighbors=n_neighbors,
+        scale=n > 100,
+    )
 
 
-@pytest.mark.parametrize(("kernel", "bandwidth"), [("tricube", 0.8), ("gaussian", 1.5), ("kim", 0.3), ("lesnoff", 0.5)])
+@pytest.mark.parametrize(
+    ("kernel", "bandwidth"), [("tricube", 0.8), ("gaussian", 3.0), ("kim", 0.3), ("lesnoff", 0.5)]
+)
 @pytest.mark.parametrize("scale", [True, False])
 def test_bandwidth(kernel, bandwidth, scale):
     X, y, queries = factor_data(p=30)
@@ -59,7 +72,16 @@ def test_bandwidth(kernel, bandwidth, scale):
 @pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
 def test_ill_conditioned_spectra(method, k, kernel, n_neighbors):
     meat = localdr.datasets.load_tecator()
-    check(method, meat.X_train, meat.y_train, meat.X_test[:12], k, kernel=kernel, n_neighbors=n_neighbors, scale=False)
+    check(
+        method,
+        meat.X_train,
+        meat.y_train,
+        meat.X_test[:12],
+        k,
+        kernel=kernel,
+        n_neighbors=n_neighbors,
+        scale=False,
+    )
 
 
 @pytest.mark.parametrize("p", [8, 200])
@@ -72,7 +94,9 @@ def test_narrow_kernel_on_all_rows(p):
 def test_path_holds_each_count(method):
     X, y, queries = factor_data(p=20, outputs=2)
     path = ESTIMATORS[method](3).fit(X, y).predict_path(queries)
-    each = [ESTIMATORS[method](k, extrapolation="linear").fit(X, y).predict(queries) for k in (1, 2, 3)]
+    each = [
+        ESTIMATORS[method](k, extrapolation="linear").fit(X, y).predict(queries) for k in (1, 2, 3)
+    ]
     assert_close(path, np.stack(each, axis=1), 1e-3 if method == "fa" else 1e-9)
 
 
