@@ -51,6 +51,11 @@ def choice(name: str, value: Any, options: Mapping[str, T]) -> T:
     return options[value]
 
 
+def forward(array: Floats) -> Floats:
+    """NumPy calls one reversed row contiguous, but Eigen takes no negative stride."""
+    return array.copy() if min(array.strides, default=0) < 0 else array
+
+
 def floats(name: str, values: ArrayLike) -> Floats:
     """A contiguous float64 array of any shape."""
     if np.ma.is_masked(values):
@@ -69,7 +74,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
         )
     except ValueError as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from error
-    return array
+    return forward(array)
 
 
 def matrix(name: str, values: ArrayLike) -> Floats:

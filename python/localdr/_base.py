@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from localdr import _core
-from localdr._arguments import Floats
+from localdr._arguments import Floats, forward
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -50,7 +50,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if not reset:
             self._fitted()
             if self._is_ready(X):
-                return X  # type: ignore[return-value]
+                return forward(X)  # type: ignore[arg-type]
         if np.ma.is_masked(X):
             raise ValueError("X contains masked values; fill or drop them")
         checked: Floats = validate_data(
@@ -62,7 +62,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             ensure_all_finite=False,
             ensure_min_samples=0,
         )
-        return checked
+        return forward(checked)
 
     def _samples(self, X: ArrayLike) -> Floats:
         """Like `_inputs`, but one sample may be 1-D, such as a row taken from a frame."""

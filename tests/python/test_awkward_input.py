@@ -33,7 +33,7 @@ def predictions(regressor, X=X, y=y, queries=QUERIES, **options):
 
 
 def rounding(regressor):
-    """EM stops on a gain in likelihood, which fixes only about half the digits of the parameters."""
+    """EM stops on a gain in likelihood, which fixes about half the parameters' digits."""
     return 1e-4 if regressor is localdr.LWFA else 1e-9
 
 

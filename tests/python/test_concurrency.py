@@ -68,7 +68,8 @@ def test_ctrl_c_ends_a_long_call_and_leaves_the_model_usable():
             model = estimator(1, n_neighbors=None, extrapolation="linear", n_jobs=2)
             before = model.fit(X[:300], X[:300, :9]).predict(X[:2])
             slow_fit = model.set_params(n_components=50, n_neighbors=100_000).fit
-            for call in (lambda: model.predict(many), lambda: slow_fit(many[:200_000], many[:200_000, :9])):
+            rows = many[:200_000]
+            for call in (lambda: model.predict(many), lambda: slow_fit(rows, rows[:, :9])):
                 threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
                 try:
                     call()

@@ -155,7 +155,7 @@ def test_factor_analysis_ignores_each_columns_units():
 
 
 def test_factor_analysis_reports_columns_without_noise():
-    model = localdr.fit_weighted(np.c_[X, 2 * X[:, 0]], y, method="fa", n_components=2)
+    model = localdr.fit_weighted(np.c_[X, 2 * X[:, 0]], y, method="fa", n_components=3)
     assert np.flatnonzero(model.at_noise_floor).tolist() == [0, 12]
 
 

@@ -5,7 +5,8 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -35,7 +36,7 @@ def test_grid_search_over_a_pipeline_in_worker_processes():
         X, y
     )
     assert search.best_params_["lwpls__n_neighbors"] == 80
-    assert search.best_score_ > 0.7
+    assert search.best_score_ > cross_val_score(LinearRegression(), X, y).mean()
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS.values())

@@ -38,10 +38,11 @@ def pcr(X, Y, k):
 
 
 def pca(X, Y, k):
-    U = np.linalg.svd(np.c_[X, Y], full_matrices=False)[2][:k].T
-    Ux, Uy = U[: X.shape[1]], U[X.shape[1] :]
-    slopes = Ux @ Uy.T @ np.linalg.inv(np.eye(len(Uy)) - Uy @ Uy.T)
-    return slopes, np.linalg.pinv(Ux).T, Ux
+    Z = np.c_[X, Y]
+    axes = np.linalg.svd(np.linalg.qr(Z, mode="r"))[2].T
+    (Ux, Uy), (Vx, Vy) = (np.split(part, [X.shape[1]]) for part in (axes[:, :k], axes[:, k:]))
+    # Ux Uyᵀ (I − Uy Uyᵀ)⁻¹ through the other axes V, since that difference cancels.
+    return -Vx @ Vy.T @ np.linalg.inv(Vy @ Vy.T), np.linalg.pinv(Ux).T, Ux
 
 
 def factor_model(C, k):

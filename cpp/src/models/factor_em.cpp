@@ -50,7 +50,8 @@ double FactorPosterior::compute(const FactorParameters& parameters) {
 FactorEm::Outcome FactorEm::fit(const Table& z, Index max_iter, double tol,
                                 FactorParameters& parameters) {
   z_ = &z;
-  // Throughout, `once_` is one EM step on from `parameters`, which only ever improve.
+  bold_ = true;
+  // Throughout, `once_` is one step on from `parameters`, which only ever improve.
   Outcome outcome{step(parameters, once_), 0, false};
   double longest = 1;
   while (outcome.steps < max_iter && !outcome.converged) {
@@ -58,25 +59,33 @@ FactorEm::Outcome FactorEm::fit(const Table& z, Index max_iter, double tol,
     const double before = outcome.log_likelihood;
     const double stepped = step(once_, twice_);
     ++outcome.steps;
-    if (!(stepped > before)) return {before, outcome.steps, true};
+    if (!(stepped > before)) {
+      // Only a plain EM step is sure to gain, unless there is nothing left to gain.
+      if (!bold_) return {before, outcome.steps, true};
+      bold_ = false;
+      step(parameters, once_);
+      continue;
+    }
 
     double leapt = kImpossible;
     if (outcome.steps + 2 <= max_iter) {
       const double length = extrapolate(parameters, longest);
       // A leap overshoots in the directions that EM is quick in, so judge it one step later.
       if (step(leap_, after_leap_) > kImpossible) leapt = step(after_leap_, leap_);
-      outcome.steps += 2;
       if (!(leapt > stepped)) {
         longest = std::max(1.0, length / kLeapGrowth);
       } else if (length == longest) {
         longest *= kLeapGrowth;
       }
     }
+    // The path is the same for every `max_iter`, so a larger one never ends lower.
+    outcome.steps = std::min(outcome.steps + 2, max_iter);
     const bool leap_wins = leapt > stepped;
     std::swap(parameters, leap_wins ? after_leap_ : once_);
     std::swap(once_, leap_wins ? leap_ : twice_);
     outcome.log_likelihood = leap_wins ? leapt : stepped;
     outcome.converged = outcome.log_likelihood - before < tol;
+    bold_ = true;
   }
   return outcome;
 }
@@ -97,8 +106,23 @@ double FactorEm::step(const FactorParameters& from, FactorParameters& to) {
   if (!cholesky(moments_)) return kImpossible;
   solve_lower(moments_, to.loadings);
   for (Index j = 0; j < to.loadings.rows(); ++j) to.noise.row() -= to.loadings.row(j).square();
+  if (bold_) move_noise_boldly(from, to);
   to.noise.row() = to.noise.row().max(kNoiseFloor);
   return -(log_determinant + mahalanobis) / 2;
+}
+
+// At the optimum a column's squared residual is (1 − h) times its noise, where h is its leverage on
+// the factors. EM nears that at a rate of 1 − h, which vanishes with the noise. This solves for it.
+void FactorEm::move_noise_boldly(const FactorParameters& from, FactorParameters& to) {
+  scratch_.resize(2, z_->cols());
+  const Row residuals = scratch_.row(0);
+  Row freedom = scratch_.row(1);
+  freedom.setOnes();
+  for (Index j = 0; j < from.loadings.rows(); ++j) {
+    freedom -= posterior_.map().row(j) * from.loadings.row(j);
+  }
+  to.noise.row() =
+      (residuals > 0 && freedom > 0).select((residuals / freedom).min(1.0), to.noise.row());
 }
 
 // Σ (z − Uv)ᵀ Ω⁻¹ (z − Uv). Taken as a difference of traces it would lose to small noise

@@ -33,9 +33,10 @@ class FactorPosterior {
   Table covariance_;
 };
 
-/// Maximum-likelihood factor analysis by EM. Two things speed it up: each step also refits the
-/// factors' covariance (Liu, Rubin and Wu's PX-EM), and pairs of steps are extrapolated (Varadhan
-/// and Roland's SQUAREM) where that raises the likelihood.
+/// Maximum-likelihood factor analysis by EM. Three things speed it up: each step also refits the
+/// factors' covariance (Liu, Rubin and Wu's PX-EM) and moves the noise further than EM would, and
+/// pairs of steps are extrapolated (Varadhan and Roland's SQUAREM). A move is kept only if it
+/// raises the likelihood.
 class FactorEm {
  public:
   struct Outcome {
@@ -52,9 +53,11 @@ class FactorEm {
  private:
   double step(const FactorParameters& from, FactorParameters& to);
   double weighted_residual(const FactorParameters& parameters);
+  void move_noise_boldly(const FactorParameters& from, FactorParameters& to);
   double extrapolate(const FactorParameters& start, double longest);
 
   const Table* z_ = nullptr;
+  bool bold_ = true;
   FactorParameters once_;
   FactorParameters twice_;
   FactorParameters leap_;

@@ -26,11 +26,11 @@ void PrincipalComponents::extract(Table& x, Table& y, const double* rounding, In
     eigen_.solve(products_, count);
     if (!(eigen_.value(0) > 0)) return;
     while (eigen_.value(count - 1) < kResolvedRatio * eigen_.value(0)) --count;
-    find_directions(x, count);
+    find_directions(x, rounding, count);
   } while (data_.extract_together(directions_, limit));
 }
 
-void PrincipalComponents::find_directions(const Table& x, Index count) {
+void PrincipalComponents::find_directions(const Table& x, const double* rounding, Index count) {
   directions_.resize(count, x.cols());
   if (is_wide(x)) {
     simd::kernels().linear.multiply(eigen_.vectors().left(), x.right(), directions_.out(), count,
@@ -39,6 +39,8 @@ void PrincipalComponents::find_directions(const Table& x, Index count) {
     directions_.matrix() = eigen_.vectors().matrix().topRows(count);
   }
   for (Index i = 0; i < count; ++i) {
+    // The eigensolver leaves rounding error in the entries of constant columns.
+    directions_.row(i) *= ConstRow(rounding, x.cols()).sign();
     directions_.row(i) *=
         leading_sign(directions_.row(i)) / std::sqrt(squared_norm(directions_.data(i), x.cols()));
   }

@@ -17,7 +17,7 @@ class PrincipalComponents {
                ComponentLimit limit, LatentModel& model);
 
  private:
-  void find_directions(const Table& x, Index count);
+  void find_directions(const Table& x, const double* rounding, Index count);
 
   Deflation data_;
   Table products_;
