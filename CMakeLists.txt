@@ -3,6 +3,7 @@ project(localdr VERSION 0.1.0 LANGUAGES CXX)
 
 option(LOCALDR_PYTHON "Build the Python module" OFF)
 option(LOCALDR_TESTS "Build the C++ tests" OFF)
+set(LOCALDR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,6 +25,12 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "localdr needs Eigen 3.4 or later, found ${Eigen3_VERSION}")
 endif()
 find_package(Threads REQUIRED)
+
+if(LOCALDR_SANITIZE)
+  add_compile_options(-fsanitize=${LOCALDR_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_definitions(LOCALDR_SANITIZE _GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${LOCALDR_SANITIZE})
+endif()
 
 add_subdirectory(cpp)
 if(LOCALDR_PYTHON)

@@ -62,6 +62,15 @@ add_library(localdr
 )
 add_library(localdr::localdr ALIAS localdr)
 
+# With CMAKE_UNITY_BUILD each folder is one unit, so Eigen is parsed far less often.
+get_target_property(sources localdr SOURCES)
+list(FILTER sources EXCLUDE REGEX "^src/simd/")
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
   target_sources(localdr PRIVATE src/simd/kernels_avx2.cpp src/simd/kernels_avx512.cpp)
   target_compile_definitions(localdr PRIVATE LOCALDR_X86_KERNELS)
@@ -91,12 +100,13 @@ set_source_files_properties(src/support/build_config.cpp PROPERTIES COMPILE_DEFI
 if(MSVC)
   # The definition keeps std::mutex working when Python has loaded an older C++ runtime.
   target_compile_definitions(localdr PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
-  target_compile_options(localdr PRIVATE /utf-8)
+  target_compile_options(localdr PRIVATE /utf-8 /bigobj)
 else()
   # Only explicit fused operations, so that a row's result does not depend on its place in a loop.
   target_compile_options(localdr PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno)
 endif()
 set_target_properties(localdr PROPERTIES
+  UNITY_BUILD_MODE GROUP
   POSITION_INDEPENDENT_CODE ON
   WINDOWS_EXPORT_ALL_SYMBOLS ON
   VERSION ${PROJECT_VERSION}

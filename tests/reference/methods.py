@@ -40,7 +40,8 @@ def pcr(X, Y, k):
 def pca(X, Y, k):
     Z = np.c_[X, Y]
     axes = np.linalg.svd(np.linalg.qr(Z, mode="r"))[2].T
-    (Ux, Uy), (Vx, Vy) = (np.split(part, [X.shape[1]]) for part in (axes[:, :k], axes[:, k:]))
+    Ux = axes[: X.shape[1], :k]
+    Vx, Vy = np.split(axes[:, k:], [X.shape[1]])
     # Ux Uyᵀ (I − Uy Uyᵀ)⁻¹ through the other axes V, since that difference cancels.
     return -Vx @ Vy.T @ np.linalg.inv(Vy @ Vy.T), np.linalg.pinv(Ux).T, Ux
 

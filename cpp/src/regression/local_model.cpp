@@ -9,7 +9,7 @@
 namespace localdr {
 namespace {
 
-constexpr std::string_view kType = "LocalModel";
+constexpr std::string_view kModelType = "LocalModel";
 
 // (X − center) mapᵀ. Centring first keeps the digits of data with a large offset.
 Matrix apply_centered(const MatrixView& X, const Vector& center, const Matrix& map) {
@@ -38,7 +38,7 @@ Matrix LocalModel::transform(const MatrixView& X) const {
 }
 
 std::string LocalModel::to_bytes(const Metadata& metadata) const {
-  Writer writer(kType, metadata);
+  Writer writer(kModelType, metadata);
   writer.choice(method);
   for (const Matrix* matrix : {&coef, &components, &loadings}) writer.matrix(*matrix);
   for (const Vector* vector :
@@ -58,7 +58,7 @@ std::string LocalModel::to_bytes(const Metadata& metadata) const {
 }
 
 LocalModel LocalModel::from_bytes(std::string_view bytes) {
-  Reader reader(bytes, kType);
+  Reader reader(bytes, kModelType);
   LocalModel model;
   model.method = reader.choice(Method::kFa);
   model.coef = reader.matrix();

@@ -12,7 +12,7 @@
 namespace localdr {
 namespace {
 
-constexpr std::string_view kType = "LocalRegressor";
+constexpr std::string_view kRegressorType = "LocalRegressor";
 // A path this long would only repeat its last useful entry.
 constexpr Index kLongestPath = 10'000;
 
@@ -169,14 +169,14 @@ std::optional<Index> LocalRegressor::n_components() const { return state().n_com
 Index LocalRegressor::n_iter() const { return state().domain.most_iterations; }
 
 std::string LocalRegressor::to_bytes(const Metadata& metadata) const {
-  Writer writer(kType, metadata);
+  Writer writer(kRegressorType, metadata);
   write_options(writer, options_);
   state().write(writer);
   return std::move(writer).finish();
 }
 
 LocalRegressor LocalRegressor::from_bytes(std::string_view bytes) {
-  Reader reader(bytes, kType);
+  Reader reader(bytes, kRegressorType);
   LocalRegressor model(read_options(reader));
   model.state_ = std::make_shared<State>(reader, model.options_);
   reader.finish();

@@ -1,0 +1,82 @@
+"""Every code block, example and docstring runs, and every link leads somewhere."""
+
+import doctest
+import importlib
+import pkgutil
+import platform
+import re
+import sys
+
+import pytest
+
+import localdr
+from programs import ROOT, build, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = ROOT / "docs" / "examples"
+PROJECTS = sorted(EXAMPLES.glob("*/CMakeLists.txt"))
+MODULES = [module.name for module in pkgutil.walk_packages(localdr.__path__, "localdr.")]
+
+
+def blocks(page):
+    pattern = r"^```(\w*)\n(.*?)^```$"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def code(page, language):
+    return [text for kind, text in blocks(page) if kind == language]
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The C++ blocks and example projects, built together against the installed library."""
+    source = tmp_path_factory.mktemp("blocks")
+    lines = ["cmake_minimum_required(VERSION 3.20)", "project(blocks LANGUAGES CXX)"]
+    lines += [f'add_subdirectory("{p.parent.as_posix()}" {p.parent.name})' for p in PROJECTS]
+    lines += ["find_package(localdr CONFIG REQUIRED)", "link_libraries(localdr::localdr)"]
+    for page in PAGES:
+        for i, text in enumerate(code(page, "cpp")):
+            (source / f"{page.stem}_{i}.cpp").write_text(text, encoding="utf-8")
+            lines.append(f"add_executable(page_{page.stem}_{i} {page.stem}_{i}.cpp)")
+    (source / "CMakeLists.txt").write_text("\n".join(lines), encoding="utf-8")
+    return build(source, source / "build", "-march=native" * (platform.machine() == "x86_64"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, programs, tmp_path):
+    """A page's Python blocks are one script, and its C++ blocks may read what that wrote."""
+    if script := "\n".join(code(page, "python")):
+        (tmp_path / "page.py").write_text(script, encoding="utf-8")
+        run(sys.executable, "page.py", cwd=tmp_path)
+    for program in programs:
+        if program.name.startswith(f"page_{page.stem}_"):
+            run(program, cwd=tmp_path)
+    for text in code(page, "cmake"):
+        assert any(text in project.read_text(encoding="utf-8") for project in PROJECTS)
+    # .ci/run runs the README's shell commands. Text blocks hold output and formulas.
+    allowed = {"python", "cpp", "cmake", "text", "math", "sh" if page == PAGES[0] else "text"}
+    assert {kind for kind, _ in blocks(page)} <= allowed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_example_projects(programs, tmp_path):
+    examples = [program for program in programs if not program.name.startswith("page_")]
+    assert len(examples) >= len(PROJECTS)
+    for program in examples:
+        assert run(program, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda script: script.name)
+def test_example_script(script, tmp_path):
+    assert run(sys.executable, script, cwd=tmp_path) or any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_docstrings(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
