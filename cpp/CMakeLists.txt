@@ -8,6 +8,7 @@ add_library(localdr
   src/support/archive.cpp
   src/support/build_config.cpp
   src/support/cholesky.cpp
+  src/support/convex_weights.cpp
   src/support/gram_schmidt.cpp
   src/support/job.cpp
   src/support/model_file.cpp
@@ -39,15 +40,20 @@ add_library(localdr
   src/models/pls_direction.cpp
   src/models/principal_components.cpp
 
+  src/regression/auto_lwpls.cpp
+  src/regression/auto_state.cpp
   src/regression/count_search.cpp
   src/regression/diagnosis.cpp
   src/regression/direct_solver.cpp
+  src/regression/error_model.cpp
   src/regression/estimates.cpp
   src/regression/extent.cpp
   src/regression/fallback.cpp
+  src/regression/folds.cpp
   src/regression/global_fit.cpp
   src/regression/gram_solver.cpp
   src/regression/linear_fit.cpp
+  src/regression/local_classifier.cpp
   src/regression/local_dimension.cpp
   src/regression/local_model.cpp
   src/regression/local_regressor.cpp
@@ -57,8 +63,13 @@ add_library(localdr
   src/regression/product_cache.cpp
   src/regression/query_worker.cpp
   src/regression/regressor_state.cpp
+  src/regression/scale_choice.cpp
+  src/regression/stack.cpp
+  src/regression/stack_library.cpp
+  src/regression/stack_weights.cpp
   src/regression/training_rows.cpp
   src/regression/training_set.cpp
+  src/regression/trials.cpp
 )
 add_library(localdr::localdr ALIAS localdr)
 

@@ -1,7 +1,9 @@
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
+  auto_lwpls.cpp
   diagnostics.cpp
+  local_classifier.cpp
   local_model.cpp
   local_regressor.cpp
   module.cpp

@@ -35,4 +35,6 @@ PYBIND11_MODULE(_core, module) {
   bind_local_model(module);
   bind_diagnostics(module);
   bind_local_regressor(module);
+  bind_local_classifier(module);
+  bind_auto_lwpls(module);
 }

@@ -1,7 +1,9 @@
 """Regression and curves for data that is high-dimensional overall but low-dimensional locally."""
 
 from localdr import datasets
+from localdr._auto import AutoLWPLS, StackMember
 from localdr._build import build_config, get_cmake_dir
+from localdr._classifier import LWPLSClassifier
 from localdr._diagnosis import Diagnosis, local_dimension
 from localdr._local_model import LocalModel, fit_weighted
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
@@ -14,9 +16,12 @@ __all__ = [
     "LWPCA",
     "LWPCR",
     "LWPLS",
+    "AutoLWPLS",
     "Diagnosis",
     "ExtrapolationWarning",
+    "LWPLSClassifier",
     "LocalModel",
+    "StackMember",
     "build_config",
     "datasets",
     "fit_weighted",

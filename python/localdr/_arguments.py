@@ -39,9 +39,9 @@ def optional_number(name: str, value: Any) -> float | None:
     return None if value is None else number(name, value, "a number or None")
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: Any, allowed: str = "True or False") -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, got {value!r}")
+        raise ValueError(f"{name} must be {allowed}, got {value!r}")
     return bool(value)
 
 

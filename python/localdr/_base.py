@@ -103,6 +103,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """What the C++ model does not hold, as JSON values."""
         return {}
 
+    def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
+        """The reverse of the two above. Both are empty if a C++ program wrote the file."""
+
     @classmethod
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         """The constructor arguments that `model` was fitted with."""

@@ -147,3 +147,54 @@ class LocalRegressor(_Model):
     def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
     def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
     def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...
+
+class LocalClassifier(_Model):
+    options: LocalOptions
+    n_components: int | None
+    n_classes: int
+    def __init__(self, source: LocalOptions | bytes, /) -> None: ...
+    def fit(
+        self, X: _Floats, y: NDArray[np.intp], weights: _Floats, execution: Execution, /
+    ) -> LocalClassifier: ...
+    def predict_proba(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+
+class Split:
+    def __init__(self, train: NDArray[np.intp], test: NDArray[np.intp], /) -> None: ...
+
+class CrossValidation:
+    folds: int
+    groups: NDArray[np.intp]
+    splits: list[Split]
+
+class StackMember:
+    output: int
+    metric_components: int
+    n_neighbors: int | None
+    kernel: Kernel
+    bandwidth: float | None
+    weights: _Floats
+
+class Intervals:
+    lower: _Floats
+    upper: _Floats
+
+class AutoOptions:
+    scale: bool | None
+
+class AutoLWPLS(_Model):
+    options: AutoOptions
+    members: list[StackMember]
+    cv_predictions: _Floats
+    cv_rmse: _Floats
+    scale: bool
+    n_outputs: int
+    def __init__(self, source: AutoOptions | bytes, /) -> None: ...
+    def fit(
+        self, X: _Floats, y: _Floats, weights: _Floats, cv: CrossValidation, execution: Execution, /
+    ) -> AutoLWPLS: ...
+    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def predict_interval(
+        self, X: _Floats, coverage: float, execution: Execution, report: Report, /
+    ) -> Intervals: ...
+    def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
+    def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...

@@ -20,7 +20,7 @@ def plain(request):
     return request.param
 
 
-@pytest.fixture(params=[*ESTIMATORS.values()])
+@pytest.fixture(params=[*ESTIMATORS.values(), localdr.AutoLWPLS])
 def regressor(request):
     return request.param
 
@@ -215,11 +215,10 @@ def test_extreme_units_without_scaling(plain, unit):
     assert_close(actual, predictions(plain, **options), rounding(plain))
 
 
-def test_mixed_units(plain):
+def test_mixed_units(regressor):
     units = np.logspace(-6, 6, 18)
-    assert_close(
-        predictions(plain, X * units, y, QUERIES * units), predictions(plain), rounding(plain)
-    )
+    actual = predictions(regressor, X * units, y, QUERIES * units)
+    assert_close(actual, predictions(regressor), rounding(regressor))
 
 
 def test_an_outlier_costs_the_other_rows_no_digits():

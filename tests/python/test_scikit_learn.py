@@ -24,7 +24,8 @@ def expected_failures(estimator):
 
 @pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 @parametrize_with_checks(
-    [estimator() for estimator in ESTIMATORS.values()], expected_failed_checks=expected_failures
+    [make() for make in (*ESTIMATORS.values(), localdr.AutoLWPLS, localdr.LWPLSClassifier)],
+    expected_failed_checks=expected_failures,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -7,6 +7,9 @@
 
 namespace localdr {
 
+/// The training rows left out, one at a time, to choose a count and set the domain's limits.
+constexpr Index kLeftOutRows = 400;
+
 /// Up to `count` rows, spread evenly over the training rows sorted by y and then x. The choice is
 /// the same whatever the order of the rows and the units of the columns.
 std::vector<Index> representative_rows(const TrainingRows& rows, Index count);

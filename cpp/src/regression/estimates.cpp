@@ -1,8 +1,15 @@
 #include "regression/estimates.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace localdr {
+
+Request Request::up_to(Index count) {
+  Request request{std::vector<Index>(count)};
+  std::iota(request.counts.begin(), request.counts.end(), 1);
+  return request;
+}
 
 void Estimates::resize(const Request& request, const TrainingSet& set) {
   const auto entries = static_cast<Index>(request.counts.size());

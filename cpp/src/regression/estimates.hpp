@@ -15,6 +15,9 @@ struct Request {
   /// Whether to find the slopes and Q.
   bool diagnostics = false;
 
+  /// Every count from 1.
+  static Request up_to(Index count);
+
   ComponentLimit limit() const { return {counts.back(), share}; }
 };
 

@@ -1,6 +1,7 @@
 #include "regression/extent.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace localdr {
 namespace {
@@ -25,6 +26,20 @@ void Extent::include(const MatrixView& rows) {
     reach_ = reach_.max(row.abs());
     squared_radius_ = std::max(squared_radius_, row.square().sum());
   }
+}
+
+void Extent::report_far_rows(Job& job, const MatrixView& queries, Report* report) const {
+  constexpr Index kValuesPerChunk = 1 << 17;
+  if (!report) return;
+  std::atomic<Index> count{0};
+  const auto count_far = [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (is_far(queries.row(i).data())) ++count;
+    }
+  };
+  parallel_for(job, queries.rows(), 1 + kValuesPerChunk / queries.cols(),
+               [&] { return count_far; });
+  report->far_rows = count;
 }
 
 bool Extent::is_far(const double* x) const {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atomic>
-
 #include "localdr/diagnostics.hpp"
 #include "regression/training_set.hpp"
+#include "support/job.hpp"
 
 namespace localdr {
 
@@ -14,9 +13,12 @@ class Extent {
   explicit Extent(const TrainingSet& set);
 
   void include(const MatrixView& rows);
-  bool is_far(const double* x) const;
+  /// Does nothing without a report.
+  void report_far_rows(Job& job, const MatrixView& queries, Report* report) const;
 
  private:
+  bool is_far(const double* x) const;
+
   // A lazy expression for x in standard deviations from the origin.
   auto standardized(const double* x) const {
     constexpr double kLargestQuery = 1e305;  // the difference is then finite
@@ -28,24 +30,6 @@ class Extent {
   RowArray factors_;
   RowArray reach_;
   double squared_radius_ = 0;
-};
-
-/// Counts far queries from any thread into a report, if there is one.
-class FarRowCounter {
- public:
-  FarRowCounter(const Extent& extent, Report* report) : extent_(extent), report_(report) {}
-  ~FarRowCounter() {
-    if (report_) report_->far_rows = count_;
-  }
-
-  void look_at(const double* x) {
-    if (report_ && extent_.is_far(x)) ++count_;
-  }
-
- private:
-  const Extent& extent_;
-  Report* report_;
-  std::atomic<Index> count_{0};
 };
 
 }  // namespace localdr

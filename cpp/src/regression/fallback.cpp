@@ -3,33 +3,39 @@
 #include <algorithm>
 
 namespace localdr {
-namespace {
 
-// The neighbours' own mean T² is k. A query is trusted up to twice their typical distance.
-constexpr double kTrustedT2PerComponent = 4;
-
-}  // namespace
-
-double Fallback::local_share(const Estimates& local, Index i) const {
-  const double trusted = kTrustedT2PerComponent * static_cast<double>(local.components[i]);
+double Fallback::remoteness(const Estimates& local, Index i) {
   const bool any_varies = std::count(local.varies.begin(), local.varies.end(), 1) > 0;
-  if (!global_ || !any_varies || local.t2[i] <= trusted) return 1;
-  const double ratio = trusted / local.t2[i];
+  const auto k = static_cast<double>(local.components[i]);
+  return any_varies && k > 0 ? local.t2[i] / k : 0;
+}
+
+double Fallback::local_share(double remoteness, double trust) {
+  const double ratio = remoteness <= trust ? 1 : trust / remoteness;
   return ratio * ratio;
 }
 
-void Fallback::add(const Query& query, Index i, double weight, double* prediction, double* slopes) {
+double Fallback::local_share(const Estimates& local, Index i) const {
+  return global_ ? local_share(remoteness(local, i), trust_) : 1;
+}
+
+void Fallback::predict(const Query& query, Index i, double* prediction) {
+  const Estimates& local = query.estimates;
+  const double share = local_share(local, i);
+  global_prediction_.resize(set_.outputs());
+  if (share < 1) global_->predict(set_, query.x, global_prediction_.data(), workspace_);
+  for (Index j = 0; j < set_.outputs(); ++j) {
+    const double g = local.varies[j] != 0 ? share : 1;
+    prediction[j] = finite(g * local.predictions(i, j) + (1 - g) * global_prediction_[j]);
+  }
+}
+
+void Fallback::add_slopes(const Query& query, Index i, double weight, double* slopes) const {
   const Estimates& local = query.estimates;
   const Index p = set_.inputs();
   const Index q = set_.outputs();
-  const double share = local_share(local, i);
-  global_prediction_.resize(q);
-  if (share < 1) global_->predict(set_, query.x, global_prediction_.data(), workspace_);
   for (Index j = 0; j < q; ++j) {
-    const double g = local.varies[j] != 0 ? share : 1;
-    prediction[j] = finite(
-        prediction[j] + weight * (g * local.predictions(i, j) + (1 - g) * global_prediction_[j]));
-    if (!slopes) continue;
+    const double g = local.varies[j] != 0 ? local_share(local, i) : 1;
     axpy(weight * g, local.slopes.data(i * q + j), slopes + j * p, p);
     if (g < 1) axpy(weight * (1 - g), global_->slopes().data(j), slopes + j * p, p);
   }

@@ -17,12 +17,13 @@ constexpr Index kFactorFolds = 3;
 // The folds in memory at once hold at most this many values, unless one alone does.
 constexpr Index kFoldValues = 8'000'000;
 
-// The rows are sorted by y, so dealing them out in turn gives folds that are alike.
+}  // namespace
+
 std::vector<double> cross_validate(Job& job, const TrainingSet& set, const ModelOptions& options,
-                                   const std::vector<Index>& rows,
+                                   const std::vector<Index>& rows, Index most_folds,
                                    const std::vector<Index>& counts) {
   const auto n = static_cast<Index>(rows.size());
-  const Index folds = std::min(n, options.method == Method::kFa ? kFactorFolds : kFolds);
+  const Index folds = std::min(n, most_folds);
   Matrix errors(n, counts.size());
   const auto validate_fold = [&](Index fold, Index /*end*/) {
     std::vector<Index> training;
@@ -45,8 +46,6 @@ std::vector<double> cross_validate(Job& job, const TrainingSet& set, const Model
   return mean_errors(set, rows, errors);
 }
 
-}  // namespace
-
 Neighborhood global_rows(const TrainingSet& set) {
   if (set.rows.size() <= kMostRows) return set.all_rows();
   return set.evenly(representative_rows(set.rows, kMostRows));
@@ -54,20 +53,21 @@ Neighborhood global_rows(const TrainingSet& set) {
 
 LinearFit fit_global(Job& job, const TrainingSet& set, const ModelOptions& options) {
   const std::vector<Index> rows = representative_rows(set.rows, kMostValidationRows);
+  const Index folds = options.method == Method::kFa ? kFactorFolds : kFolds;
   const Index count = best_count(set, options.method, static_cast<Index>(rows.size()) - 1,
                                  [&](const std::vector<Index>& counts) {
-                                   return cross_validate(job, set, options, rows, counts);
+                                   return cross_validate(job, set, options, rows, folds, counts);
                                  });
   DirectSolver solver(set, options);
   solver.prepare(global_rows(set), {count});
   return solver.linear_fit(count);
 }
 
-Embedding score_embedding(const TrainingSet& set, const LatentModel& model, Index count) {
-  Table map(std::min(count, model.count()), set.inputs());
+Table standardized_scores(const LatentModel& model, Index count) {
+  Table map(std::min(count, model.count()), model.rotations.cols());
   for (Index j = 0; j < map.rows(); ++j)
     map.row(j) = model.rotations.row(j) / std::sqrt(model.score_variances[j]);
-  return Embedding::linear(set.x_scaling, std::move(map));
+  return map;
 }
 
 Embedding make_embedding(const TrainingSet& set, const LocalOptions& options) {
@@ -80,8 +80,8 @@ Embedding make_embedding(const TrainingSet& set, const LocalOptions& options) {
   scores.method = options.metric == Metric::kPls ? Method::kPls : Method::kPcr;
   DirectSolver solver(set, scores);
   solver.prepare(global_rows(set), {options.metric_components});
-  return score_embedding(set, solver.latent_model(options.metric_components),
-                         options.metric_components);
+  const Index count = options.metric_components;
+  return Embedding::linear(set.x_scaling, standardized_scores(solver.latent_model(count), count));
 }
 
 }  // namespace localdr

@@ -1,7 +1,7 @@
 #include "localdr/local_regressor.hpp"
 
 #include <algorithm>
-#include <numeric>
+
 #include <utility>
 
 #include "regression/neighbor_lists.hpp"
@@ -83,15 +83,15 @@ Matrix LocalRegressor::predict(const MatrixView& X, const Execution& execution,
   const State& model = state();
   require_queries(X, n_features(), "X");
   Job job(execution, X.rows());
-  Matrix predictions = Matrix::Zero(X.rows(), n_outputs());
-  FarRowCounter far_rows(model.extent, report);
+  Matrix predictions(X.rows(), n_outputs());
+
   solve_queries(job, model.library(options_), locality_of(options_), model.request(options_), X,
                 [&] {
                   return [&, fallback = model.fallback()](Index row, const Query& query) mutable {
-                    fallback.add(query, 0, 1, &predictions(row, 0));
-                    far_rows.look_at(query.x);
+                    fallback.predict(query, 0, &predictions(row, 0));
                   };
                 });
+  model.extent.report_far_rows(job, X, report);
   job.finish();
   return predictions;
 }
@@ -105,18 +105,17 @@ Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execut
   require(k <= kLongestPath, "predict_path needs n_components of at most ", kLongestPath, ", got ",
           k);
   require_queries(X, n_features(), "X");
-  Request request{std::vector<Index>(k)};
-  std::iota(request.counts.begin(), request.counts.end(), 1);
+  const Request request = Request::up_to(k);
 
   Job job(execution, X.rows());
   Matrix path(X.rows(), k * n_outputs());
-  FarRowCounter far_rows(model.extent, report);
+
   const auto record = [&](Index row, const Query& query) {
     Eigen::Map<Matrix>(&path(row, 0), k, n_outputs()) = query.estimates.predictions.matrix();
-    far_rows.look_at(query.x);
   };
   solve_queries(job, model.library(options_), locality_of(options_), request, X,
                 [&] { return record; });
+  model.extent.report_far_rows(job, X, report);
   job.finish();
   return path;
 }
@@ -131,7 +130,8 @@ Diagnosis LocalRegressor::diagnose(const MatrixView& X, const Execution& executi
   DiagnosisBuilder builder(model.library(options_), model.domain, X.rows());
   solve_queries(job, model.library(options_), locality_of(options_), request, X, [&] {
     return [&, fallback = model.fallback()](Index row, const Query& query) mutable {
-      fallback.add(query, 0, 1, builder.prediction(row), builder.slopes(row));
+      fallback.predict(query, 0, builder.prediction(row));
+      fallback.add_slopes(query, 0, 1, builder.slopes(row));
       builder.describe_row(row, query, 0, fallback.local_share(query.estimates, 0));
       builder.finish_row(row, query.x);
     };

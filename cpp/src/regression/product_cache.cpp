@@ -56,7 +56,9 @@ ProductCache::ProductCache(const TrainingSet& set,
 }
 
 Shortcut ProductCache::shortcut(std::optional<Index> n_neighbors) const {
-  return quickest(rows_.rows(), rows_.cols(), outputs_, n_neighbors);
+  const Shortcut wanted = quickest(rows_.rows(), rows_.cols(), outputs_, n_neighbors);
+  const Index prepared = wanted == Shortcut::kGram ? gram_.rows() : packed_rows_.size();
+  return prepared > 0 ? wanted : Shortcut::kNone;
 }
 
 double ProductCache::mean_square(const Neighborhood& neighborhood) const {

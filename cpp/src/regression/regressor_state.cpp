@@ -9,9 +9,7 @@
 namespace localdr {
 namespace {
 
-// Training rows left out, one at a time, to choose the count and set the domain's limits.
 // A factor analysis takes hundreds of times as long as PLS.
-constexpr Index kLeftOutRows = 400;
 constexpr Index kLeftOutRowsForFactors = 64;
 
 Index left_out_count(const LocalOptions& options, Index rows) {

@@ -8,7 +8,7 @@ namespace localdr {
 
 TrainingRows::TrainingRows(Index inputs, Index outputs, Index capacity, Index arrivals)
     : inputs_(inputs), outputs_(outputs), arrivals_(arrivals) {
-  x_.reserve(capacity * inputs + simd::kPadding);
+  x_->reserve(capacity * inputs + simd::kPadding);
   y_.reserve(capacity * outputs);
   weights_.reserve(capacity);
   arrival_of_.reserve(capacity);
@@ -27,8 +27,9 @@ TrainingRows::TrainingRows(const MatrixView& x, const MatrixView& y, const Vecto
 }
 
 void TrainingRows::add(const double* x, const double* y, double weight, Index arrival) {
-  x_.resize((end() + 1) * inputs_ + simd::kPadding);
-  std::copy_n(x, inputs_, x_.begin() + end() * inputs_);
+  if (x_.use_count() > 1) x_ = std::make_shared<std::vector<double>>(*x_);
+  x_->resize((end() + 1) * inputs_ + simd::kPadding);
+  std::copy_n(x, inputs_, x_->begin() + end() * inputs_);
   y_.insert(y_.end(), y, y + outputs_);
   weights_.push_back(weight);
   arrival_of_.push_back(arrival);
@@ -63,6 +64,14 @@ TrainingRows TrainingRows::followed_by(const TrainingRows& later,
   TrainingRows result(later.inputs_, later.outputs_, count, arrivals_ + later.arrivals_);
   result.add_from(*this, end() - (count - from_later), 0);
   result.add_from(later, later.end() - from_later, arrivals_);
+  return result;
+}
+
+TrainingRows TrainingRows::with_outputs(const MatrixView& y) const {
+  TrainingRows result = *this;
+  result.outputs_ = y.cols();
+  result.y_ = std::vector<double>(y.size());
+  Eigen::Map<Matrix>(result.y_.data(), y.rows(), y.cols()) = y;
   return result;
 }
 

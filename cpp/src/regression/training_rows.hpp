@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,9 @@ class TrainingRows {
   TrainingRows subset(const std::vector<Index>& rows) const;
   TrainingRows followed_by(const TrainingRows& later, std::optional<Index> newest) const;
 
+  /// The same rows, none of them retired, with other outputs.
+  TrainingRows with_outputs(const MatrixView& y) const;
+
   Index inputs() const { return inputs_; }
   Index outputs() const { return outputs_; }
   /// The live rows are numbered from `first()` to before `end()`.
@@ -40,7 +44,7 @@ class TrainingRows {
   Index arrival(Index row) const { return arrival_of_[row]; }
 
   /// Readable up to the kernels' padding.
-  const double* x(Index row) const { return x_.data() + row * inputs_; }
+  const double* x(Index row) const { return x_->data() + row * inputs_; }
   const double* y(Index row) const { return y_.data() + row * outputs_; }
   double weight(Index row) const { return weights_[row]; }
   bool equal_weights() const { return equal_weights_; }
@@ -60,7 +64,8 @@ class TrainingRows {
   Index first_ = 0;
   Index arrivals_ = 0;
   bool equal_weights_ = true;
-  std::vector<double> x_;
+  // Copies share it until one of them grows.
+  std::shared_ptr<std::vector<double>> x_ = std::make_shared<std::vector<double>>();
   std::vector<double> y_;
   std::vector<double> weights_;
   std::vector<Index> arrival_of_;

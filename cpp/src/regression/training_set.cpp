@@ -25,7 +25,11 @@ TrainingSet::TrainingSet(TrainingRows training_rows, bool scale, std::optional<d
       half_life(half_life) {}
 
 TrainingSet::TrainingSet(Reader& reader, std::optional<double> half_life)
-    : rows(reader),
+    : TrainingSet(TrainingRows(reader), reader, half_life) {}
+
+TrainingSet::TrainingSet(TrainingRows training_rows, Reader& reader,
+                         std::optional<double> half_life)
+    : rows(std::move(training_rows)),
       x_scaling(reader, inputs()),
       y_scaling(reader, outputs()),
       half_life(half_life) {
@@ -35,6 +39,10 @@ TrainingSet::TrainingSet(Reader& reader, std::optional<double> half_life)
 
 void TrainingSet::write(Writer& writer) const {
   rows.write(writer);
+  write_scalings(writer);
+}
+
+void TrainingSet::write_scalings(Writer& writer) const {
   x_scaling.write(writer);
   y_scaling.write(writer);
 }

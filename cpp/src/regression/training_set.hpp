@@ -20,7 +20,10 @@ struct BlockCenter {
 struct TrainingSet {
   TrainingSet(TrainingRows training_rows, bool scale, std::optional<double> half_life = {});
   TrainingSet(Reader& reader, std::optional<double> half_life);
+  /// Reads only the scalings, as `write_scalings` wrote them.
+  TrainingSet(TrainingRows training_rows, Reader& reader, std::optional<double> half_life = {});
   void write(Writer& writer) const;
+  void write_scalings(Writer& writer) const;
 
   Index inputs() const { return rows.inputs(); }
   Index outputs() const { return rows.outputs(); }
@@ -40,7 +43,12 @@ struct TrainingSet {
   double y_offset(Index row, Index anchor, Index output) const {
     return (rows.y(row)[output] - rows.y(anchor)[output]) * y_scaling.factors()(0, output);
   }
-  /// The reverse, in the original units.
+  /// a − b for the only output, in working units, cut off where its square would overflow.
+  double y_difference(double a, double b) const {
+    constexpr double kLargest = 1e100;
+    return std::clamp(finite(a - b) * y_scaling.factors()(0, 0), -kLargest, kLargest);
+  }
+  /// One output of `anchor` plus a working offset, in the original units.
   double y_from(Index anchor, Index output, double offset) const {
     return finite(rows.y(anchor)[output] + offset * y_scaling.units()[output]);
   }

@@ -1,0 +1,140 @@
+#include "regression/error_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace localdr {
+namespace {
+
+// Enough errors to average to within a fifth, and few enough to be local.
+constexpr Index kErrorsNearby = 20;
+constexpr Index kErrorsAtLevel = 30;
+// The distance to a single row would be small beside any replicate.
+constexpr Index kRowsForDistance = 5;
+// No query is expected to do more than about three times better than usual.
+constexpr double kLeastRelativeVariance = 0.1;
+// A sign that is usually below this, in working units, is rounding error.
+constexpr double kLeastSign = 1e-11;
+
+double level_of(const TrainingSet& set, double y) {
+  return set.y_difference(y, set.y_scaling.origin()(0, 0));
+}
+
+void remove_run(Neighborhood& nearby, Index begin, Index end) {
+  nearby.rows.erase(nearby.rows.begin() + begin, nearby.rows.begin() + end);
+  nearby.distances.erase(nearby.distances.begin() + begin, nearby.distances.begin() + end);
+}
+
+}  // namespace
+
+TestedRows::TestedRows(const TrainingSet& set, std::vector<Index> rows, std::vector<Index> runs)
+    : rows(std::move(rows)),
+      runs(std::move(runs)),
+      index(Embedding::euclidean(set.x_scaling), set.rows.subset(this->rows).x()) {}
+
+void TestedRows::write(Writer& writer) const {
+  for (const std::vector<Index>* list : {&rows, &runs}) {
+    writer.integer(static_cast<Index>(list->size()));
+    for (const Index value : *list) writer.integer(value);
+  }
+}
+
+TestedRows TestedRows::read(Reader& reader, const TrainingSet& set) {
+  std::vector<Index> rows(reader.integer(2, std::min(set.rows.size(), Folds::kMostTested)));
+  for (Index& row : rows) row = reader.integer(0, set.rows.size() - 1);
+  const auto size = static_cast<Index>(rows.size());
+  std::vector<Index> runs(reader.integer(3, size + 1));
+  Index previous = -1;
+  for (Index& start : runs) previous = start = reader.integer(previous + 1, size);
+  Reader::check(runs.front() == 0 && runs.back() == size, "its folds do not cover its tests");
+  return {set, std::move(rows), std::move(runs)};
+}
+
+ErrorModel::ErrorModel(const TrainingSet& set, const TestedRows& tested, CrossFit cross_fit)
+    : cross_fit_(std::move(cross_fit)), levels_(cross_fit_.errors) {
+  const Index n = tested.size();
+  for (Index i = 0; i < n; ++i) levels_[i] += level_of(set, *set.rows.y(tested.rows[i]));
+
+  Scratch scratch(tested);
+  std::vector<Signs> held_out;
+  for (auto run = tested.runs.begin(); run + 1 != tested.runs.end(); ++run) {
+    for (Index i = run[0]; i < run[1]; ++i) {
+      held_out.push_back(signs(set, set.rows.x(tested.rows[i]), levels_[i], cross_fit_.spreads[i],
+                               run[0], run[1], scratch));
+    }
+    checkpoint();
+  }
+  for (std::size_t s = 0; s < usual_.size(); ++s) {
+    for (const Signs& row : held_out) usual_[s] += row[s] / static_cast<double>(n);
+  }
+  for (Index i = 0; i < n; ++i) ratios_.push_back(std::abs(errors()[i]) / combine(held_out[i]));
+  std::sort(ratios_.begin(), ratios_.end());
+}
+
+void ErrorModel::write(Writer& writer) const {
+  writer.vector(cross_fit_.errors);
+  writer.vector(cross_fit_.spreads);
+}
+
+ErrorModel ErrorModel::read(Reader& reader, const TrainingSet& set, const TestedRows& tested) {
+  constexpr double kLargestError = 1e101;
+  CrossFit cross_fit{reader.vector(tested.size()), reader.vector(tested.size())};
+  Reader::check((cross_fit.errors.array().abs() < kLargestError && cross_fit.spreads.array() >= 0 &&
+                 cross_fit.spreads.array() < kLargestError)
+                    .all(),
+                "its held-out errors are out of range");
+  return {set, tested, std::move(cross_fit)};
+}
+
+// The errors of the nearest rows, the distance to them, the errors at similar predictions, and how
+// much the members disagree.
+ErrorModel::Signs ErrorModel::signs(const TrainingSet& set, const double* x, double level,
+                                    double spread, Index begin, Index end, Scratch& scratch) const {
+  Neighborhood& nearby = scratch.nearby;
+  const auto mean_error_of_nearest = [&](Index count) {
+    remove_run(nearby, begin, end);
+    nearby.keep_nearest(count, scratch.order);
+    double total = 0;
+    for (const Index i : nearby.rows) total += std::abs(errors()[i]);
+    return total / static_cast<double>(nearby.size());
+  };
+  const Index n = levels_.size();
+  scratch.searcher.start(Eigen::Map<const Matrix>(x, 1, set.inputs()), n);
+  scratch.searcher.neighbors(0, nearby);
+  const double error_nearby = mean_error_of_nearest(kErrorsNearby);
+  nearby.keep_nearest(kRowsForDistance, scratch.order);
+  const double distance = ConstRow(nearby.distances.data(), nearby.size()).mean();
+
+  nearby.rows.resize(n);
+  std::iota(nearby.rows.begin(), nearby.rows.end(), 0);
+  nearby.distances.resize(n);
+  Row(nearby.distances.data(), n) = (levels_.transpose().array() - level).abs();
+  nearby.rounding = 0;
+  return {error_nearby, distance, mean_error_of_nearest(kErrorsAtLevel), spread};
+}
+
+double ErrorModel::combine(const Signs& signs) const {
+  double variance = kLeastRelativeVariance;
+  for (std::size_t s = 0; s < signs.size(); ++s) {
+    const double relative = usual_[s] > kLeastSign ? signs[s] / usual_[s] : 1;
+    variance += relative * relative / static_cast<double>(signs.size());
+  }
+  return std::sqrt(variance);
+}
+
+double ErrorModel::expected_error(const TrainingSet& set, const double* x, double prediction,
+                                  double spread, Scratch& scratch) const {
+  return combine(signs(set, x, level_of(set, prediction), spread, 0, 0, scratch));
+}
+
+double ErrorModel::multiple(double coverage) const {
+  const auto n = static_cast<double>(ratios_.size());
+  const double rank = std::ceil(coverage * (n + 1));
+  if (rank <= n) return ratios_[static_cast<std::size_t>(rank) - 1];
+  // Beyond what n errors can show, assume an exponential tail.
+  return ratios_.back() * std::log1p(-coverage) / -std::log(n + 1);
+}
+
+}  // namespace localdr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "regression/diagnosis.hpp"
+#include "regression/stack_weights.hpp"
+
+namespace localdr {
+
+/// One output's weighted average of local models and a global one.
+class Stack {
+ public:
+  /// `shared` is made by the first stack of a model, for the others too.
+  static Stack fit(TrainingSet set, StackWeights weights,
+                   std::shared_ptr<const SharedInputs>& shared);
+  /// The rows are not in what a stack writes.
+  static Stack read(Reader& reader, TrainingRows rows, std::shared_ptr<const SharedInputs>& shared);
+  void write(Writer& writer) const;
+
+  const TrainingSet& set() const { return library_.set(); }
+  const StackWeights& weights() const { return weights_; }
+
+  /// Receives a query's row, its prediction, and the members' standard deviation in working units.
+  using Consumer = std::function<void(Index, double, double)>;
+  /// Reports one unit of progress a query. With `builder`, it also adds up the slopes there.
+  void predict(Job& job, const MatrixView& queries, const std::function<Consumer()>& make_consumer,
+               DiagnosisBuilder* builder = nullptr) const;
+
+  /// The heaviest local member with only its heaviest count, which has the member's whole weight.
+  /// If no local member has weight, a usual one of weight 0.
+  Member lead() const;
+  Library library_of(const Member& member) const { return library_.in_metric(member.scores); }
+  Fallback fallback() const { return {set(), &global_, weights_.trust}; }
+
+ private:
+  class Worker;
+
+  Stack(TrainingSet set, StackWeights weights, LinearFit global, Table score_map,
+        std::shared_ptr<const SharedInputs>& shared);
+
+  StackWeights weights_;
+  LinearFit global_;
+  Table score_map_;
+  StackLibrary library_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "support/table.hpp"
+
+namespace localdr {
+
+/// The weights, not negative and summing to 1, that minimise
+///
+///     ‖Σ wᵢ eᵢ‖² + ridge · Σ wᵢ² ‖eᵢ‖²
+///
+/// over the rows eᵢ of `errors`. The ridge, which must be positive, shares weight among rows that
+/// do about equally well. A row shorter than `negligible` counts as that long.
+RowArray convex_weights(const Table& errors, double ridge, double negligible);
+
+}  // namespace localdr

@@ -1,0 +1,202 @@
+"""Local PLS that tunes itself."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.model_selection import check_cv
+
+from localdr import _arguments as check
+from localdr import _core
+from localdr._arguments import Floats
+from localdr._batch import predict_rows
+from localdr._execution import execution
+from localdr._lazy import QueryRegressor
+
+
+class StackMember(NamedTuple):
+    """One model in the stack of one output, in the terms of `LWPLS`.
+
+    ``n_neighbors`` is None for the global model. ``component_weights`` splits ``weight`` over 1, 2,
+    … components, and ``n_components`` is the count with the largest part.
+    """
+
+    output: int
+    weight: float
+    metric: str
+    metric_components: int | None
+    n_neighbors: int | None
+    kernel: str
+    bandwidth: float | None
+    n_components: int
+    component_weights: Floats
+
+
+def _group_numbers(groups: Any) -> NDArray[np.intp]:
+    labels = np.asarray(groups)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1 or labels.size == 0:
+        raise ValueError(f"groups must be 1-D with one entry a row, got shape {labels.shape}")
+    numbers: dict[Any, int] = {}
+    found = [numbers.setdefault(label, len(numbers)) for label in labels.tolist()]
+    # NaN differs from itself, and pandas' NA answers with neither True nor False.
+    if any(label is None or (label == label) is not True for label in numbers):
+        raise ValueError("groups has missing values; give each such row a group of its own")
+    return np.array(found, np.intp)
+
+
+def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.CrossValidation:
+    plan = _core.CrossValidation()
+    if cv is None or check.is_integer(cv):
+        plan.folds = 5 if cv is None else check.integer("cv", cv)  # None is 5 in scikit-learn
+        if groups is not None:
+            plan.groups = _group_numbers(groups)
+        return plan
+    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        raise ValueError(f"cv must be a count, a splitter or (train, test) pairs, got {cv!r}")
+
+    rows = np.arange(len(X))
+    try:
+        splits = [
+            _core.Split(rows[np.asarray(train)], rows[np.asarray(test)])
+            for train, test in check_cv(cv).split(X, y, groups)
+        ]
+    except (IndexError, TypeError) as error:
+        raise ValueError(f"cv must give pairs of non-empty row indices of X: {error}") from error
+    if not splits:
+        raise ValueError("cv gave no splits; a generator can be used only once")
+    plan.splits = splits
+    return plan
+
+
+class AutoLWPLS(QueryRegressor):
+    """Local PLS without settings: a cross-validated average of local models and a global one.
+
+    Each output has its own weights.
+
+    Parameters
+    ----------
+    cv : int, scikit-learn splitter, or iterable of (train, test) row indices
+        A count means contiguous folds. Shuffled folds flatter on replicate scans and on time
+        series: pass ``groups`` to `fit` for the first, and keep the count or use
+        ``TimeSeriesSplit`` for the second.
+    scale : "auto" or bool
+        Divide the columns by their standard deviations. "auto" does so unless the rows are sampled
+        curves, such as spectra, that do as well without.
+    n_jobs, verbose
+        As for `LWPLS`.
+
+    Attributes
+    ----------
+    cv_predictions_ : ndarray shaped like y
+        From members and weights that had not seen the row. NaN for rows that were not tested;
+        at most 600 are.
+    cv_rmse_ : float, or ndarray of shape (n_outputs,) for 2-D y
+    members_ : list of StackMember
+        By output, heaviest first. ``pandas.DataFrame(model.members_)`` shows them as a table.
+    scale_ : bool
+    n_features_in_, feature_names_in_
+
+    Examples
+    --------
+    >>> from localdr import AutoLWPLS
+    >>> from localdr.datasets import load_tecator
+    >>> meat = load_tecator()
+    >>> model = AutoLWPLS().fit(meat.X_train, meat.y_train)
+    >>> model.score(meat.X_test, meat.y_test) > 0.99
+    True
+    """
+
+    def __init__(
+        self,
+        cv: Any = 10,
+        *,
+        scale: bool | str = "auto",
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.cv = cv
+        self.scale = scale
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> "AutoLWPLS":
+        """Cross-validate the candidate models and weigh them.
+
+        Rows with equal ``groups``, such as scans of one sample, are held out together. A splitter
+        is given them too. A row of weight 0 is absent.
+        """
+        options = _core.AutoOptions()
+        if not (isinstance(self.scale, str) and self.scale == "auto"):
+            options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
+        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
+            inputs = self._inputs(X, reset=True)
+            outputs, self._flat_y = check.targets(y)
+            weights = check.weights(sample_weight)
+            plan = _cross_validation(self.cv, inputs, self._outputs(outputs), groups)
+            self._model = _core.AutoLWPLS(options).fit(inputs, outputs, weights, plan, run)
+        return self
+
+    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """Return (lower, upper), each shaped like a prediction.
+
+        The bounds held ``coverage`` of the held-out rows. They are wider where those rows' errors
+        were larger, where the members disagree and where the query is unusual.
+        """
+        model, share = self._fitted(), check.number("coverage", coverage)
+
+        def bounds(rows: Floats, run: _core.Execution, report: _core.Report) -> Floats:
+            intervals = model.predict_interval(rows, share, run, report)
+            return np.hstack([intervals.lower, intervals.upper])
+
+        lower, upper = np.hsplit(predict_rows(self, X, bounds, "predict_interval"), 2)
+        return self._outputs(lower), self._outputs(upper)
+
+    @property
+    def cv_predictions_(self) -> Floats:
+        return self._outputs(self._fitted().cv_predictions)
+
+    @property
+    def cv_rmse_(self) -> float | Floats:
+        values: Floats = self._fitted().cv_rmse
+        return float(values[0]) if self._flat_y else values
+
+    @property
+    def members_(self) -> list[StackMember]:
+        return [
+            StackMember(
+                member.output,
+                float(member.weights.sum()),
+                "pls" if member.metric_components else "euclidean",
+                member.metric_components or None,
+                member.n_neighbors,
+                member.kernel.name,
+                member.bandwidth,
+                int(member.weights.argmax()) + 1,
+                member.weights,
+            )
+            for member in self._fitted().members
+        ]
+
+    @property
+    def scale_(self) -> bool:
+        return bool(self._fitted().scale)
+
+    def _saved_state(self) -> dict[str, Any]:
+        """A splitter is code, so it stays out of the file."""
+        return {"cv": int(self.cv)} if check.is_integer(self.cv) else {}
+
+    def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
+        self.cv = state.get("cv", self.cv)
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        return {"scale": "auto" if model.options.scale is None else model.options.scale}

@@ -1,0 +1,97 @@
+"""LWPLSClassifier."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.datasets import load_wine, make_circles
+from sklearn.model_selection import cross_val_score
+
+from localdr import LWPLSClassifier
+from problems import assert_close, factor_data
+from reference.local import local_fits
+
+X, y, QUERIES = factor_data(n=150, p=6, queries=20)
+CLASSES = np.digitize(y, np.quantile(y, [1 / 3, 2 / 3]))
+
+
+@pytest.mark.parametrize("classes", [CLASSES, CLASSES // 2])
+def test_probabilities_are_the_clipped_fits_of_the_indicators(classes):
+    model = LWPLSClassifier(2, extrapolation="linear").fit(X, classes)
+    indicators = np.eye(classes.max() + 1)[classes]
+    fits = local_fits("pls", X, indicators, QUERIES, 2).prediction.clip(min=0)
+    assert_close(model.predict_proba(QUERIES), fits / fits.sum(axis=1, keepdims=True), 1e-9)
+    assert (model.predict(QUERIES) == fits.argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize(
+    "data", [load_wine(return_X_y=True), make_circles(600, noise=0.04, random_state=0)]
+)
+def test_accuracy_with_defaults(data):
+    assert cross_val_score(LWPLSClassifier(), *data).mean() > 0.95
+
+
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
+@pytest.mark.parametrize("extrapolation", ["fallback", "linear"])
+@pytest.mark.parametrize("distance", [1, 10, 1e300])
+def test_rows_are_probabilities_at_any_distance(distance, extrapolation):
+    model = LWPLSClassifier(n_neighbors=8, extrapolation=extrapolation).fit(X, CLASSES)
+    probabilities = model.predict_proba(distance * QUERIES)
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+    assert_close(probabilities.sum(axis=1), np.ones(20), 1e-12)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_neighborhood_of_one_class_gives_that_class(count):
+    rows = np.vstack([X + 30 * c for c in range(count)])
+    model = LWPLSClassifier().fit(rows, np.repeat(range(count), 150))
+    assert (model.predict_proba(QUERIES) == np.eye(count)[0]).all()
+
+
+LABELS = {
+    "text": np.array(["lean", "ägg", "$1"])[CLASSES],
+    "negative": 10 * CLASSES - 7,
+    "bool": CLASSES > 0,
+    "whole floats": CLASSES.astype(float),
+    "objects": CLASSES.astype(object),
+    "dates": np.datetime64("2020-01-01") + CLASSES,
+    "categorical": pd.Series(np.array(["c", "a", "b"])[CLASSES], dtype="category"),
+    "polars": pl.Series(np.array(["c", "a", "b"])[CLASSES]),
+}
+
+
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+def test_any_label_type(labels):
+    model = pickle.loads(pickle.dumps(LWPLSClassifier(2).fit(X, labels)))
+    classes, numbers = np.unique(np.asarray(labels), return_inverse=True)
+    assert (model.classes_ == classes).all()
+    expected = classes[LWPLSClassifier(2).fit(X, numbers).predict(QUERIES)]
+    assert (model.predict(QUERIES) == expected).all()
+
+
+def test_constant_columns_units_and_threads_change_nothing():
+    def disguised(rows):
+        return np.c_[rows * np.logspace(-6, 6, 6), np.full(len(rows), 1.7e18)]
+
+    expected = LWPLSClassifier(n_jobs=1).fit(X, CLASSES).predict_proba(QUERIES)
+    model = LWPLSClassifier(n_jobs=3).fit(disguised(X), CLASSES)
+    assert_close(model.predict_proba(disguised(QUERIES)), expected, 1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+def test_refused_input_leaves_the_model_usable():
+    model = LWPLSClassifier().fit(X, LABELS["text"])
+    before = model.predict(QUERIES)
+    for arguments, message in [
+        ((X, y), "Unknown label type"),
+        ((X, ["a", None] * 75), "missing labels"),
+        ((X, np.r_[np.nan, CLASSES[1:]]), "NaN"),
+        ((X, CLASSES[1:]), "same number of rows"),
+        ((X * np.nan, CLASSES), "X contains NaN"),
+        ((np.zeros((1001, 1)), np.arange(1001)), "at most 1000 classes"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(*arguments)
+        assert (model.predict(QUERIES) == before).all()
