@@ -1,3 +1,17 @@
 """Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
 
-__all__: list[str] = []
+from localdr.plot._regression import (
+    coefficients,
+    component_errors,
+    domain,
+    local_dimension,
+    predicted_vs_measured,
+)
+
+__all__ = [
+    "coefficients",
+    "component_errors",
+    "domain",
+    "local_dimension",
+    "predicted_vs_measured",
+]
