@@ -6,7 +6,9 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 import localdr
+from localdr import _execution
 from problems import ESTIMATORS, assert_close, factor_data
+from reference import methods
 from reference.local import kernel_weights, local_fits
 
 X, y, QUERIES = factor_data()
@@ -119,3 +121,28 @@ def test_local_dimension_of_one_point_and_refusals():
     assert localdr.local_dimension(np.ones((5, 3))).tolist() == [0] * 5
     with pytest.raises(ValueError, match="variance must be a share between 0 and 1"):
         localdr.local_dimension(X, variance=90)
+
+
+def test_local_dimension_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(_execution, "_BAR_DELAY_SECONDS", 0)
+    localdr.local_dimension(X, verbose=True)
+    assert "local_dimension: 100%" in capsys.readouterr().err
+
+
+def test_vip_of_a_scaled_local_model_matches_numpy():
+    units = np.logspace(-3, 3, X.shape[1])
+    model = localdr.LWPLS(2, n_neighbors=40).fit(X * units, y)
+    _, rows, weights = (part[0] for part in model.kneighbors(QUERIES * units))
+    block = methods.center((X / X.std(axis=0))[rows], y[rows, None], weights)[2:]
+    assert_close(model.local_model(QUERIES[0] * units).vip, methods.vip(*block, 2), 1e-10)
+
+
+def test_default_model_accepts_its_spectra_and_flags_one_faulty_channel():
+    meat = localdr.datasets.load_tecator()
+    model = localdr.LWPLS().fit(meat.X_train, meat.y_train)
+    assert model.diagnose(meat.X_train).in_domain.mean() >= 0.9
+    assert model.diagnose(meat.X_test).in_domain.mean() >= 0.9
+    meat.X_test[:, 40] += 0.1
+    faulty = model.diagnose(meat.X_test)
+    assert (faulty.q_residual > faulty.limits.q_residual).all()
+    assert not faulty.in_domain.any()
