@@ -60,7 +60,8 @@ def test_page(page, programs, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    prose = "".join(page.read_text(encoding="utf-8").split("```")[::2])
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
