@@ -52,6 +52,7 @@ add_library(localdr
   src/regression/folds.cpp
   src/regression/global_fit.cpp
   src/regression/gram_solver.cpp
+  src/regression/learned_metrics.cpp
   src/regression/linear_fit.cpp
   src/regression/local_classifier.cpp
   src/regression/local_dimension.cpp

@@ -12,8 +12,13 @@ void bind_auto_lwpls(py::module_& module) {
       .def_readwrite("groups", &CrossValidation::groups)
       .def_readwrite("splits", &CrossValidation::splits);
 
+  py::enum_<StackMetric>(module, "StackMetric")
+      .value("euclidean", StackMetric::kEuclidean)
+      .value("pls", StackMetric::kPls)
+      .value("slopes", StackMetric::kSlopes);
   py::class_<StackMember>(module, "StackMember")
       .def_readonly("output", &StackMember::output)
+      .def_readonly("metric", &StackMember::metric)
       .def_readonly("metric_components", &StackMember::metric_components)
       .def_readonly("n_neighbors", &StackMember::n_neighbors)
       .def_readonly("kernel", &StackMember::kernel)

@@ -5,6 +5,7 @@ from localdr._auto import AutoLWPLS, StackMember
 from localdr._build import build_config, get_cmake_dir
 from localdr._classifier import LWPLSClassifier
 from localdr._diagnosis import Diagnosis, local_dimension
+from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 from localdr._warnings import ExtrapolationWarning
@@ -26,5 +27,6 @@ __all__ = [
     "datasets",
     "fit_weighted",
     "get_cmake_dir",
+    "load",
     "local_dimension",
 ]

@@ -18,6 +18,7 @@ from localdr._lazy import QueryRegressor
 class StackMember(NamedTuple):
     """One model in the stack of one output, in the terms of `LWPLS`.
 
+    ``metric`` may also be "slopes": the directions in which local models found that y changes.
     ``n_neighbors`` is None for the global model. ``component_weights`` splits ``weight`` over 1, 2,
     … components, and ``n_components`` is the count with the largest part.
     """
@@ -175,7 +176,7 @@ class AutoLWPLS(QueryRegressor):
             StackMember(
                 member.output,
                 float(member.weights.sum()),
-                "pls" if member.metric_components else "euclidean",
+                member.metric.name,
                 member.metric_components or None,
                 member.n_neighbors,
                 member.kernel.name,

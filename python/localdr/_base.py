@@ -41,8 +41,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         try:
             yield
         except BaseException:
-            vars(self).clear()
-            vars(self).update(before)
+            self.__dict__ = before
             raise
 
     def _inputs(self, X: ArrayLike, *, reset: bool = False) -> Floats:

@@ -21,7 +21,7 @@ Call = Callable[[Floats, _core.Execution, _core.Report], Floats]
 
 def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
     step = max(_VALUES_AT_ONCE // estimator.n_features_in_, 1)
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) != 2 or shape[0] <= step or estimator._is_ready(X):
         yield 0, X
         return

@@ -166,8 +166,11 @@ class CrossValidation:
     groups: NDArray[np.intp]
     splits: list[Split]
 
+class StackMetric(_Enum): ...
+
 class StackMember:
     output: int
+    metric: StackMetric
     metric_components: int
     n_neighbors: int | None
     kernel: Kernel

@@ -78,7 +78,8 @@ class Diagnosis:
         if flat_y:
             values |= {name: values[name][:, 0] for name in ("prediction", "coef", "intercept")}
         limits = (getattr(result.limits, name) for name in DomainLimits._fields)
-        return cls(**values | {"limits": DomainLimits(*limits)})
+        values["limits"] = DomainLimits(*limits)
+        return cls(**values)
 
     def as_dict(self) -> dict[str, NDArray[Any]]:
         """Return every array but ``coef`` as 1-D columns for a data frame.

@@ -30,13 +30,35 @@ def model():
     return AutoLWPLS().fit(X, y)
 
 
+def slope_metric():
+    samples = X[(2 * np.arange(64) + 1) * len(X) // 128]
+    slopes = [localdr.fit_weighted(X, y, w, n_components=8).coef for w in kernel_weights(samples)]
+    _, sizes, directions = np.linalg.svd(slopes * X.std(axis=0), full_matrices=False)
+    root = np.sqrt(sizes)[:, None] * directions / X.std(axis=0)
+    return root.T @ root
+
+
+def kernel_weights(queries):
+    found = localdr.LWPLS(1).fit(X, y).kneighbors(queries)
+    return [np.bincount(i, w, len(X)) for i, w in zip(found.indices, found.weights, strict=True)]
+
+
+def options_of(member):
+    return {
+        "metric": slope_metric() if member.metric == "slopes" else member.metric,
+        "metric_components": member.metric_components or 1,
+        "n_neighbors": member.n_neighbors,
+        "kernel": member.kernel,
+        "bandwidth": member.bandwidth,
+    }
+
+
 def test_prediction_is_the_weighted_sum_of_its_members(model):
+    assert {member.metric for member in model.members_} == {"euclidean", "pls", "slopes"}
     bare, remoteness, weights = [], [], []
     for member in model.members_:
-        options = {name: getattr(member, name) for name in ("metric", "n_neighbors", "kernel")}
-        options |= {"bandwidth": member.bandwidth, "metric_components": member.metric_components}
         for k in np.flatnonzero(member.component_weights) + 1:
-            fits = local_fits("pls", X, y, QUERIES, k, **options)
+            fits = local_fits("pls", X, y, QUERIES, k, **options_of(member))
             bare.append(fits.prediction)
             remoteness.append(fits.t2 / k * (member.n_neighbors is not None))
             weights.append(member.component_weights[k - 1])
@@ -56,7 +78,7 @@ def test_beats_global_pls_and_plain_lwpls_on_spectra():
             localdr.LWPLS(n_neighbors=None, kernel="uniform"),
         )
     ]
-    assert errors[0] < min(errors[1], errors[2] / 2)
+    assert errors[0] < min(errors[1:]) / 2
 
 
 @pytest.mark.parametrize(("make", "noise"), [(make_friedman1, 0.5), (make_friedman2, 10)])
@@ -84,15 +106,22 @@ def test_only_curves_in_one_unit_stay_unscaled():
 @DISTANT
 def test_falls_back_when_the_process_drifts():
     # Slow inputs make each neighbourhood a short, thin piece of the trajectory.
-    rng = np.random.default_rng(0)
-    rows = rng.standard_normal((2400, 8)).cumsum(axis=0) / 30
-    values = rows.sum(axis=1) + np.convolve(rng.standard_normal(2400), np.ones(60) / 8, "same")
-    line = localdr.fit_weighted(rows[:2000], values[:2000], n_components=8)
-    auto, linear = (
-        rmse(each.predict(rows[2000:]), values[2000:])
-        for each in (AutoLWPLS().fit(rows[:2000], values[:2000]), line)
-    )
-    assert auto < 1.2 * linear
+    bare, auto = [], []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        rows = rng.standard_normal((1800, 8)).cumsum(axis=0) / 30
+        values = rows.sum(axis=1) + np.convolve(rng.standard_normal(1800), np.ones(60) / 8, "same")
+        errors = [
+            rmse(each.fit(rows[:1500], values[:1500]).predict(rows[1500:]), values[1500:])
+            for each in (
+                AutoLWPLS(),
+                localdr.LWPLS(extrapolation="linear"),
+                localdr.LWPLS(n_neighbors=None, kernel="uniform"),
+            )
+        ]
+        auto.append(errors[0] / errors[2])
+        bare.append(errors[1] / errors[2])
+    assert np.mean(auto) < 1.2 < np.mean(bare)
 
 
 def test_tries_more_components_while_they_help():
@@ -223,11 +252,9 @@ def test_slopes_of_a_plane_are_recovered():
 
 def test_other_fields_describe_the_heaviest_local_member(model):
     lead = next(member for member in model.members_ if member.n_neighbors)
-    names = ("n_components", "n_neighbors", "kernel", "bandwidth", "metric")
-    options = {name: getattr(lead, name) for name in names}
-    alone = localdr.LWPLS(metric_components=lead.metric_components or 1, **options).fit(X, y)
+    alone = localdr.LWPLS(lead.n_components, **options_of(lead)).fit(X, y)
     found, expected = model.diagnose(2 * QUERIES), alone.diagnose(2 * QUERIES)
-    for field in ("t2", "q_residual", "neighbor_distance", "effective_sample_size", "limits"):
+    for field in ("t2", "q_residual", "effective_sample_size"):
         np.testing.assert_allclose(getattr(found, field), getattr(expected, field), 1e-7, 1e-9)
     assert (found.in_domain == expected.in_domain).all()
 

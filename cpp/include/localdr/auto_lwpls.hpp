@@ -33,10 +33,15 @@ struct AutoOptions {
   std::optional<bool> scale;
 };
 
+/// `kPls` compares global PLS scores, and `kSlopes` the directions in which local models found that
+/// y changes. Model files store these by number.
+enum class StackMetric { kEuclidean, kPls, kSlopes };
+
 /// One PLS model in the stack of one output.
 struct StackMember {
   Index output = 0;
-  /// `Metric::kPls` on this many scores, or 0 for the Euclidean distance.
+  StackMetric metric = StackMetric::kEuclidean;
+  /// The most directions that the metric compares; 0 for the Euclidean one.
   Index metric_components = 0;
   /// Empty for the global model.
   std::optional<Index> n_neighbors;

@@ -19,8 +19,13 @@ StackMember public_member(Index output, const Member& member) {
   for (std::size_t c = 0; c < member.weights.size(); ++c) {
     weights[member.request.counts[c] - 1] = member.weights[c];
   }
-  return {output,          member.scores,      locality.n_neighbors,
-          locality.kernel, locality.bandwidth, weights};
+  return {output,
+          member.metric.first,
+          member.metric.second,
+          locality.n_neighbors,
+          locality.kernel,
+          locality.bandwidth,
+          weights};
 }
 
 // The fields that describe the stack's lead member.

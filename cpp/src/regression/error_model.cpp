@@ -88,8 +88,8 @@ ErrorModel ErrorModel::read(Reader& reader, const TrainingSet& set, const Tested
   return {set, tested, std::move(cross_fit)};
 }
 
-// The errors of the nearest rows, the distance to them, the errors at similar predictions, and how
-// much the members disagree.
+// The errors of the nearest rows, the distance to them, the errors at similar predictions, how far
+// the prediction is from the median of y, and how much the members disagree.
 ErrorModel::Signs ErrorModel::signs(const TrainingSet& set, const double* x, double level,
                                     double spread, Index begin, Index end, Scratch& scratch) const {
   Neighborhood& nearby = scratch.nearby;
@@ -112,7 +112,7 @@ ErrorModel::Signs ErrorModel::signs(const TrainingSet& set, const double* x, dou
   nearby.distances.resize(n);
   Row(nearby.distances.data(), n) = (levels_.transpose().array() - level).abs();
   nearby.rounding = 0;
-  return {error_nearby, distance, mean_error_of_nearest(kErrorsAtLevel), spread};
+  return {error_nearby, distance, mean_error_of_nearest(kErrorsAtLevel), std::abs(level), spread};
 }
 
 double ErrorModel::combine(const Signs& signs) const {

@@ -22,7 +22,7 @@ struct TestedRows {
   NeighborIndex index;
 };
 
-/// Normalised conformal prediction for one output. Four signs say how large an error to expect at a
+/// Normalised conformal prediction for one output. Five signs say how large an error to expect at a
 /// query. The held-out errors, each divided by its own expectation, give the multiple to allow.
 class ErrorModel {
  public:
@@ -48,7 +48,7 @@ class ErrorModel {
                         Scratch& scratch) const;
 
  private:
-  using Signs = std::array<double, 4>;
+  using Signs = std::array<double, 5>;
 
   /// Does without the tested rows from `begin` to before `end`.
   Signs signs(const TrainingSet& set, const double* x, double level, double spread, Index begin,

@@ -7,7 +7,7 @@ namespace localdr {
 namespace {
 
 // A query is far at this multiple of the farthest training row's distance from the middle,
-constexpr double kRadiusMultiple = 3;
+constexpr double kRadiusMultiple = 3.5;
 // or of any one column's. That is looser, since some column of many is often a little outside.
 constexpr double kColumnMultiple = 10;
 

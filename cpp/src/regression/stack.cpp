@@ -16,9 +16,12 @@ double total_weight(const Member& member) {
   return std::accumulate(member.weights.begin(), member.weights.end(), 0.0);
 }
 
-Member read_member(Reader& reader, Index least_scores) {
+Member read_member(Reader& reader) {
   Member member;
-  member.scores = reader.integer(least_scores);
+  member.metric.first = reader.choice(StackMetric::kSlopes);
+  const bool learned = member.metric.first != StackMetric::kEuclidean;
+  member.metric.second =
+      learned ? reader.integer(1, MetricMaps::kMostDirections) : reader.integer(0, 0);
   member.locality = {reader.integer(1, Eigen::NumTraits<Index>::highest() / 2),
                      reader.choice(Kernel::kUniform), reader.optional_number()};
   Reader::check(member.locality.bandwidth.value_or(1) > 0, "a bandwidth is not positive");
@@ -100,18 +103,20 @@ class Stack::Worker {
   Table workspace_;
 };
 
-Stack::Stack(TrainingSet set, StackWeights weights, LinearFit global, Table score_map,
-             std::shared_ptr<const SharedInputs>& shared)
+Stack::Stack(TrainingSet set, StackWeights weights, LinearFit global, MetricMaps maps,
+             std::shared_ptr<const SharedInputs> shared)
     : weights_(std::move(weights)),
       global_(std::move(global)),
-      score_map_(std::move(score_map)),
-      library_(std::move(set), score_map_, weights_.members, shared) {}
+      maps_(std::move(maps)),
+      library_(std::move(set), maps_, weights_.members, std::move(shared)) {}
 
 Stack Stack::fit(TrainingSet set, StackWeights weights,
                  std::shared_ptr<const SharedInputs>& shared) {
   GlobalPls global(set, weights.global_count);
-  return {std::move(set), std::move(weights), std::move(global.fits.back()),
-          std::move(global.score_map), shared};
+  if (!shared) shared = std::make_shared<SharedInputs>(set, true);
+  MetricMaps maps{std::move(global.score_map), slope_map(shared->library(set))};
+  return {std::move(set), std::move(weights), std::move(global.fits.back()), std::move(maps),
+          shared};
 }
 
 void Stack::predict(Job& job, const MatrixView& queries,
@@ -125,7 +130,8 @@ void Stack::predict(Job& job, const MatrixView& queries,
     widest.n_neighbors = std::max(widest.n_neighbors, member.locality.n_neighbors);
     components = std::max(components, member.request.counts.back());
   }
-  const BlockPlan plan(library_.in_metric(0), widest, components, queries.rows(), job.threads());
+  const BlockPlan plan(library_.in_metric(kEuclideanMetric), widest, components, queries.rows(),
+                       job.threads());
   const auto make_worker = [&] {
     return [&, worker = Worker(*this, members, builder), consume = make_consumer()](
                Index begin, Index end) mutable {
@@ -138,21 +144,21 @@ void Stack::predict(Job& job, const MatrixView& queries,
 
 Member Stack::lead() const {
   const std::vector<Member>& members = weights_.members;
-  if (members.empty())
-    return {0, {LocalOptions().n_neighbors, {}, {}}, {{weights_.global_count}}, {0}};
+  if (members.empty()) return {kEuclideanMetric, kUsualLocality, {{weights_.global_count}}, {0}};
   const Member& member = *std::max_element(
       members.begin(), members.end(),
       [](const Member& a, const Member& b) { return total_weight(a) < total_weight(b); });
   const auto heaviest = std::max_element(member.weights.begin(), member.weights.end());
   const Index count = member.request.counts[heaviest - member.weights.begin()];
-  return {member.scores, member.locality, {{count}}, {total_weight(member)}};
+  return {member.metric, member.locality, {{count}}, {total_weight(member)}};
 }
 
 void Stack::write(Writer& writer) const {
   set().write_scalings(writer);
   writer.integer(static_cast<Index>(weights_.members.size()));
   for (const Member& member : weights_.members) {
-    writer.integer(member.scores);
+    writer.choice(member.metric.first);
+    writer.integer(member.metric.second);
     writer.integer(member.locality.n_neighbors.value_or(1));
     writer.choice(member.locality.kernel);
     writer.optional_number(member.locality.bandwidth);
@@ -166,16 +172,16 @@ void Stack::write(Writer& writer) const {
   writer.number(weights_.global_weight);
   writer.number(weights_.trust);
   global_.write(writer);
-  writer.matrix(score_map_.matrix());
+  writer.matrix(maps_.scores.matrix());
+  writer.matrix(maps_.slopes.matrix());
 }
 
 Stack Stack::read(Reader& reader, TrainingRows rows, std::shared_ptr<const SharedInputs>& shared) {
   TrainingSet set(std::move(rows), reader);
   StackWeights weights;
   double total = 0;
-  for (Index left = reader.integer(0, kMostSavedMembers), scores = 0; left > 0; --left) {
-    weights.members.push_back(read_member(reader, scores));
-    scores = weights.members.back().scores;
+  for (Index left = reader.integer(0, kMostSavedMembers); left > 0; --left) {
+    weights.members.push_back(read_member(reader));
     total += total_weight(weights.members.back());
   }
   weights.global_count = reader.integer(1, kMostSavedComponents);
@@ -185,9 +191,10 @@ Stack Stack::read(Reader& reader, TrainingRows rows, std::shared_ptr<const Share
                     weights.trust > 0,
                 "its weights are out of range");
   LinearFit global(reader, set);
-  Table score_map = reader.table(Reader::kAny, set.inputs());
-  Reader::check(score_map.rows() <= set.inputs(), "its metric is out of range");
-  return {std::move(set), std::move(weights), std::move(global), std::move(score_map), shared};
+  MetricMaps maps{reader.table(Reader::kAny, set.inputs()),
+                  reader.table(Reader::kAny, set.inputs())};
+  if (!shared) shared = std::make_shared<SharedInputs>(set, true);
+  return {std::move(set), std::move(weights), std::move(global), std::move(maps), shared};
 }
 
 }  // namespace localdr

@@ -29,18 +29,18 @@ class Stack {
   /// The heaviest local member with only its heaviest count, which has the member's whole weight.
   /// If no local member has weight, a usual one of weight 0.
   Member lead() const;
-  Library library_of(const Member& member) const { return library_.in_metric(member.scores); }
+  Library library_of(const Member& member) const { return library_.in_metric(member.metric); }
   Fallback fallback() const { return {set(), &global_, weights_.trust}; }
 
  private:
   class Worker;
 
-  Stack(TrainingSet set, StackWeights weights, LinearFit global, Table score_map,
-        std::shared_ptr<const SharedInputs>& shared);
+  Stack(TrainingSet set, StackWeights weights, LinearFit global, MetricMaps maps,
+        std::shared_ptr<const SharedInputs> shared);
 
   StackWeights weights_;
   LinearFit global_;
-  Table score_map_;
+  MetricMaps maps_;
   StackLibrary library_;
 };
 

@@ -2,16 +2,21 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include "regression/query_worker.hpp"
+#include "localdr/auto_lwpls.hpp"
+#include "regression/learned_metrics.hpp"
 
 namespace localdr {
 
+/// A metric, and the most directions that it compares.
+using MemberMetric = std::pair<StackMetric, Index>;
+constexpr MemberMetric kEuclideanMetric{StackMetric::kEuclidean, 0};
+
 /// One local model of a stack.
 struct Member {
-  /// The PLS scores that its metric compares; 0 for the Euclidean distance.
-  Index scores = 0;
+  MemberMetric metric = kEuclideanMetric;
   Locality locality;
   Request request;
   /// One for each count of the request.
@@ -21,18 +26,12 @@ struct Member {
 /// The members that every stack chooses from, with counts up to `components` and no weights.
 std::vector<Member> candidate_members(Index components);
 
-/// PLS on all rows: the fit for each count from 1, and the map to its standardised scores.
-struct GlobalPls {
-  GlobalPls(const TrainingSet& set, Index components);
-
-  std::vector<LinearFit> fits;
-  Table score_map;
-};
-
 /// What depends on X alone, and so serves every output.
 struct SharedInputs {
   /// Inner products pay only if enough queries will come.
   SharedInputs(const TrainingSet& set, bool store_products);
+
+  Library library(const TrainingSet& set) const { return {set, euclidean, cache, {}}; }
 
   NeighborIndex euclidean;
   ProductCache cache;
@@ -41,17 +40,16 @@ struct SharedInputs {
 /// One output's training rows, ready for search in the metrics of some members.
 class StackLibrary {
  public:
-  /// Makes `shared` if it is null.
-  StackLibrary(TrainingSet set, const Table& score_map, const std::vector<Member>& members,
-               std::shared_ptr<const SharedInputs>& shared, bool store_products = true);
+  StackLibrary(TrainingSet set, const MetricMaps& maps, const std::vector<Member>& members,
+               std::shared_ptr<const SharedInputs> shared);
 
   const TrainingSet& set() const { return set_; }
-  Library in_metric(Index scores) const;
+  Library in_metric(MemberMetric metric) const;
 
  private:
   TrainingSet set_;
   std::shared_ptr<const SharedInputs> shared_;
-  std::vector<std::pair<Index, NeighborIndex>> score_indexes_;
+  std::vector<std::pair<MemberMetric, NeighborIndex>> indexes_;
 };
 
 /// One thread's way through all members for a block of queries. Members in a row that share a

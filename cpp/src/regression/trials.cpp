@@ -12,10 +12,10 @@ namespace {
 // still cuts the squared error to this share.
 constexpr Index kFirstTrialComponents = 20;
 constexpr Index kMostTrialComponents = 80;
-constexpr double kStillFalling = 0.6;
+constexpr double kStillFalling = 0.85;
 // The folds in memory at once hold at most this many values, unless one alone does.
 constexpr Index kTrialValues = 8'000'000;
-constexpr Index kTrialBlock = 48;
+
 // Direct fits of all members at one query cost as much as this many stored inner products.
 constexpr Index kProductsPerQuery = 100'000;
 
@@ -41,8 +41,8 @@ class FoldTrial {
 
   void try_members(Job& job, const StackLibrary& library, const std::vector<Member>& members) {
     MemberWorker worker(library, members);
-    for (Index begin = 0; begin < tested_.size(); begin += kTrialBlock) {
-      const Index count = std::min(kTrialBlock, tested_.size() - begin);
+    for (Index begin = 0; begin < tested_.size(); begin += kSmallBlock) {
+      const Index count = std::min(kSmallBlock, tested_.size() - begin);
       worker.solve(tested_.x().middleRows(begin, count), [&](Index m, Index i, const Query& query) {
         for (Index c = 0; c < trials_.components(); ++c) {
           const Index entry = m * trials_.components() + c;
@@ -84,13 +84,15 @@ std::vector<Trials> try_counts(Job& job, const std::vector<TrainingSet>& outputs
     std::shared_ptr<const SharedInputs> shared;
     Matrix y(inputs.size(), 1);
     for (Index j = 0; j < q; ++j) {
+      if (!outputs[j].y_scaling.varies(0)) continue;  // its errors stay 0
       for (Index i = 0; i < inputs.size(); ++i) y(i, 0) = *outputs[j].rows.y(training[i]);
       TrainingSet set(inputs.with_outputs(y), scale);
       FoldTrial trial(outputs[j], folds, fold, trials[j]);
       const GlobalPls global(set, components);
       trial.try_global(set, global);
-      trial.try_members(job, {std::move(set), global.score_map, members, shared, store_products},
-                        members);
+      if (!shared) shared = std::make_shared<SharedInputs>(set, store_products);
+      const MetricMaps maps{global.score_map, slope_map(shared->library(set))};
+      trial.try_members(job, {std::move(set), maps, members, shared}, members);
     }
   };
   parallel_for(

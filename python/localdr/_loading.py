@@ -1,0 +1,66 @@
+"""Opening model files."""
+
+import json
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from localdr import _core
+from localdr._auto import AutoLWPLS
+from localdr._base import Estimator
+from localdr._classifier import LWPLSClassifier
+from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
+
+# By the name of the C++ class. A `LocalRegressor` is one of four, by its method.
+_ESTIMATORS: dict[str, type[Estimator]] = {
+    "AutoLWPLS": AutoLWPLS,
+    "LocalClassifier": LWPLSClassifier,
+}
+_REGRESSORS = {regressor._method: regressor for regressor in (LWPLS, LWPCR, LWPCA, LWFA)}
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Open a model that an estimator's ``save``, or the C++ library, wrote. It runs no code.
+
+    Returns the fitted estimator. A truncated, damaged or newer file raises a ValueError that says
+    which. ``n_jobs`` and ``verbose`` belong to the machine, and are at their defaults.
+
+    Examples
+    --------
+    >>> import localdr
+    >>> localdr.LWPLS(1).fit([[0], [1], [2]], [1, 3, 5]).save("line.ldr")
+    >>> localdr.load("line.ldr").predict([[1.5]]).round(6)
+    array([4.])
+    """
+    data = _core.read_model_file(path)
+    info = _core.model_info(data)
+    if info.type == "LocalRegressor":
+        model: Any = _core.LocalRegressor(data)
+        kind: type[Estimator] = _REGRESSORS[model.options.method.name]
+    elif info.type in _ESTIMATORS:
+        model, kind = getattr(_core, info.type)(data), _ESTIMATORS[info.type]
+    else:
+        raise ValueError(
+            f"the model is a {info.type!r}, which is no estimator of this release of localdr"
+        )
+
+    estimator = kind(**kind._parameters_of(model))
+    estimator._model = model
+    estimator.n_features_in_ = model.n_features
+    try:
+        _restore_metadata(estimator, info.metadata)
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"the model is damaged: {error}") from error
+    return estimator
+
+
+def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
+    state = dict(json.loads(metadata.python or "{}"))
+    one_output = getattr(estimator._model, "n_outputs", 1) == 1
+    estimator._flat_y = one_output and bool(state.get("flat_y", True))
+    if names := metadata.feature_names:
+        if len(names) != estimator.n_features_in_:
+            raise ValueError(f"it names {len(names)} of {estimator.n_features_in_} columns")
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    estimator._restore(state, metadata.class_labels)
