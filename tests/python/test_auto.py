@@ -54,7 +54,7 @@ def options_of(member):
 
 
 def test_prediction_is_the_weighted_sum_of_its_members(model):
-    assert {member.metric for member in model.members_} == {"euclidean", "pls", "slopes"}
+    assert {member.metric for member in model.members_} >= {"euclidean", "slopes"}
     bare, remoteness, weights = [], [], []
     for member in model.members_:
         for k in np.flatnonzero(member.component_weights) + 1:

@@ -18,6 +18,11 @@ constexpr double kLeastRelativeVariance = 0.1;
 // A sign that is usually below this, in working units, is rounding error.
 constexpr double kLeastSign = 1e-11;
 
+// The rest of the signs' weights is shared equally, since under drift any of them may be the one
+// that notices.
+constexpr double kLearnedShare = 0.3;
+constexpr int kWeightSteps = 40;
+
 double level_of(const TrainingSet& set, double y) {
   return set.y_difference(y, set.y_scaling.origin()(0, 0));
 }
@@ -66,9 +71,8 @@ ErrorModel::ErrorModel(const TrainingSet& set, const TestedRows& tested, CrossFi
     }
     checkpoint();
   }
-  for (std::size_t s = 0; s < usual_.size(); ++s) {
-    for (const Signs& row : held_out) usual_[s] += row[s] / static_cast<double>(n);
-  }
+  for (const Signs& row : held_out) usual_ += row / static_cast<double>(n);
+  learn_weights(held_out);
   for (Index i = 0; i < n; ++i) ratios_.push_back(std::abs(errors()[i]) / combine(held_out[i]));
   std::sort(ratios_.begin(), ratios_.end());
 }
@@ -115,13 +119,32 @@ ErrorModel::Signs ErrorModel::signs(const TrainingSet& set, const double* x, dou
   return {error_nearby, distance, mean_error_of_nearest(kErrorsAtLevel), std::abs(level), spread};
 }
 
+ErrorModel::Signs ErrorModel::variances(const Signs& signs) const {
+  return kLeastRelativeVariance +
+         (usual_ > kLeastSign).select(signs / usual_.max(kLeastSign), 1.0).square();
+}
+
 double ErrorModel::combine(const Signs& signs) const {
-  double variance = kLeastRelativeVariance;
-  for (std::size_t s = 0; s < signs.size(); ++s) {
-    const double relative = usual_[s] > kLeastSign ? signs[s] / usual_[s] : 1;
-    variance += relative * relative / static_cast<double>(signs.size());
+  return std::sqrt((weights_ * variances(signs)).sum());
+}
+
+// Multiplicative steps towards the weights under which Laplace errors are most likely.
+void ErrorModel::learn_weights(const std::vector<Signs>& held_out) {
+  if (errors().cwiseAbs().maxCoeff() <= kLeastSign) return;
+  const Signs equal = weights_;
+  for (int step = 0; step < kWeightSteps; ++step) {
+    Signs observed = Signs::Zero();
+    Signs expected = Signs::Zero();
+    for (Index i = 0; i < errors().size(); ++i) {
+      const double size = combine(held_out[i]);
+      const Signs shares = variances(held_out[i]) / (size * size);
+      observed += std::abs(errors()[i]) / size * shares;
+      expected += shares;
+    }
+    weights_ *= observed / expected;
+    weights_ /= weights_.sum();
   }
-  return std::sqrt(variance);
+  weights_ = kLearnedShare * weights_ + (1 - kLearnedShare) * equal;
 }
 
 double ErrorModel::expected_error(const TrainingSet& set, const double* x, double prediction,

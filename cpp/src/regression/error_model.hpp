@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "neighbors/searcher.hpp"
@@ -48,17 +47,21 @@ class ErrorModel {
                         Scratch& scratch) const;
 
  private:
-  using Signs = std::array<double, 5>;
+  using Signs = Eigen::Array<double, 1, 5, Eigen::RowMajor | Eigen::DontAlign>;
 
   /// Does without the tested rows from `begin` to before `end`.
   Signs signs(const TrainingSet& set, const double* x, double level, double spread, Index begin,
               Index end, Scratch& scratch) const;
+  /// Each sign's own guess at the squared error, relative to the usual one.
+  Signs variances(const Signs& signs) const;
   double combine(const Signs& signs) const;
+  void learn_weights(const std::vector<Signs>& held_out);
 
   CrossFit cross_fit_;
   // The held-out predictions, in working units.
   Vector levels_;
-  Signs usual_{};
+  Signs usual_ = Signs::Zero();
+  Signs weights_ = Signs::Constant(1.0 / Signs::SizeAtCompileTime);
   // Sorted.
   std::vector<double> ratios_;
 };
