@@ -41,7 +41,7 @@ TEST(eigenpairs_of_spread_graded_repeated_and_zero_spectra) {
     const Vector graded = 1e200 * Vector::LinSpaced(n, 0, -60).array().exp();
     const Vector repeated = spread.array().floor();
     for (const Vector& values : {spread, graded, repeated, Vector(Vector::Zero(n))}) {
-      for (const Index count : {Index{1}, (n + 1) / 2, n}) {
+      for (const Index count : {Index{1}, (n + 3) / 4, (n + 1) / 2, n}) {
         check_leading_pairs(with_eigenvalues(values), values, count);
         check_leading_pairs(values.asDiagonal(), values, count);
       }

@@ -9,7 +9,7 @@ namespace localdr {
 void WeightedBlock::join(const Table& factors, Table& z) const {
   z.resize(x.rows(), inputs() + outputs());
   for (Index i = 0; i < x.rows(); ++i) {
-    z.row(i).head(inputs()) = x.row(i) * factors.row().head(inputs());
+    multiply_elements(x.data(i), factors.data(), z.data(i), inputs());
     for (Index j = 0; j < outputs(); ++j) z(i, inputs() + j) = y(j, i) * factors(0, inputs() + j);
   }
 }

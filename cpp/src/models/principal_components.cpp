@@ -38,9 +38,11 @@ void PrincipalComponents::find_directions(const Table& x, const double* rounding
   } else {
     directions_.matrix() = eigen_.vectors().matrix().topRows(count);
   }
+  // The eigensolver leaves rounding error in the entries of constant columns.
+  varying_.resize(1, x.cols());
+  varying_.row() = ConstRow(rounding, x.cols()).sign();
   for (Index i = 0; i < count; ++i) {
-    // The eigensolver leaves rounding error in the entries of constant columns.
-    directions_.row(i) *= ConstRow(rounding, x.cols()).sign();
+    multiply_elements(directions_.data(i), varying_.data(), directions_.data(i), x.cols());
     directions_.row(i) *=
         leading_sign(directions_.row(i)) / std::sqrt(squared_norm(directions_.data(i), x.cols()));
   }

@@ -23,6 +23,7 @@ class PrincipalComponents {
   Table products_;
   SymmetricEigen eigen_;
   Table directions_;
+  Table varying_;
 };
 
 }  // namespace localdr

@@ -149,7 +149,7 @@ void dot_in_tiles(ConstRows a, ConstRows b, Rows c, Size m, Size n, Size k) {
 
 void multiply_transposed(ConstRows a, ConstRows b, Rows c, Size m, Size n, Size k) {
   if (m == 1) return dot_in_tiles<1, 8>(a, b, c, m, n, k);
-  dot_in_tiles<3, 4>(a, b, c, m, n, k);
+  dot_in_tiles<kRegisters == 32 ? 4 : 3, kRegisters == 32 ? 6 : 4>(a, b, c, m, n, k);
 }
 
 void subtract_outer(Rows a, const double* s, const double* p, Size m, Size n) {

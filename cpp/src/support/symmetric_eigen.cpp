@@ -20,6 +20,8 @@ constexpr int kMostSteps = 60;
 // These first steps shift by the larger eigenvalue of the last 2 × 2 block, not the nearer one,
 // which steers the search to the top of the spectrum.
 constexpr int kHighSteps = 3;
+// Smaller matrices are solved whole sooner than a split is found.
+constexpr Index kFewestRowsToSplit = 32;
 // Above this size one row's work is long enough to look for a cancellation.
 constexpr Index kLongRow = 256;
 
@@ -42,10 +44,11 @@ void SymmetricEigen::solve(Table& matrix, Index count) {
   for (Index i = 0; i < n; ++i) stored_part(matrix, i) *= 1 / scale;
 
   tridiagonalize(matrix);
-  converge(count);
+  const Index first = split_off_unused_rows(count);
+  converge(first, count);
   values_.resize(1, count);
   for (Index i = 0; i < count; ++i) values_(0, i) = diagonal_[found_[i]] * scale;
-  recover_vectors(matrix, count);
+  recover_vectors(matrix, first, count);
 }
 
 // Leaves in row i the vector v of its reflection I − v vᵀ.
@@ -74,10 +77,49 @@ void SymmetricEigen::tridiagonalize(Table& matrix) {
   }
 }
 
-void SymmetricEigen::converge(Index count) {
+// The pivots of bound·I − T, of which as many are negative as there are eigenvalues above `bound`.
+Index SymmetricEigen::count_above(double bound) {
+  double* pivots = work_.data();
+  Index above = 0;
+  for (Index i = 0; i < work_.cols(); ++i) {
+    pivots[i] = bound - diagonal_[i];
+    if (i > 0) pivots[i] -= coupling_[i - 1] * coupling_[i - 1] / pivots[i - 1];
+    if (pivots[i] > kNegligible * kNegligible) continue;
+    pivots[i] = std::min(pivots[i], -kNegligible * kNegligible);
+    ++above;
+  }
+  return above;
+}
+
+// Where the pivots are positive, an eigenvector above the bound shrinks from each row to the one
+// before by at least pivot / coupling. Returns the first row in which a wanted one is not
+// negligible.
+Index SymmetricEigen::split_off_unused_rows(Index count) {
+  const Index n = work_.cols();
+  if (n < kFewestRowsToSplit || 3 * count > n) return 0;
+  double low = kNegligible;
+  auto high = static_cast<double>(n);
+  while (high > 2 * low) {
+    const double middle = std::sqrt(low * high);
+    (count_above(middle) >= count ? low : high) = middle;
+  }
+  if (count_above(low) < count) return 0;
+
+  const double* pivots = work_.data();
+  Index row = std::find_if(pivots, pivots + n, [](double pivot) { return pivot < 0; }) - pivots;
+  for (double size = 1; --row >= 0;) {
+    size *= std::abs(coupling_[row]) / pivots[row];
+    if (size > kNegligible) continue;
+    coupling_[row] = 0;
+    return row + 1;
+  }
+  return 0;
+}
+
+void SymmetricEigen::converge(Index first, Index count) {
   rotations_.clear();
   found_.clear();
-  for (Index last = static_cast<Index>(diagonal_.size()) - 1; last >= 0; --last) {
+  for (Index last = static_cast<Index>(diagonal_.size()) - 1; last >= first; --last) {
     for (int step = 0; step < kMostSteps; ++step) {
       if (last == 0 || std::abs(coupling_[last - 1]) <= kNegligible) break;
       qr_step(last, step < kHighSteps);
@@ -133,7 +175,7 @@ bool SymmetricEigen::rest_is_below(Index last, double bound) const {
   return true;
 }
 
-void SymmetricEigen::recover_vectors(const Table& reflectors, Index count) {
+void SymmetricEigen::recover_vectors(const Table& reflectors, Index first, Index count) {
   const Index n = reflectors.rows();
   work_.set_zero(n, count);
   for (Index j = 0; j < count; ++j) work_(found_[j], j) = 1;
@@ -151,7 +193,7 @@ void SymmetricEigen::recover_vectors(const Table& reflectors, Index count) {
   vectors_.resize(count, n);
   vectors_.matrix() = work_.matrix().transpose();
   const simd::LinearKernels& linear = simd::kernels().linear;
-  for (Index i = 1; i < n; ++i) {
+  for (Index i = first + 1; i < n; ++i) {
     linear.multiply_transposed(reflectors.in(i), vectors_.in(), work_.out(), 1, count, i);
     linear.subtract_outer(vectors_.out(), work_.data(), reflectors.data(i), count, i);
     if (i > kLongRow) checkpoint();

@@ -34,10 +34,12 @@ class SymmetricEigen {
   };
 
   void tridiagonalize(Table& matrix);
-  void converge(Index count);
+  Index count_above(double bound);
+  Index split_off_unused_rows(Index count);
+  void converge(Index first, Index count);
   void qr_step(Index last, bool aim_high);
   bool rest_is_below(Index last, double bound) const;
-  void recover_vectors(const Table& reflectors, Index count);
+  void recover_vectors(const Table& reflectors, Index first, Index count);
 
   std::vector<double> diagonal_;
   std::vector<double> coupling_;  // between rows i and i + 1

@@ -1,0 +1,79 @@
+#include <filesystem>
+#include <fstream>
+#include <localdr/localdr.hpp>
+#include <random>
+#include <vector>
+
+#include "check.hpp"
+#include "support/archive.hpp"
+#include "use_model.hpp"
+
+using namespace localdr;
+namespace fs = std::filesystem;
+
+namespace {
+
+std::vector<fs::path> models_in(const char* folder) {
+  std::vector<fs::path> paths;
+  for (const auto& entry : fs::directory_iterator(fs::path(MODELS_FOLDER) / folder)) {
+    if (entry.path().extension() == ".ldr") paths.push_back(entry.path());
+  }
+  return paths;
+}
+
+bool is_refused(std::string_view bytes) {
+  return check::refusal([&] { use_model(bytes); }) != "nothing was thrown";
+}
+
+}  // namespace
+
+TEST(models_saved_from_python_give_the_same_results) {
+  CHECK(models_in("v1").size() == 10);
+  for (fs::path path : models_in("v1")) {
+    const Matrix result = use_model(read_model_file(path));
+    Matrix expected = Matrix::Zero(result.rows(), result.cols());
+    std::ifstream numbers(path.replace_extension(".txt"));
+    for (Index i = 0; i < expected.size(); ++i) numbers >> expected.data()[i];
+    CHECK(numbers && check::difference(result, expected) < 1e-5);
+  }
+}
+
+TEST(truncated_damaged_and_newer_files_are_told_apart) {
+  for (const fs::path& path : models_in("v1")) {
+    std::string bytes = read_model_file(path);
+    CHECK_REFUSED(use_model(bytes.substr(0, bytes.size() / 2)), "truncated");
+    bytes.back() ^= 1;
+    CHECK_REFUSED(use_model(bytes), "damaged");
+    bytes[8] = static_cast<char>(kFormatVersion + 1);
+    CHECK_REFUSED(use_model(bytes), "newer release");
+  }
+}
+
+// Under the sanitizers this is a short, repeatable round of fuzzing.
+TEST(changed_bytes_behind_a_valid_checksum_are_refused_or_harmless) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (const fs::path& path : models_in("v1")) {
+    const std::string original = read_model_file(path);
+    int refused = 0;
+    for (int trial = 0; trial < 60; ++trial) {
+      std::string bytes = original;
+      const std::size_t reach = trial % 2 == 0 ? bytes.size() - kHeaderSize : 200;
+      bytes[kHeaderSize + random() % reach] = static_cast<char>(random());
+      seal(bytes);
+      refused += is_refused(bytes) ? 1 : 0;
+    }
+    CHECK(refused > 0 && refused < 60);
+  }
+}
+
+TEST(a_file_keeps_its_metadata_and_its_type) {
+  const Matrix x = check::random_matrix(12, 2, 1);
+  const fs::path path = "model_files_test.ldr";
+  LocalRegressor model;
+  model.fit(x, x.col(0)).save(path, {{"a", "b"}, {}, ""});
+  CHECK(LocalRegressor::load(path).predict(x) == model.predict(x));
+  CHECK(model_info(read_model_file(path)).metadata.feature_names.back() == "b");
+  CHECK_REFUSED(LocalRegressor().save(path), "not been fitted");
+  CHECK_REFUSED(AutoLWPLS::load(path), "is a LocalRegressor");
+  fs::remove(path);
+}

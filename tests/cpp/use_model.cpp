@@ -1,0 +1,86 @@
+#include "use_model.hpp"
+
+#include <localdr/localdr.hpp>
+#include <stdexcept>
+
+using namespace localdr;
+
+namespace {
+
+const Execution kSerial{1, {}};
+
+Matrix queries(Index columns) {
+  Matrix x(3, columns);
+  for (Index i = 0; i < x.rows(); ++i) {
+    for (Index j = 0; j < columns; ++j) x(i, j) = static_cast<double>(2 * i + j - 3) / 4;
+  }
+  return x;
+}
+
+// A model that opens must save again, and the copy must open too.
+template <class Model>
+Model reopened(std::string_view bytes) {
+  const Model model = Model::from_bytes(bytes);
+  try {
+    return Model::from_bytes(model.to_bytes());
+  } catch (const std::invalid_argument& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+Matrix use_regressor(LocalRegressor model) {
+  const Matrix x = queries(model.n_features());
+  Matrix predictions = model.predict(x, kSerial);
+  // A file may allow any number of EM steps, and then rightly takes long.
+  if (model.options().max_iter > LocalOptions().max_iter) return predictions;
+  model.diagnose(x, kSerial);
+  model.kneighbors(x, kSerial);
+  model.local_model(x.row(0).transpose(), kSerial);
+  model.try_append(x, Matrix::Ones(3, model.n_outputs()));
+  model.predict(x, kSerial);
+  return predictions;
+}
+
+Matrix use_stack(const AutoLWPLS& model) {
+  const Matrix x = queries(model.n_features());
+  model.members();
+  model.cv_rmse();
+  model.local_model(x.row(0).transpose(), kSerial);
+  return model.predict_interval(x, 0.9, kSerial).upper;
+}
+
+Matrix use_learner(OnlineLWPLS model) {
+  const Matrix x = queries(model.n_features());
+  Matrix jacobian(model.n_outputs(), model.n_features());
+  model.jacobian(x.row(0).transpose(), jacobian);
+  Matrix predictions = model.predict_rows(x, kSerial).mean;
+  model.partial_fit(x.replicate(8, 1), Matrix::Ones(24, model.n_outputs()), kSerial);
+  return predictions;
+}
+
+}  // namespace
+
+Matrix use_model(std::string_view bytes) {
+  const std::string type = model_info(bytes).type;
+  if (type == "AutoLWPLS") return use_stack(reopened<AutoLWPLS>(bytes));
+  if (type == "OnlineLWPLS") return use_learner(reopened<OnlineLWPLS>(bytes));
+  if (type == "LocalClassifier") {
+    const auto model = reopened<LocalClassifier>(bytes);
+    return model.predict_proba(queries(model.n_features()), kSerial);
+  }
+  if (type == "LocalModel") {
+    const auto model = reopened<LocalModel>(bytes);
+    model.transform(queries(model.n_features()));
+    return model.predict(queries(model.n_features()));
+  }
+  if (type == "PrincipalCurve") {
+    const auto model = reopened<PrincipalCurve>(bytes);
+    return model.curve().project(queries(model.n_features()), kSerial);
+  }
+  if (type == "ReciprocalCurves") {
+    const auto model = reopened<ReciprocalCurves>(bytes);
+    model.y_scores(queries(model.n_outputs()), kSerial);
+    return model.predict(queries(model.n_features()), kSerial);
+  }
+  return use_regressor(reopened<LocalRegressor>(bytes));
+}
