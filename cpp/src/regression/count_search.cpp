@@ -69,6 +69,12 @@ std::vector<double> mean_errors(const TrainingSet& set, const std::vector<Index>
   return means;
 }
 
+ModelOptions for_comparing(ModelOptions options) {
+  constexpr double kRoughTolerance = 1e-4;
+  options.tol = std::max(options.tol, kRoughTolerance);
+  return options;
+}
+
 Index best_count(const TrainingSet& set, Method method, Index rows,
                  const std::function<std::vector<double>(const std::vector<Index>&)>& errors_for) {
   const Index varying = (set.x_scaling.spreads() > 0).count();

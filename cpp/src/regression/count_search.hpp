@@ -18,6 +18,9 @@ std::vector<Index> representative_rows(const TrainingRows& rows, Index count);
 std::vector<double> mean_errors(const TrainingSet& set, const std::vector<Index>& rows,
                                 const Matrix& errors);
 
+/// The options for fits that only compare counts, where EM may stop sooner.
+ModelOptions for_comparing(ModelOptions options);
+
 /// The component count with the least validation error, for fits on `rows` rows.
 /// It tries small counts first, and larger ones for as long as the error is still falling.
 Index best_count(

@@ -30,7 +30,7 @@ std::vector<double> cross_validate(Job& job, const TrainingSet& set, const Model
     for (Index i = 0; i < n; ++i) {
       if (i % folds != fold) training.push_back(rows[i]);
     }
-    DirectSolver solver(set, options);
+    DirectSolver solver(set, for_comparing(options));
     solver.prepare(set.evenly(training), {counts.back()});
     Vector prediction(set.outputs());
     Table workspace;

@@ -65,8 +65,8 @@ Index LocalRegressor::State::choose_count(Job& job, const LocalOptions& options,
       }
     };
     solve_queries(
-        job, library(options), locality_of(options), {counts}, queries.x(), [&] { return record; },
-        rows.data());
+        job, {set, index, *cache, for_comparing(options)}, locality_of(options), {counts},
+        queries.x(), [&] { return record; }, rows.data());
     return mean_errors(set, rows, errors);
   };
   return best_count(set, options.method, std::min(options.n_neighbors.value_or(others), others),
