@@ -63,7 +63,7 @@ struct LocalOptions : ModelOptions {
   /// Halves a row's weight each time this many newer rows have arrived.
   std::optional<double> half_life;
 
-  void validate() const;
+  void validate() const;  // NOLINT(bugprone-derived-method-shadowing-base-method)
 };
 
 bool operator==(const LocalOptions& a, const LocalOptions& b);

@@ -76,6 +76,6 @@ inline Vec low_bits_to_exponent(Vec a) {
 
 }  // namespace
 
-const Kernels kBaselineKernels = kernel_table("baseline");
+constexpr Kernels kBaselineKernels = kernel_table("baseline");
 
 }  // namespace localdr::simd

@@ -92,13 +92,10 @@ void multiply_in_tiles(Strided a, Panels b, Rows c, Size m, Size n, Size k, Stor
 void multiply(Strided a, Panels b, Rows c, Size m, Size n, Size k, Store mode) {
   // Few rows need a wide tile to keep enough sums in flight.
   if (m == 1) return multiply_in_tiles<1, 8>(a, b, c, m, n, k, mode);
-  if constexpr (kWidth == 2) {
-    multiply_in_tiles<2, 4>(a, b, c, m, n, k, mode);
-  } else if (m == 2) {
-    multiply_in_tiles<2, 4>(a, b, c, m, n, k, mode);
-  } else {
-    multiply_in_tiles<6, kRegisters / 8>(a, b, c, m, n, k, mode);
+  if constexpr (kWidth > 2) {
+    if (m > 2) return multiply_in_tiles<6, kRegisters / 8>(a, b, c, m, n, k, mode);
   }
+  multiply_in_tiles<2, 4>(a, b, c, m, n, k, mode);
 }
 
 // The dot products of up to kLeft rows of a with up to kRight rows of b.
