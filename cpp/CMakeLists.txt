@@ -5,6 +5,27 @@ add_library(localdr
   src/simd/dispatch.cpp
   src/simd/kernels_baseline.cpp
 
+  src/curves/axes.cpp
+  src/curves/band_matrix.cpp
+  src/curves/centres.cpp
+  src/curves/cloud.cpp
+  src/curves/curve.cpp
+  src/curves/frame.cpp
+  src/curves/merit.cpp
+  src/curves/nuisance.cpp
+  src/curves/polyline.cpp
+  src/curves/principal_curve.cpp
+  src/curves/principal_fit.cpp
+  src/curves/principal_search.cpp
+  src/curves/reciprocal_curves.cpp
+  src/curves/reciprocal_fit.cpp
+  src/curves/reciprocal_search.cpp
+  src/curves/ribbon.cpp
+  src/curves/smoother.cpp
+  src/curves/spline.cpp
+  src/curves/spline_system.cpp
+  src/curves/tour.cpp
+
   src/support/archive.cpp
   src/support/build_config.cpp
   src/support/cholesky.cpp

@@ -7,6 +7,7 @@ pybind11_add_module(_core NO_EXTRAS
   local_model.cpp
   local_regressor.cpp
   module.cpp
+  curves.cpp
   model_file.cpp
 )
 target_link_libraries(_core PRIVATE localdr::localdr)

@@ -14,6 +14,7 @@ using namespace py::literals;
 
 using ReleaseGil = py::call_guard<py::gil_scoped_release>;
 
+void bind_curves(py::module_& module);
 void bind_model_file(py::module_& module);
 void bind_local_model(py::module_& module);
 void bind_diagnostics(py::module_& module);

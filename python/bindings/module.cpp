@@ -32,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init(&make_execution), "n_jobs"_a, "report"_a, py::keep_alive<1, 3>());
   module.def("build_config", &describe_build);
   bind_model_file(module);
+  bind_curves(module);
   bind_local_model(module);
   bind_diagnostics(module);
   bind_local_regressor(module);

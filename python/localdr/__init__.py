@@ -4,9 +4,12 @@ from localdr import datasets
 from localdr._auto import AutoLWPLS, StackMember
 from localdr._build import build_config, get_cmake_dir
 from localdr._classifier import LWPLSClassifier
+from localdr._curve import Curve
 from localdr._diagnosis import Diagnosis, local_dimension
 from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
+from localdr._principal_curve import PrincipalCurve
+from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 from localdr._warnings import ExtrapolationWarning
 
@@ -18,10 +21,13 @@ __all__ = [
     "LWPCR",
     "LWPLS",
     "AutoLWPLS",
+    "Curve",
     "Diagnosis",
     "ExtrapolationWarning",
     "LWPLSClassifier",
     "LocalModel",
+    "PrincipalCurve",
+    "ReciprocalCurves",
     "StackMember",
     "build_config",
     "datasets",

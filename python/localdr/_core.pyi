@@ -36,6 +36,72 @@ class _Model:
     @property
     def n_features(self) -> int: ...
 
+# Curves
+
+class Curve:
+    vertices: _Floats
+    length: float
+    closed: bool
+    df: float
+    def locate(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def project(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def distance(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def evaluate(self, arc_lengths: _Floats) -> _Floats: ...
+
+class CurveInit:
+    auto: CurveInit
+    pca: CurveInit
+    polyline: CurveInit
+    name: str
+
+class PrincipalCurveOptions:
+    df: float | None
+    init: CurveInit
+    initial_curve: _Floats
+    closed: bool
+    start: _Floats | None
+    max_iter: int
+    tol: float
+
+class PrincipalCurve(_Model):
+    curve: Curve
+    options: PrincipalCurveOptions
+    n_iter: int
+    converged: bool
+    @staticmethod
+    def fit(
+        x: _Floats, options: PrincipalCurveOptions, weights: _Floats, execution: Execution
+    ) -> PrincipalCurve: ...
+    def score(self, x: _Floats, weights: _Floats, execution: Execution) -> float: ...
+
+class ReciprocalCurvesOptions:
+    df: float | None
+    scale: bool
+    whiten: bool
+    whiten_components: int | None
+    max_iter: int
+    tol: float
+
+class ReciprocalCurves(_Model):
+    x_curve: Curve
+    y_curve: Curve
+    correlation: float
+    options: ReciprocalCurvesOptions
+    n_iter: int
+    converged: bool
+    @staticmethod
+    def fit(
+        x: _Floats,
+        y: _Floats,
+        options: ReciprocalCurvesOptions,
+        weights: _Floats,
+        execution: Execution,
+    ) -> ReciprocalCurves: ...
+    def x_scores(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def y_scores(self, y: _Floats, execution: Execution) -> _Floats: ...
+    def inner_relation(self, x_scores: _Floats) -> _Floats: ...
+    def predict(self, x: _Floats, execution: Execution) -> _Floats: ...
+
 # Local regression
 
 class _Enum:

@@ -10,12 +10,16 @@ from localdr import _core
 from localdr._auto import AutoLWPLS
 from localdr._base import Estimator
 from localdr._classifier import LWPLSClassifier
+from localdr._principal_curve import PrincipalCurve
+from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 
 # By the name of the C++ class. A `LocalRegressor` is one of four, by its method.
 _ESTIMATORS: dict[str, type[Estimator]] = {
     "AutoLWPLS": AutoLWPLS,
     "LocalClassifier": LWPLSClassifier,
+    "PrincipalCurve": PrincipalCurve,
+    "ReciprocalCurves": ReciprocalCurves,
 }
 _REGRESSORS = {regressor._method: regressor for regressor in (LWPLS, LWPCR, LWPCA, LWFA)}
 

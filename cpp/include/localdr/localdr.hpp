@@ -9,4 +9,6 @@
 #include "localdr/local_regressor.hpp"
 #include "localdr/model_file.hpp"
 #include "localdr/options.hpp"
+#include "localdr/principal_curve.hpp"
+#include "localdr/reciprocal_curves.hpp"
 #include "localdr/types.hpp"

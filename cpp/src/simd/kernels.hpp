@@ -75,6 +75,36 @@ struct SymmetricKernels {
   void (*gather)(ConstRows a, const Size* indices, Rows out, Size n);
 };
 
+/// More than any squared distance.
+constexpr double kFarAway = 1e300;
+
+/// A polyline. For a segment from v with step e, the padded arrays hold:
+struct Segments {
+  ConstRows vertices;
+  Size count;
+  const double* half_start_square;     ///< ½ v·v, and kFarAway in the padding
+  const double* start_along;           ///< v·e
+  const double* half_square;           ///< ½ e·e
+  const double* minus_inverse_square;  ///< −1 / e·e
+};
+
+/// The point of a polyline that is nearest to another.
+struct Foot {
+  Size segment;
+  double fraction;
+  double squared_distance;
+};
+
+struct CurveKernels {
+  /// Adds factors[4i + a] times row i of `points` to row first[i] + a of `sums`, for a < 4.
+  void (*add_to_spline_sums)(ConstRows points, const Size* first, const double* factors, Size count,
+                             Size cols, Rows sums);
+  /// A row of `products` is a point's product with each vertex, padded beyond its first element.
+  /// With `slide`, a fraction may leave [0, 1] at either end of the polyline.
+  void (*find_feet)(const Segments& segments, ConstRows points, ConstRows products, Size count,
+                    Size cols, bool slide, Foot* feet);
+};
+
 /// Finding neighbours and copying them into a block.
 struct NeighborKernels {
   /// Appends each values[i] ≤ limit and its position first + i, in order. Returns how many.
@@ -100,6 +130,7 @@ struct Kernels {
   const char* name;
   LinearKernels linear;
   SymmetricKernels symmetric;
+  CurveKernels curves;
   NeighborKernels neighbors;
 };
 

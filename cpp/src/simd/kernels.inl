@@ -31,10 +31,11 @@ void transform(double* x, Size n, Function function) {
   for (Size j = i; j < n; ++j) x[j] = tail[j - i];
 }
 
+#include "simd/curves.inl"
 #include "simd/linear.inl"
 #include "simd/neighbors.inl"
 #include "simd/symmetric.inl"
 
 constexpr Kernels kernel_table(const char* name) {
-  return {name, kLinearKernels, kSymmetricKernels, kNeighborKernels};
+  return {name, kLinearKernels, kSymmetricKernels, kCurveKernels, kNeighborKernels};
 }

@@ -1,5 +1,6 @@
 """Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
 
+from localdr.plot._curves import principal_curve, reciprocal_curves
 from localdr.plot._regression import (
     coefficients,
     component_errors,
@@ -14,4 +15,6 @@ __all__ = [
     "domain",
     "local_dimension",
     "predicted_vs_measured",
+    "principal_curve",
+    "reciprocal_curves",
 ]

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "localdr/curve.hpp"
+#include "localdr/model_file.hpp"
+
+namespace localdr {
+
+struct ReciprocalCurvesOptions {
+  /// Degrees of freedom of each coordinate of both curves, from 2 (the first PLS pair) to 500.
+  /// Empty chooses them from the data, for each block.
+  std::optional<double> df;
+  /// Standardise the columns of both blocks. Use it when their units differ.
+  bool scale = false;
+  /// Decorrelate X, up to its numerical rank.
+  bool whiten = false;
+  /// With `whiten`: keep at most this many principal components. Wide data needs it.
+  std::optional<Index> whiten_components;
+  /// The most rounds of smoothing and projecting.
+  Index max_iter = 200;
+  /// The rounds end when neither index moves by more than this share of their difference.
+  double tol = 1e-2;
+
+  /// Throws std::invalid_argument, naming the option.
+  void validate() const;
+};
+
+/// A curve through each of two blocks, such that each is the average of its block given the other
+/// block's place on the other curve. It bends the first pair of PLS components (Hinkle and Rayens).
+class ReciprocalCurves : public Saveable<ReciprocalCurves> {
+ public:
+  /// An empty `sample_weight` is equal weights. Throws std::invalid_argument on bad input.
+  static ReciprocalCurves fit(const MatrixView& x, const MatrixView& y,
+                              const ReciprocalCurvesOptions& options = {},
+                              const VectorView& sample_weight = Vector(),
+                              const Execution& execution = {});
+
+  /// Arc lengths, less their training mean. Beyond an end they continue along its tangent.
+  Vector x_scores(const MatrixView& x, const Execution& execution = {}) const;
+  Vector y_scores(const MatrixView& y, const Execution& execution = {}) const;
+
+  /// The average y at each score of X, which is first clipped to its training range.
+  Matrix inner_relation(const VectorView& x_scores) const;
+  /// The inner relation at the scores of x.
+  Matrix predict(const MatrixView& x, const Execution& execution = {}) const;
+
+  const Curve& x_curve() const;
+  const Curve& y_curve() const;
+  /// Of the two scores on the training rows. It flatters when there are many columns for the rows.
+  double correlation() const;
+
+  const ReciprocalCurvesOptions& options() const;
+  Index n_features() const;
+  Index n_outputs() const;
+  Index n_iter() const;
+  /// False if the fit stopped at `max_iter`. It then kept the round with the highest correlation.
+  bool converged() const;
+
+  std::string to_bytes(const Metadata& metadata = {}) const;
+  static ReciprocalCurves from_bytes(std::string_view bytes);
+
+ private:
+  struct Model;
+  explicit ReciprocalCurves(Model model);
+
+  std::shared_ptr<const Model> model_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "curves/cloud.hpp"
+
+namespace localdr::curves {
+
+/// Orthonormal directions, one a row, in falling order of their variance.
+struct Axes {
+  Table directions;
+  Vector variances;
+};
+
+/// The leading `count` principal axes, or as many as the numerical rank allows but at least one.
+Axes principal_axes(const Cloud& cloud, Index count);
+
+/// The principal axes that stand out from noise of equal size in all the other directions, within
+/// limits that keep a search for a curve quick. If none stands out, as many as the limits allow.
+Table signal_axes(const Cloud& cloud);
+
+/// Whether the points lie on one line, up to rounding.
+bool is_straight(const Cloud& cloud);
+
+/// One score a row for each of two blocks.
+struct IndexPair {
+  Vector x;
+  Vector y;
+};
+
+/// The first pair of PLS scores, standardised: the projections with the largest covariance.
+IndexPair pls_scores(const Cloud& x, const Cloud& y);
+
+/// The coordinates along `axes`, each with variance 1.
+Cloud whitened(const Cloud& cloud, const Axes& axes);
+
+}  // namespace localdr::curves

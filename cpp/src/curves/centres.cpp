@@ -1,0 +1,100 @@
+#include "curves/centres.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/job.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// The centres only start a curve, so they need not settle.
+constexpr int kLloydRounds = 3;
+// A cluster this much lighter than the average one is stray points.
+constexpr double kStrayShare = 0.2;
+
+}  // namespace
+
+Centres::Centres(const Cloud& cloud)
+    : cloud_(cloud), centres_(1, cloud.cols()), owners_(cloud.rows(), 0), masses_{1.0} {}
+
+void Centres::grow(Index count) {
+  for (Index before = 0; before < centres_.rows() && centres_.rows() < count;) {
+    before = centres_.rows();
+    split(std::min(count - before, (before + 1) / 2));
+    for (int round = 0; round < kLloydRounds; ++round) {
+      assign();
+      average();
+    }
+  }
+}
+
+// A cluster is cut through its centre, across the direction of its farthest point.
+void Centres::split(Index most) {
+  const Index count = centres_.rows();
+  std::vector<double> errors(count, 0.0);
+  std::vector<double> reaches(count, 0.0);
+  std::vector<Index> farthest(count, 0);
+  for (Index i = 0; i < cloud_.rows(); ++i) {
+    const Index k = owners_[i];
+    const double square = squared_distance(cloud_.points, i, centres_, k);
+    errors[k] += cloud_.weights[i] * square;
+    if (square > reaches[k]) {
+      reaches[k] = square;
+      farthest[k] = i;
+    }
+  }
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return errors[a] > errors[b]; });
+  constexpr double kNudge = 0.01;
+  for (Index rank = 0; rank < most && errors[order[rank]] > 0; ++rank) {
+    const Index k = order[rank];
+    centres_.resize(count + rank + 1, cloud_.cols());
+    const RowArray nudge = kNudge * (cloud_.points.row(farthest[k]) - centres_.row(k));
+    centres_.row(count + rank) = centres_.row(k) + nudge;
+    centres_.row(k) -= nudge;
+  }
+}
+
+void Centres::assign() {
+  checkpoint();
+  const Index count = centres_.rows();
+  RowArray half_squares(count);
+  for (Index k = 0; k < count; ++k) half_squares[k] = centres_.row(k).square().sum() / 2;
+  const Table columns(centres_.matrix().transpose());
+  Table costs(1, count);
+  for (Index i = 0; i < cloud_.rows(); ++i) {
+    combine_rows(cloud_.points.data(i), columns, cloud_.cols(), costs.data());
+    costs.row() = half_squares - costs.row();
+    const double least = costs.row().minCoeff();
+    if (costs(0, owners_[i]) == least) continue;
+    owners_[i] = std::find(costs.data(), costs.data() + count, least) - costs.data();
+  }
+}
+
+void Centres::average() {
+  Table sums(centres_.rows(), cloud_.cols());
+  masses_.assign(centres_.rows(), 0.0);
+  for (Index i = 0; i < cloud_.rows(); ++i) {
+    sums.row(owners_[i]) += cloud_.weights[i] * cloud_.points.row(i);
+    masses_[owners_[i]] += cloud_.weights[i];
+  }
+  for (Index k = 0; k < centres_.rows(); ++k) {
+    if (masses_[k] > 0) centres_.row(k) = sums.row(k) / masses_[k];
+  }
+}
+
+Table Centres::populated() const {
+  std::vector<Index> sizes(centres_.rows(), 0);
+  for (const Index owner : owners_) ++sizes[owner];
+  const double usual = static_cast<double>(cloud_.rows()) / static_cast<double>(centres_.rows());
+  std::vector<Index> kept;
+  for (Index k = 0; k < centres_.rows(); ++k) {
+    if (static_cast<double>(sizes[k]) >= kStrayShare * usual) kept.push_back(k);
+  }
+  return gather(centres_.matrix(), kept);
+}
+
+}  // namespace localdr::curves

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "support/table.hpp"
+
+namespace localdr::curves {
+
+/// Weighted points whose mean is the origin.
+struct Cloud {
+  Table points;
+  /// Positive, with a sum of 1.
+  Vector weights;
+  /// The mean squared distance from the origin.
+  double variance = 0;
+  /// The largest squared distance from the origin.
+  double reach = 0;
+  /// The mean that was subtracted, as one row.
+  Table offset;
+
+  Cloud() = default;
+  /// Scales the weights and centres the points.
+  Cloud(Table values, Vector row_weights);
+
+  Index rows() const { return points.rows(); }
+  Index cols() const { return points.cols(); }
+};
+
+/// The rows of a data set that count, and their weights.
+struct Selection {
+  std::vector<Index> rows;
+  Vector weights;
+};
+
+/// The distinct rows of positive weight, with the weights of their copies added up, in an order
+/// that depends on their values alone. A fit therefore sees no difference between shuffled rows,
+/// nor between a weight and repeated rows. A row spans all `blocks`.
+Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights);
+
+/// At most `most` rows at even steps, leaving out those of negligible weight. In the order of
+/// `distinct_rows` that is a stratified sample.
+Selection thin(const Vector& weights, Index most);
+
+Table gather(const MatrixView& values, const std::vector<Index>& rows);
+Cloud subset(const Cloud& cloud, const Selection& selection);
+
+/// Subtracts the weighted mean from every row, and returns it. The weights sum to 1.
+Table subtract_mean(Table& points, const Vector& weights);
+
+/// The points' coordinates along each row of `axes`.
+Cloud coordinates(const Cloud& cloud, const Table& axes);
+
+/// The points without their components along the orthonormal rows of `axes`.
+Cloud flattened(const Cloud& cloud, const Table& axes);
+
+/// The points' coordinate along one padded direction.
+Vector scores(const Cloud& cloud, const double* direction);
+
+double mean(const Vector& values, const Vector& weights);
+
+/// With mean 0 and standard deviation 1, or all zeros if the values are equal.
+Vector standardized(Vector values, const Vector& weights);
+
+double correlation(const Vector& a, const Vector& b, const Vector& weights);
+
+double squared_distance(const Table& a, Index i, const Table& b, Index j);
+
+/// The rows in one chunk of a parallel loop: enough to pay for starting a thread.
+Index rows_per_chunk(Index cols);
+
+}  // namespace localdr::curves

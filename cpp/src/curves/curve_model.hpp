@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "curves/frame.hpp"
+#include "curves/polyline.hpp"
+#include "localdr/curve.hpp"
+
+namespace localdr {
+
+struct Curve::Model {
+  curves::Frame frame;
+  curves::Polyline line;
+  bool closed = false;
+  double df = 0;
+
+  /// Arc lengths and squared distances in the frame.
+  curves::Projection project(const MatrixView& values, curves::Ends ends, const char* name,
+                             const Execution& execution) const;
+
+  void write(Writer& writer) const;
+  static Curve read(Reader& reader, bool closed);
+};
+
+namespace curves {
+
+/// Checks the options that both kinds of curve have.
+void validate_iteration(std::optional<double> df, Index max_iter, double tol);
+
+/// Whether an open polyline runs backwards along the column in which its ends differ most.
+bool runs_backwards(const Polyline& line);
+
+}  // namespace curves
+}  // namespace localdr

@@ -1,0 +1,123 @@
+#include "curves/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "curves/axes.hpp"
+#include "support/validation.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// Dividing by a power of two rounds nothing.
+double power_of_two_near(double size) { return size > 0 ? std::ldexp(1.0, std::ilogb(size)) : 1.0; }
+
+ConstRow as_row(const Vector& values) { return {values.data(), values.size()}; }
+
+}  // namespace
+
+Cloud Frame::fit(const MatrixView& values, const Selection& selection, Options options) {
+  Table points = gather(values, selection.rows);
+  const Vector& weights = selection.weights;
+
+  // Offsets from one of the rows are exact where it matters, and zero in a constant column.
+  const RowArray anchor = points.row(points.rows() / 2);
+  RowArray reach = RowArray::Zero(points.cols());
+  for (Index i = 0; i < points.rows(); ++i) {
+    points.row(i) -= anchor;
+    reach = reach.max(points.row(i).abs());
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  centre_ = (anchor + subtract_mean(points, weights / total).row()).transpose();
+
+  // Whitening all components undoes any scaling, and scaling keeps small columns within its rank.
+  const bool scale = options.scale || options.whiten >= points.cols();
+  const double common = power_of_two_near(reach.maxCoeff());
+  scales_ = Vector::Constant(points.cols(), common);
+  if (scale) scales_ = reach.unaryExpr(&power_of_two_near).transpose();
+  unit_ = scale || options.whiten > 0 ? 1 : common;
+  for (Index i = 0; i < points.rows(); ++i) points.row(i) /= as_row(scales_);
+
+  Cloud cloud(std::move(points), weights);
+  if (scale) standardize(cloud);
+  if (options.whiten == 0 || cloud.variance == 0) return cloud;
+  const Axes axes = principal_axes(cloud, options.whiten);
+  axes_ = axes.directions;
+  deviations_ = axes.variances.cwiseSqrt();
+  return whitened(cloud, axes);
+}
+
+void Frame::standardize(Cloud& cloud) {
+  RowArray variances = RowArray::Zero(cloud.cols());
+  for (Index i = 0; i < cloud.rows(); ++i) {
+    variances += cloud.weights[i] * cloud.points.row(i).square();
+  }
+  const RowArray deviations = (variances > 0).select(variances.sqrt(), 1.0);
+  for (Index i = 0; i < cloud.rows(); ++i) cloud.points.row(i) /= deviations;
+  cloud = Cloud(std::move(cloud.points), cloud.weights);
+  scales_.array() *= deviations.transpose();
+  scales_ = scales_.cwiseMax(std::numeric_limits<double>::denorm_min());
+}
+
+Table Frame::enter(const MatrixView& values, Index begin, Index end, const char* name) const {
+  Table points(end - begin, data_cols());
+  for (Index i = 0; i < points.rows(); ++i) {
+    points.row(i) = (values.row(begin + i).array() - as_row(centre_)) / as_row(scales_);
+  }
+  if (axes_.rows() > 0) {
+    Table rotated;
+    multiply_by_transpose(points, axes_, rotated);
+    for (Index i = 0; i < points.rows(); ++i) rotated.row(i) /= as_row(deviations_);
+    points = std::move(rotated);
+  }
+  for (Index i = 0; i < points.rows(); ++i) {
+    require(points.row(i).abs().sum() <= kLargestCoordinate, "row ", begin + i, " of ", name,
+            " is too far from the training data: more than ", kLargestCoordinate,
+            " times their spread");
+  }
+  return points;
+}
+
+Matrix Frame::leave(const Table& points) const {
+  Table rotated;
+  if (axes_.rows() > 0) {
+    Table stretched = points;
+    for (Index i = 0; i < points.rows(); ++i) stretched.row(i) *= as_row(deviations_);
+    multiply(stretched, axes_, rotated);
+  }
+  const Table& scaled = axes_.rows() > 0 ? rotated : points;
+  Matrix values(points.rows(), data_cols());
+  for (Index i = 0; i < points.rows(); ++i) {
+    values.row(i) = scaled.row(i) * as_row(scales_) + as_row(centre_);
+  }
+  return values;
+}
+
+void Frame::write(Writer& writer) const {
+  writer.vector(centre_);
+  writer.vector(scales_);
+  writer.number(unit_);
+  writer.vector(deviations_);
+  if (axes_.rows() > 0) writer.matrix(axes_.matrix());
+}
+
+Frame Frame::read(Reader& reader) {
+  Frame frame;
+  frame.centre_ = reader.vector();
+  Reader::check(frame.data_cols() > 0, "a curve has no columns");
+  frame.scales_ = reader.vector(frame.data_cols());
+  frame.unit_ = reader.number();
+  frame.deviations_ = reader.vector();
+  const Index components = frame.deviations_.size();
+  if (components > 0) frame.axes_ = reader.table(components, frame.data_cols());
+  Reader::check(components <= frame.data_cols(), "there are more components than columns");
+  Reader::check(
+      frame.unit_ > 0 && (frame.scales_.array() > 0).all() && (frame.deviations_.array() > 0).all(),
+      "a scale is not positive");
+  return frame;
+}
+
+}  // namespace localdr::curves

@@ -1,0 +1,176 @@
+#include "localdr/principal_curve.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "curves/curve_model.hpp"
+#include "curves/principal_search.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+
+using namespace curves;
+
+namespace {
+
+constexpr std::string_view kPrincipalCurveType = "PrincipalCurve";
+
+Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& frame) {
+  const Matrix& given = options.initial_curve;
+  std::vector<Index> order(given.rows());
+  std::iota(order.begin(), order.end(), 0);
+  Polyline line = connect(frame.enter(given, 0, given.rows(), "init"), order, options.closed);
+  require(line.length() > 0, "init must hold at least two distinct points");
+  return line;
+}
+
+Polyline orient_open(const Polyline& line, const std::optional<Table>& start) {
+  bool reverse = runs_backwards(line);
+  if (start) {
+    // |s − a|² − |s − b|² as a product, which keeps its sign however far away s is.
+    const auto a = line.vertices().row(0);
+    const auto b = line.vertices().row(line.vertices().rows() - 1);
+    const double nearer_to_last = ((b - a) * (2 * start->row() - a - b)).sum();
+    if (nearer_to_last != 0) reverse = nearer_to_last > 0;
+  }
+  return reverse ? line.reversed() : line;
+}
+
+// Anticlockwise in the first two columns in which the loop is wide, from `start` or else from the
+// loop's highest value in the first of them.
+Polyline orient_closed(Polyline line, const std::optional<Table>& start, Job& job) {
+  constexpr double kWideShare = 0.1;
+  const Matrix vertices = line.vertices().matrix();
+  const RowArray widths = vertices.colwise().maxCoeff() - vertices.colwise().minCoeff();
+  const double wide = kWideShare * widths.maxCoeff();
+  std::vector<Index> columns(widths.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::stable_partition(columns.begin(), columns.end(), [&](Index j) { return widths[j] >= wide; });
+  const auto x = vertices.col(columns[0]);
+  const auto y = vertices.col(columns[columns.size() > 1 ? 1 : 0]);
+
+  Index highest = 0;
+  x.maxCoeff(&highest);
+  line = line.starting_at(start ? line.project(*start, Ends::kStop, job).arcs[0]
+                                : line.arcs()[highest]);
+  double area = 0;
+  for (Index k = 1; k < vertices.rows(); ++k) area += x[k - 1] * y[k] - x[k] * y[k - 1];
+  return area < 0 ? line.reversed() : line;
+}
+
+}  // namespace
+
+void PrincipalCurveOptions::validate() const {
+  validate_iteration(df, max_iter, tol);
+  if (closed && df) {
+    require(*df >= kFewestClosedDf, "a closed curve needs df of at least ", kFewestClosedDf,
+            ", got ", *df);
+  }
+  if (init == CurveInit::kPolyline) {
+    require(initial_curve.rows() >= 2 && initial_curve.cols() > 0,
+            "init must hold at least two distinct points, got ", initial_curve.rows(), " by ",
+            initial_curve.cols());
+    require_finite(initial_curve, "init");
+  } else {
+    require(initial_curve.size() == 0, "initial_curve needs init = CurveInit::kPolyline");
+  }
+  if (start) require_finite(start->transpose(), "start");
+}
+
+struct PrincipalCurve::Model {
+  PrincipalCurveOptions options;
+  Curve curve;
+  Index n_iter;
+  bool converged;
+};
+
+PrincipalCurve::PrincipalCurve(Model model)
+    : model_(std::make_shared<const Model>(std::move(model))) {}
+
+PrincipalCurve PrincipalCurve::fit(const MatrixView& x, const PrincipalCurveOptions& options,
+                                   const VectorView& sample_weight, const Execution& execution) {
+  options.validate();
+  require_training_data(x, "X");
+  require(x.rows() > 1, "a curve needs at least 2 rows, but X has 1 sample");
+  const bool from_polyline = options.init == CurveInit::kPolyline;
+  if (from_polyline) require_queries(options.initial_curve, x.cols(), "init");
+  if (options.start) require_queries(options.start->transpose(), x.cols(), "start");
+  const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
+  Job job(execution, x.rows());
+
+  Curve::Model curve;
+  const Cloud cloud = curve.frame.fit(x, distinct_rows({&x}, weights), {});
+  PrincipalSearch search{options.df,
+                         options.closed,
+                         {options.max_iter, options.tol},
+                         options.init == CurveInit::kAuto,
+                         std::nullopt};
+  if (from_polyline) search.start = starting_polyline(options, curve.frame);
+  std::optional<Table> start;
+  if (options.start) start = curve.frame.enter(options.start->transpose(), 0, 1, "start");
+
+  const PrincipalFit fit = find_principal_curve(cloud, search, job);
+  const Range covered = range_of(fit.projection.arcs);
+  curve.line = options.closed ? orient_closed(fit.line, start, job)
+                              : orient_open(fit.line.between(covered.low, covered.high), start);
+  curve.closed = options.closed;
+  curve.df = fit.df;
+  job.finish();
+  return PrincipalCurve({options, Curve(std::move(curve)), fit.rounds, fit.converged});
+}
+
+const PrincipalCurveOptions& PrincipalCurve::options() const { return model_->options; }
+const Curve& PrincipalCurve::curve() const { return model_->curve; }
+Index PrincipalCurve::n_features() const { return curve().n_features(); }
+Index PrincipalCurve::n_iter() const { return model_->n_iter; }
+bool PrincipalCurve::converged() const { return model_->converged; }
+
+double PrincipalCurve::score(const MatrixView& x, const VectorView& sample_weight,
+                             const Execution& execution) const {
+  const Curve::Model& fitted = curve().model();
+  const Vector squares = fitted.project(x, Ends::kStop, "X", execution).squared_distances;
+  Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
+  weights /= weights.maxCoeff();
+  return -mean(squares, weights) / weights.sum() * fitted.frame.unit() * fitted.frame.unit();
+}
+
+std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
+  const PrincipalCurveOptions& chosen = options();
+  Writer writer(kPrincipalCurveType, metadata);
+  writer.optional_number(chosen.df);
+  writer.flag(chosen.closed);
+  writer.integer(chosen.max_iter);
+  writer.number(chosen.tol);
+  curve().model().write(writer);
+  writer.choice(chosen.init);
+  if (chosen.init == CurveInit::kPolyline) writer.matrix(chosen.initial_curve);
+  writer.flag(chosen.start.has_value());
+  if (chosen.start) writer.vector(*chosen.start);
+  writer.integer(n_iter());
+  writer.flag(converged());
+  return std::move(writer).finish();
+}
+
+PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
+  Reader reader(bytes, kPrincipalCurveType);
+  PrincipalCurveOptions options;
+  options.df = reader.optional_number();
+  options.closed = reader.flag();
+  options.max_iter = reader.integer(1);
+  options.tol = reader.number();
+  const Curve curve = Curve::Model::read(reader, options.closed);
+  options.init = reader.choice(CurveInit::kPolyline);
+  if (options.init == CurveInit::kPolyline) {
+    options.initial_curve = reader.matrix(Reader::kAny, curve.n_features());
+  }
+  if (reader.flag()) options.start = reader.vector(curve.n_features());
+  const Index n_iter = reader.integer(1, options.max_iter);
+  const bool converged = reader.flag();
+  reader.finish();
+  options.validate();
+  return PrincipalCurve({std::move(options), curve, n_iter, converged});
+}
+
+}  // namespace localdr

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "curves/axes.hpp"
+#include "curves/principal_fit.hpp"
+
+namespace localdr::curves {
+
+/// One of the two blocks, and how flexible its curve is.
+struct Block {
+  const Cloud* cloud;
+  Smoothness smoothness;
+};
+
+struct BlockFit {
+  Polyline line;
+  /// Each row's arc length on `line`.
+  Vector arcs;
+  double df = 0;
+};
+
+struct ReciprocalFit {
+  BlockFit x;
+  BlockFit y;
+  double correlation = 0;
+  Index rounds = 0;
+  bool converged = false;
+};
+
+/// Smooths each block on the other's index and projects it on that smooth, in turn, until neither
+/// index moves. If they never rest, the round in which they agreed best is returned.
+ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, Job& job);
+
+}  // namespace localdr::curves

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "curves/spline.hpp"
+
+namespace localdr::curves {
+
+/// The most degrees of freedom of any curve. The cost of a projection grows with them.
+constexpr double kMostDf = 500;
+/// A centre and one turn around it.
+constexpr double kFewestClosedDf = 3;
+
+/// How flexible a smooth is. All columns share one penalty.
+struct Smoothness {
+  /// If empty, the df that minimise error / (1 − cost · df)², up to `most_df`.
+  std::optional<double> df;
+  /// What one degree of freedom costs. 1 / n is generalised cross-validation.
+  double cost = 0;
+  double most_df = kMostDf;
+  bool closed = false;
+};
+
+/// ½ ln n / n, the cost in the Bayesian information criterion. Plain cross-validation overfits a
+/// curve, because the index was fitted to the same points.
+double cost_of_df(Index rows);
+
+/// The range of the index without this share of the rows at each end, estimated from a sample.
+Range central_range(const Vector& index, double tail_share);
+
+struct Smooth {
+  Spline spline;
+  double df = 0;
+  /// The mean squared residual.
+  double error = 0;
+  bool closed = false;
+
+  /// A polyline close enough to the spline to stand for it.
+  Polyline trace() const;
+};
+
+/// Regresses the points on their index. A closed smooth takes an index in [0, 1].
+/// `expected_df` only saves passes over the rows, by choosing enough knots at once.
+Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothness, Job& job,
+              double expected_df = 0);
+
+/// Projects the points, with arc lengths in the form that `smooth` takes as its index.
+Projection index_on(const Polyline& line, const Cloud& cloud, bool closed, Job& job);
+
+/// The most df that a smooth of all rows may take, if one of a sample took `df`. The best number
+/// grows as the fifth root of the rows; a curve that takes more has begun to wander.
+double grown_df(double df, Index sample_rows, Index rows);
+
+}  // namespace localdr::curves

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "support/table.hpp"
+
+namespace localdr::curves {
+
+/// An order of a few hundred points at most that makes a short path with gentle turns, or such a
+/// loop if `closed`. Unlike a path in a spanning tree it must visit every point, so a bridge
+/// between two arms of a spiral is no shortcut; and the cost of turns takes it straight over a
+/// crossing.
+std::vector<Index> short_tour(const Table& points, bool closed);
+
+}  // namespace localdr::curves

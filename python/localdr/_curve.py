@@ -1,0 +1,148 @@
+"""A fitted curve, and what the two curve estimators share."""
+
+import copy
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+
+from localdr import _arguments, _core
+from localdr._arguments import Floats
+from localdr._base import Estimator
+from localdr._execution import execution
+
+
+def one_column(name: str, values: ArrayLike) -> Floats:
+    """A number, a 1-D array or a single column, as a 1-D array."""
+    array = _arguments.floats(name, np.reshape(values, 1) if np.ndim(values) == 0 else values)
+    if array.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must be 1-D or a single column, got shape {array.shape}")
+    return array.reshape(-1)
+
+
+class Curve:
+    """A fitted polyline, parametrised by arc length from 0 to `length`.
+
+    Estimators make these: see `PrincipalCurve.curve_` and `ReciprocalCurves.x_curve_`. Points are
+    in the units of the data. Lengths and distances are measured after any scaling or whitening.
+
+    Examples
+    --------
+    >>> from localdr import PrincipalCurve
+    >>> curve = PrincipalCurve().fit([[0, 0], [3, 4]]).curve_
+    >>> curve.length
+    5.0
+    >>> curve.evaluate([2.5])
+    array([[1.5, 2. ]])
+    """
+
+    def __init__(
+        self, model: Any, part: str, checked: Callable[[ArrayLike], Floats], n_jobs: int | None
+    ) -> None:
+        # The model is what pickles, so the curve is looked up in it.
+        self._model = model
+        self._part = part
+        self._checked = checked
+        self._n_jobs = n_jobs
+
+    @property
+    def _curve(self) -> _core.Curve:
+        curve: _core.Curve = getattr(self._model, self._part)
+        return curve
+
+    def __repr__(self) -> str:
+        return f"Curve(length={self.length:.4g}, df={self.df:.3g}, closed={self.closed})"
+
+    @property
+    def vertices(self) -> Floats:
+        """The corners, one a row. A closed curve ends on its first vertex."""
+        return self._curve.vertices
+
+    @property
+    def length(self) -> float:
+        """The arc length from the first vertex to the last."""
+        return self._curve.length
+
+    @property
+    def closed(self) -> bool:
+        """Whether the curve is a loop."""
+        return self._curve.closed
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of each coordinate: 2 for a straight line."""
+        return self._curve.df
+
+    def locate(self, X: ArrayLike) -> Floats:
+        """Return the arc length at which the curve comes nearest to each row, as a 1-D array."""
+        with execution(self._n_jobs) as how:
+            return self._curve.locate(self._checked(X), how)
+
+    def project(self, X: ArrayLike) -> Floats:
+        """Return the nearest point of the curve to each row."""
+        with execution(self._n_jobs) as how:
+            return self._curve.project(self._checked(X), how)
+
+    def distance(self, X: ArrayLike) -> Floats:
+        """Return the distance of each row from the curve, as a 1-D array."""
+        with execution(self._n_jobs) as how:
+            return self._curve.distance(self._checked(X), how)
+
+    def evaluate(self, t: ArrayLike) -> Floats:
+        """Return the points at the arc lengths `t`, one a row.
+
+        An open curve stops at its ends, and a closed one wraps around.
+        """
+        return self._curve.evaluate(one_column("t", t))
+
+
+class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
+    """A transformer to one arc length, fitted in rounds."""
+
+    df: float | str
+    max_iter: int
+    tol: float
+    n_jobs: int | None
+
+    @property
+    def n_iter_(self) -> int:
+        return int(self._fitted().n_iter)
+
+    @property
+    def converged_(self) -> bool:
+        return bool(self._fitted().converged)
+
+    @property
+    def _n_features_out(self) -> int:
+        self._fitted()
+        return 1
+
+    def _x_curve(self, part: str) -> Curve:
+        # The copy keeps this fit's column names, even if the estimator is fitted again.
+        return Curve(self._fitted(), part, copy.copy(self)._inputs, self.n_jobs)
+
+    def _fill(self, options: _core.PrincipalCurveOptions | _core.ReciprocalCurvesOptions) -> None:
+        automatic = isinstance(self.df, str) and self.df == "auto"
+        options.df = None if automatic else _arguments.number("df", self.df, "'auto' or a number")
+        options.max_iter = _arguments.integer("max_iter", self.max_iter)
+        options.tol = _arguments.number("tol", self.tol)
+
+    def _adopt(self, model: _core.PrincipalCurve | _core.ReciprocalCurves) -> None:
+        if not model.converged:
+            warnings.warn(
+                f"{type(self).__name__} did not converge in max_iter={model.n_iter} rounds. "
+                "Raise max_iter or tol, or make the curve stiffer with a lower df.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        self._model = model
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        options = model.options
+        df = "auto" if options.df is None else options.df
+        return {"df": df, "max_iter": options.max_iter, "tol": options.tol}

@@ -1,0 +1,162 @@
+"""Principal curves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from localdr import _arguments, _core
+from localdr._arguments import Floats
+from localdr._curve import Curve, CurveEstimator
+from localdr._execution import execution
+
+_INITS = {"auto": _core.CurveInit.auto, "pca": _core.CurveInit.pca}
+
+
+class PrincipalCurve(CurveEstimator):
+    """A smooth curve through the middle of the data, which orders the rows along it.
+
+    Each point of the curve is the average of the rows that project onto it (Hastie and Stuetzle).
+    Distances are Euclidean, so scale columns whose units differ.
+
+    Parameters
+    ----------
+    df : "auto" or float, default="auto"
+        Degrees of freedom of each coordinate, from 2 (a straight line; 3 if closed) to 500.
+    init : "auto", "pca" or array of shape (points, n_features), default="auto"
+        Where the fit starts. "auto" tries several starts, and follows data that winds. "pca" is
+        the first principal component, or for a closed curve the angle in the first two. An array
+        is a polyline.
+    closed : bool, default=False
+        Fit a loop.
+    start : array of shape (n_features,), optional
+        Arc length counts from the end nearer to this point, or on a loop from its projection.
+    max_iter : int, default=100
+        The most rounds of smoothing and projecting.
+    tol : float, default=1e-3
+        The rounds end when the mean squared distance changes by less than this share.
+    n_jobs : int or None, default=-1
+        Threads; -1 is all cores. The result does not depend on it.
+
+    Attributes
+    ----------
+    curve_ : Curve
+        The fitted curve. It also gives each row's distance.
+    vertices_ : ndarray of shape (vertices, n_features)
+    length_ : float
+    df_ : float
+        The degrees of freedom that the curve has.
+    n_iter_ : int
+    converged_ : bool
+        False, with a `ConvergenceWarning`, if the fit stopped at `max_iter`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from localdr import PrincipalCurve
+    >>> angle = np.linspace(0, np.pi, 200)
+    >>> X = np.column_stack([np.cos(angle), np.sin(angle)])
+    >>> model = PrincipalCurve(start=[1, 0]).fit(X)
+    >>> round(model.length_, 2)
+    3.14
+    >>> model.transform([[0, 2], [-3, 0]]).round(1)
+    array([[1.6],
+           [3.1]])
+    """
+
+    def __init__(
+        self,
+        df: float | str = "auto",
+        init: str | ArrayLike = "auto",
+        closed: bool = False,
+        start: ArrayLike | None = None,
+        max_iter: int = 100,
+        tol: float = 1e-3,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.df = df
+        self.init = init
+        self.closed = closed
+        self.start = start
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> "PrincipalCurve":
+        """Fit the curve to the rows of X. A weight counts as that many copies; `y` is ignored."""
+        options = self._options()
+        weights = _arguments.weights(sample_weight)
+        with self._unchanged_on_error(), execution(self.n_jobs) as how:
+            points = self._inputs(X, reset=True)
+            self._adopt(_core.PrincipalCurve.fit(points, options, weights, how))
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return each row's arc length on the curve, from 0 to `length_`, as one column."""
+        points = self._inputs(X)
+        with execution(self.n_jobs) as how:
+            arcs: Floats = self._model.curve.locate(points, how)
+        return arcs[:, None]
+
+    def inverse_transform(self, t: ArrayLike) -> Floats:
+        """Return the points at the arc lengths `t`, which is 1-D or one column.
+
+        An open curve stops at its ends, and a closed one wraps around.
+        """
+        return self.curve_.evaluate(t)
+
+    def project(self, X: ArrayLike) -> Floats:
+        """Return the nearest point of the curve to each row."""
+        return self.curve_.project(X)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return minus the mean squared distance from the curve.
+
+        A longer curve scores higher even on new rows, so this cannot choose `df`.
+        """
+        points = self._inputs(X)
+        with execution(self.n_jobs) as how:
+            return float(self._model.score(points, _arguments.weights(sample_weight), how))
+
+    @property
+    def curve_(self) -> Curve:
+        return self._x_curve("curve")
+
+    @property
+    def vertices_(self) -> Floats:
+        return self.curve_.vertices
+
+    @property
+    def length_(self) -> float:
+        return self.curve_.length
+
+    @property
+    def df_(self) -> float:
+        return self.curve_.df
+
+    def _options(self) -> _core.PrincipalCurveOptions:
+        options = _core.PrincipalCurveOptions()
+        self._fill(options)
+        options.closed = _arguments.flag("closed", self.closed)
+        if isinstance(self.init, str) or np.ndim(self.init) == 0:
+            options.init = _arguments.choice("init", self.init, _INITS)
+        else:
+            options.init = _core.CurveInit.polyline
+            options.initial_curve = _arguments.matrix("init", self.init)
+        if self.start is not None:
+            options.start = _arguments.point("start", np.atleast_1d(self.start))
+        return options
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        options = model.options
+        named = options.init.name in _INITS
+        return super()._parameters_of(model) | {
+            "init": options.init.name if named else options.initial_curve.copy(),
+            "closed": options.closed,
+            "start": None if options.start is None else options.start.copy(),
+        }

@@ -1,0 +1,155 @@
+"""Reciprocal curves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
+
+from localdr import _arguments, _core
+from localdr._arguments import Floats
+from localdr._curve import Curve, CurveEstimator, one_column
+from localdr._execution import execution
+
+
+def _y_block(y: ArrayLike) -> Floats:
+    return _arguments.targets(y)[0]
+
+
+class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # type: ignore[misc]
+    """A curve through each of two blocks, along which they vary together.
+
+    Each curve is the average of its block given the other block's place on the other curve. This
+    bends the first pair of PLS components; it is a one-dimensional summary, and does not replace
+    PLS with many. The idea is Hinkle and Rayens'; the algorithm is our reconstruction from the
+    introduction of their paper.
+
+    Parameters
+    ----------
+    df : "auto" or float, default="auto"
+        Degrees of freedom of each coordinate of both curves, from 2 (the first PLS pair) to 500.
+    scale : bool, default=False
+        Standardise the columns of both blocks. Use it when their units differ.
+    whiten : bool or int, default=False
+        True decorrelates X, up to its numerical rank. An integer keeps at most that many
+        principal components, which is what data with more columns than rows needs.
+    max_iter : int, default=200
+        The most rounds of smoothing and projecting.
+    tol : float, default=1e-2
+        The rounds end when neither index moves by more than this share of their difference.
+    n_jobs : int or None, default=-1
+        Threads; -1 is all cores. The result does not depend on it.
+
+    Attributes
+    ----------
+    x_curve_, y_curve_ : Curve
+        The fitted curves, which run in the same direction.
+    correlation_ : float
+        Of the two scores on the training rows. It flatters when there are many columns for the
+        rows, so check it on new ones.
+    n_iter_ : int
+    converged_ : bool
+        False, with a `ConvergenceWarning`, if the fit stopped at `max_iter`. It then kept the
+        round with the highest correlation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from localdr import ReciprocalCurves
+    >>> t = np.linspace(-1, 1, 200)
+    >>> X = np.column_stack([np.cos(4 * t), np.sin(4 * t), t])
+    >>> Y = np.column_stack([t, t**2])
+    >>> model = ReciprocalCurves().fit(X, Y)
+    >>> model.predict([[np.cos(2), np.sin(2), 0.5]]).round(2)
+    array([[0.5 , 0.25]])
+    """
+
+    def __init__(
+        self,
+        df: float | str = "auto",
+        scale: bool = False,
+        whiten: bool | int = False,
+        max_iter: int = 200,
+        tol: float = 1e-2,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.df = df
+        self.scale = scale
+        self.whiten = whiten
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "ReciprocalCurves":
+        """Fit both curves and the inner relation. A weight counts as that many copies of a row."""
+        options = self._options()
+        weights = _arguments.weights(sample_weight)
+        with self._unchanged_on_error(), execution(self.n_jobs) as how:
+            points = self._inputs(X, reset=True)
+            targets, self._flat_y = _arguments.targets(y)
+            self._adopt(_core.ReciprocalCurves.fit(points, targets, options, weights, how))
+        return self
+
+    def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats | tuple[Floats, Floats]:
+        """Return the scores of X as one column, or with `y` the pair of both blocks' scores.
+
+        A score is the arc length on the block's curve, less its training mean. Beyond an end of
+        the curve it continues along the tangent.
+        """
+        points = self._inputs(X)
+        with execution(self.n_jobs) as how:
+            x_scores: Floats = self._model.x_scores(points, how)[:, None]
+            if y is None:
+                return x_scores
+            targets = _y_block(y)
+            if len(targets) != len(points):
+                raise ValueError(
+                    "X and y must have the same number of rows, "
+                    f"got {len(points)} and {len(targets)}"
+                )
+            return x_scores, self._model.y_scores(targets, how)[:, None]
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return the inner relation at the scores of X."""
+        points = self._inputs(X)
+        with execution(self.n_jobs) as how:
+            return self._outputs(self._model.predict(points, how))
+
+    def inner_relation(self, scores: ArrayLike) -> Floats:
+        """Return the average y at each score of X, which is first clipped to its training range."""
+        return self._outputs(self._fitted().inner_relation(one_column("scores", scores)))
+
+    @property
+    def x_curve_(self) -> Curve:
+        return self._x_curve("x_curve")
+
+    @property
+    def y_curve_(self) -> Curve:
+        return Curve(self._fitted(), "y_curve", _y_block, self.n_jobs)
+
+    @property
+    def correlation_(self) -> float:
+        return float(self._fitted().correlation)
+
+    def _options(self) -> _core.ReciprocalCurvesOptions:
+        options = _core.ReciprocalCurvesOptions()
+        self._fill(options)
+        options.scale = _arguments.flag("scale", self.scale)
+        if _arguments.is_integer(self.whiten):
+            options.whiten = True
+            options.whiten_components = _arguments.integer("whiten", self.whiten)
+        elif isinstance(self.whiten, bool | np.bool_):
+            options.whiten = bool(self.whiten)
+        else:
+            raise ValueError(f"whiten must be True, False or an integer, got {self.whiten!r}")
+        return options
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        options = model.options
+        return super()._parameters_of(model) | {
+            "scale": options.scale,
+            "whiten": options.whiten_components or options.whiten,
+        }

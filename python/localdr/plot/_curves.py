@@ -1,0 +1,164 @@
+"""Pictures of principal and reciprocal curves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from sklearn.decomposition import PCA
+
+from localdr import _arguments
+from localdr._arguments import Floats
+from localdr._curve import Curve
+from localdr._principal_curve import PrincipalCurve
+from localdr._reciprocal_curves import ReciprocalCurves
+from localdr.plot._axes import axes, literal
+
+# More rows hide one another, and make the figure slow.
+_MOST_ROWS = 2000
+_CURVE_COLOR = "crimson"
+
+
+def principal_curve(
+    model: PrincipalCurve, X: ArrayLike, *, projections: bool = True, ax: Axes | None = None
+) -> Axes:
+    """Draw a curve through its data, with the rows coloured by arc length.
+
+    Three columns are drawn in three dimensions. More are drawn on their first two principal
+    components, and so are three if `ax` is flat. Of a large X, 2,000 rows are drawn.
+
+    Parameters
+    ----------
+    model : PrincipalCurve
+        A fitted curve.
+    X : array of shape (n_samples, n_features)
+    projections : bool, default=True
+        Join each row to its nearest point on the curve.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from localdr import PrincipalCurve, plot
+    >>> X = [[0, 0], [1, 2], [2, 3], [3, 3], [4, 2]]
+    >>> plot.principal_curve(PrincipalCurve().fit(X), X).get_xlabel()
+    'x0'
+    """
+    curve = model.curve_
+    arcs = curve.locate(X)
+    if ax is None and model.n_features_in_ == 3:
+        ax = plt.figure(figsize=(5.5, 5)).add_subplot(projection="3d")
+    ax = axes(ax)
+    _draw_block(ax, curve, X, "x", arcs, projections)
+    return ax
+
+
+def reciprocal_curves(
+    model: ReciprocalCurves,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    projections: bool = False,
+    ax: Sequence[Axes] | None = None,
+) -> tuple[Axes, Axes, Axes]:
+    """Draw both blocks with their curves, beside the inner relation.
+
+    Each block is coloured by the other's score, so colours that run along a curve show agreement.
+    The third panel has one score against the other, with the score of the predicted y as a line.
+    Blocks are drawn as in `principal_curve`.
+
+    Parameters
+    ----------
+    model : ReciprocalCurves
+        Fitted curves.
+    X : array of shape (n_samples, n_features)
+    y : array of shape (n_samples,) or (n_samples, n_outputs)
+    projections : bool, default=False
+        Join each row to its nearest point on the curve.
+    ax : sequence of three matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    tuple of three matplotlib.axes.Axes
+        Those of X, of y and of the inner relation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from localdr import ReciprocalCurves, plot
+    >>> t = np.linspace(-1, 1, 50)
+    >>> X, Y = np.column_stack([np.sin(t), np.cos(t)]), np.column_stack([t, t**2])
+    >>> panels = plot.reciprocal_curves(ReciprocalCurves().fit(X, Y), X, Y)
+    >>> panels[2].get_title()
+    'Inner relation, r = 1.00'
+    """
+    targets = _arguments.targets(y)[0]
+    x_scores, y_scores = (scores[:, 0] for scores in model.transform(X, targets))
+    if ax is None:
+        figure = plt.figure(figsize=(12, 4), layout="constrained")
+        grid_of_panels = figure.add_gridspec(1, 3, wspace=0.1)
+        ax = [
+            figure.add_subplot(grid_of_panels[k], projection="3d" if columns == 3 else None)
+            for k, columns in enumerate([model.n_features_in_, targets.shape[1], 2])
+        ]
+    if np.shape(np.asarray(ax, dtype=object)) != (3,):
+        raise ValueError("ax must be three axes: for X, for y and for the inner relation")
+    x_ax, y_ax, inner_ax = ax
+    _draw_block(x_ax, model.x_curve_, X, "x", y_scores, projections)
+    _draw_block(y_ax, model.y_curve_, y, "y", x_scores, projections)
+    x_ax.set_title("X")
+    y_ax.set_title("Y")
+
+    rows = _shown(len(x_scores))
+    inner_ax.scatter(x_scores[rows], y_scores[rows], s=8, color="0.55", linewidths=0)
+    grid = np.linspace(x_scores.min(), x_scores.max(), 200)
+    # Within the curve, a score is an arc length less a constant.
+    origin = np.median(model.y_curve_.locate(targets) - y_scores)
+    expected = model.y_curve_.locate(model.inner_relation(grid)) - origin
+    inner_ax.plot(grid, expected, color=_CURVE_COLOR)
+    title = "Inner relation"
+    if np.ptp(x_scores) > 0 and np.ptp(y_scores) > 0:
+        title += f", r = {np.corrcoef(x_scores, y_scores)[0, 1]:.2f}"
+    inner_ax.set(xlabel="score of X", ylabel="score of Y", title=title)
+    return x_ax, y_ax, inner_ax
+
+
+def _shown(rows: int) -> np.ndarray[Any, np.dtype[np.intp]]:
+    return np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS])
+
+
+def _draw_block(
+    ax: Axes, curve: Curve, block: ArrayLike, prefix: str, colors: Floats, projections: bool
+) -> None:
+    rows = _shown(len(colors))
+    points = _arguments.targets(block)[0][rows]
+    layers = [points, curve.project(block)[rows], curve.vertices]
+    columns = points.shape[1]
+    labels = [literal(name) for name in getattr(block, "columns", [])]
+    labels = labels or [f"{prefix}{j}" for j in range(columns)]
+    dimensions = 3 if ax.name == "3d" else 2
+    if columns > dimensions:
+        view = PCA(dimensions, random_state=0).fit(np.vstack([points, curve.vertices[[0, -1]]]))
+        layers = [view.transform(layer) for layer in layers]
+        labels = [f"principal component {k + 1}" for k in range(dimensions)]
+    elif columns < dimensions:
+        layers = [np.pad(layer, ((0, 0), (0, dimensions - columns))) for layer in layers]
+    points, feet, vertices = layers
+
+    if projections:
+        # One line with gaps draws far faster than a line a row.
+        joins = np.stack([points, feet, np.full_like(points, np.nan)], axis=1)
+        ax.plot(*joins.reshape(-1, dimensions).T, color="0.75", linewidth=0.5, zorder=0)
+    style: dict[str, Any] = {"c": colors[rows], "s": 8, "linewidths": 0}
+    ax.scatter(*points.T, **style)
+    ax.plot(*vertices.T, color=_CURVE_COLOR, linewidth=2, zorder=5)
+    ax.set(**dict(zip(["xlabel", "ylabel", "zlabel"], labels, strict=False)))
+    # Projections look perpendicular only at equal scales, which would flatten a long, thin cloud.
+    spans = np.ptp(points, axis=0)
+    if dimensions == 2 and 0 < spans.max() < 5 * spans.min():
+        ax.set_aspect("equal", adjustable="datalim")

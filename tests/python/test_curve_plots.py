@@ -1,0 +1,61 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from curve_cases import pair, shape
+from localdr import PrincipalCurve, ReciprocalCurves, plot
+
+
+@pytest.fixture(autouse=True)
+def figures_without_a_screen():
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+def test_the_curve_and_its_projections_are_drawn_under_literal_names():
+    X = pd.DataFrame(shape("S", rows=100)[0], columns=["$a_{$", "b"])
+    model = PrincipalCurve().fit(X)
+    ax = plot.principal_curve(model, X)
+    ax.figure.canvas.draw()
+    joins, curve = (line.get_xydata() for line in ax.lines)
+    assert_allclose(curve, model.vertices_)
+    assert_allclose(joins[0::3], X)
+    assert_allclose(joins[1::3], model.project(X))
+    assert ax.get_xlabel() == r"\$a_{\$"
+
+
+@pytest.mark.parametrize(
+    ("columns", "kind", "label"),
+    [(1, "rectilinear", "x0"), (3, "3d", "x0"), (6, "rectilinear", "principal component 1")],
+)
+def test_the_view_suits_the_columns(columns, kind, label):
+    X = np.random.default_rng(0).normal(size=(3000, columns))
+    ax = plot.principal_curve(PrincipalCurve(df=2).fit(X), X, projections=False)
+    ax.figure.canvas.draw()
+    assert (ax.name, ax.get_xlabel(), len(ax.lines)) == (kind, label, 1)
+    assert len(ax.collections[0].get_array()) == 2000
+
+
+@pytest.mark.parametrize("outputs", [0, slice(None)])
+def test_the_inner_relation_runs_through_the_scores(outputs):
+    X, Y, _ = pair("arc")
+    y = Y[:, outputs]
+    model = ReciprocalCurves().fit(X, y)
+    *_, inner = plot.reciprocal_curves(model, X, y)
+    inner.figure.canvas.draw()
+    scores = inner.collections[0].get_offsets()
+    assert_allclose(scores, np.hstack(model.transform(X, y)))
+    residuals = scores[:, 1] - np.interp(scores[:, 0], *inner.lines[0].get_data())
+    assert abs(residuals.mean()) < 0.02
+
+
+def test_given_axes_are_used():
+    X, Y, _ = pair("arc", rows=50)
+    model = ReciprocalCurves().fit(X, Y)
+    panels = plt.subplots(1, 3)[1]
+    assert plot.reciprocal_curves(model, X, Y, ax=panels) == tuple(panels)
+    with pytest.raises(ValueError, match="three axes"):
+        plot.reciprocal_curves(model, X, Y, ax=panels[0])

@@ -1,0 +1,206 @@
+import shutil
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.decomposition import PCA
+
+from curve_cases import CLOSED, SHAPES, distance_to_truth, order_agreement, rotation, shape
+from curve_peers import princurve
+from localdr import PrincipalCurve
+from reference import polyline
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.mark.parametrize("name", ["half circle", "S", "spiral", "helix", "circle"])
+def test_defaults_recover_the_curve_on_every_seed(name):
+    closed = name in CLOSED
+    for seed in range(20):
+        X, t = shape(name, seed)
+        model = PrincipalCurve(closed=closed).fit(X)
+        assert distance_to_truth(name, model.project(X)) <= (0.015 if closed else 0.025)
+        assert closed or order_agreement(model.transform(X), t) >= 0.99
+
+
+@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize(("rows", "noise"), [(800, 0.0), (400, 0.05), (6000, 0.1)])
+def test_defaults_recover_other_shapes_sizes_and_noise(name, rows, noise):
+    X, _ = shape(name, 1, rows, noise)
+    model = PrincipalCurve(closed=name in CLOSED).fit(X)
+    truth = SHAPES[name](np.linspace(0, 1, 2000))
+    true_arcs = np.cumsum(np.linalg.norm(np.diff(truth, axis=0), axis=1))
+    arcs = model.transform(truth[1:])[:, 0]
+    assert distance_to_truth(name, model.project(X)) < 0.03
+    assert model.length_ == pytest.approx(true_arcs[-1], rel=0.17)
+    if name in CLOSED:
+        # As angles, the two arc lengths differ by a constant, in one direction or the other.
+        ours, true = np.exp(
+            2j * np.pi * np.array([arcs / model.length_, true_arcs / true_arcs[-1]])
+        )
+        assert max(abs(np.mean(ours * true)), abs(np.mean(ours / true))) > 0.97
+    else:
+        assert order_agreement(arcs, true_arcs) > 0.97
+
+
+def test_columns_of_noise_do_not_hide_a_spiral():
+    X, t = shape("spiral", noise=0)
+    X = X @ rotation(2, 60) + np.random.default_rng(1).normal(0, 0.1, (1000, 60))
+    assert order_agreement(PrincipalCurve().fit_transform(X), t) > 0.99
+
+
+def test_a_thick_band_is_not_filled_with_a_snake():
+    X, t = shape("half circle", rows=1500, noise=0.03)
+    ribbon = np.column_stack([X, np.random.default_rng(1).uniform(-0.4, 0.4, len(X))])
+    model = PrincipalCurve().fit(ribbon)
+    assert model.length_ < 1.2 * np.pi
+    assert order_agreement(model.transform(ribbon), t) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "noise", "least"), [("S", 5000, 0.2, 0.98), ("half circle", 1000, 0.3, 0.93)]
+)
+def test_heavy_noise_does_not_make_the_curve_drift(name, rows, noise, least):
+    for seed in range(3):
+        X, t = shape(name, seed, rows, noise)
+        for init in ("auto", SHAPES[name](np.linspace(0, 1, 30))):
+            assert order_agreement(PrincipalCurve(init=init).fit_transform(X), t) > least
+
+
+@pytest.mark.parametrize("widths", [[2, 1], [3, 2, 1, 1, 1]])
+def test_a_blob_is_ordered_along_its_longest_axis(widths):
+    rng = np.random.default_rng(0)
+    for draw in (rng.uniform, rng.normal):
+        X = draw(size=(1000, len(widths))) * widths
+        assert order_agreement(PrincipalCurve().fit_transform(X), X[:, 0]) > 0.98
+
+
+def test_generous_df_still_find_the_spiral():
+    X, t = shape("spiral")
+    assert order_agreement(PrincipalCurve(df=50).fit_transform(X), t) > 0.99
+
+
+def test_stray_points_do_not_spoil_the_order():
+    X, t = shape("spiral")
+    strays = np.random.default_rng(1).uniform(-3, 3, (25, 2))
+    assert order_agreement(PrincipalCurve().fit(np.vstack([X, strays])).transform(X), t) > 0.99
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_textbook_setting_orders_as_princurve_does():
+    X, _ = shape("half circle")
+    result = princurve(X)
+    if result is None:
+        pytest.skip("needs R's princurve")
+    ours = PrincipalCurve(init="pca", df=5).fit_transform(X)[:, 0]
+    assert abs(np.corrcoef(ours, result.index)[0, 1]) > 0.9999
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_one_round_is_a_weighted_p_spline(closed):
+    X, _ = shape("circle" if closed else "S", rows=300)
+    weights = np.random.default_rng(1).uniform(0.5, 2, 300)
+    init = np.array([[2, 0], [0, 2], [-2, 0], [0, -2]] if closed else [[0, 9], [0, -9]], float)
+    with pytest.warns(match="did not converge"):
+        model = PrincipalCurve(9, init, closed, max_iter=1).fit(X, sample_weight=weights)
+
+    index = polyline.project(X, np.vstack([init, init[:1]]) if closed else init)[0]
+    index = index / (8 * np.sqrt(2)) if closed else (index - index.min()) / np.ptp(index)
+    expected = polyline.smooth(X, index, weights, 9, 24, closed)(np.linspace(0, 1, 97))
+    assert model.df_ == pytest.approx(9)
+    assert model.curve_.distance(expected[8:-8]).max() < 1e-7
+
+
+def test_the_curve_is_self_consistent():
+    X, _ = shape("S", rows=20_000)
+    model = PrincipalCurve().fit(X)
+    groups = np.array_split(X[model.transform(X)[:, 0].argsort()], 60)
+    assert model.curve_.distance([group.mean(axis=0) for group in groups]).max() < 0.025
+
+
+@pytest.mark.parametrize("size", [(3000, 40), (50, 400)])
+def test_two_df_is_the_first_principal_component(size):
+    X = np.random.default_rng(0).normal(size=size) * np.linspace(1, 2, size[1])
+    ours = PrincipalCurve(df=2).fit_transform(X)[:, 0]
+    expected = PCA(1, svd_solver="full").fit_transform(X)[:, 0]
+    assert_allclose(np.abs(ours - ours.mean()), np.abs(expected), atol=1e-8)
+
+
+@pytest.mark.parametrize(("name", "columns"), [("spiral", 2), ("helix", 11), ("trefoil", 3)])
+def test_projection_agrees_with_brute_force_in_any_batch(name, columns):
+    X, _ = shape(name)
+    model = PrincipalCurve(closed=name in CLOSED).fit(X @ rotation(X.shape[1], columns))
+    queries = np.random.default_rng(1).normal(0, 2, (301, columns))
+    arcs, feet, distances = polyline.project(queries, model.vertices_)
+    assert_allclose(model.project(queries), feet, atol=1e-10)
+    assert_allclose(model.inverse_transform(arcs), feet, atol=1e-10)
+    assert_allclose(model.curve_.distance(queries), distances, atol=1e-10)
+    assert model.score(queries) == pytest.approx(-np.mean(distances**2))
+    assert model.score(queries, sample_weight=arcs) == pytest.approx(
+        -np.average(distances**2, weights=arcs)
+    )
+    together = model.transform(queries)
+    assert model.closed or np.abs(together[:, 0] - arcs).max() < 1e-10
+    assert_array_equal(np.vstack([model.transform([row]) for row in queries]), together)
+
+
+def test_start_chooses_the_end():
+    X, _ = shape("half circle")
+    for end in ([1, 0], [-1, 0]):
+        assert_allclose(PrincipalCurve(start=end).fit(X).vertices_[0], end, atol=0.3)
+    assert PrincipalCurve().fit(X).vertices_[0, 0] < 0
+
+
+def test_a_loop_begins_at_start_runs_anticlockwise_and_wraps():
+    model = PrincipalCurve(closed=True, start=[0, 5]).fit(shape("circle")[0])
+    assert_array_equal(model.vertices_[0], model.vertices_[-1])
+    quarters = model.length_ * np.array([0, 0.25, -0.25, 3.5])
+    assert_allclose(model.inverse_transform(quarters), [[0, 1], [-1, 0], [1, 0], [0, -1]], atol=0.1)
+
+
+def test_an_open_curve_covers_its_data_and_stops_at_its_ends():
+    X, _ = shape("S")
+    model = PrincipalCurve().fit(X)
+    arcs = model.transform(X)
+    assert_allclose([arcs.min(), arcs.max()], [0, model.length_], atol=1e-9)
+    assert_allclose(model.inverse_transform([-5, 1e9]), model.vertices_[[0, -1]])
+    assert_allclose(model.inverse_transform(np.int64(0)), model.vertices_[:1])
+
+
+def test_a_polyline_is_the_only_start():
+    X, t = shape("spiral")
+    sketch = SHAPES["spiral"](np.linspace(0, 1, 20))
+    assert order_agreement(PrincipalCurve(init=sketch).fit_transform(X), t) > 0.99
+    assert order_agreement(PrincipalCurve(5, [[-2, 0], [2, 0]]).fit_transform(X), t) < 0.5
+
+
+def test_rows_of_negligible_weight_do_not_steer_the_fit():
+    X, t = shape("spiral")
+    clutter = np.random.default_rng(1).uniform(-2, 2, (1000, 2))
+    model = PrincipalCurve().fit(np.vstack([X, clutter]), sample_weight=np.repeat([1, 1e-9], 1000))
+    assert order_agreement(model.transform(X), t) > 0.99
+
+
+def test_one_column_is_ordered_by_its_values():
+    x = np.random.default_rng(0).exponential(size=(50, 1))
+    assert_allclose(PrincipalCurve().fit_transform(x), x - x.min(), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"df": 2.5, "closed": True}, "closed curve needs df of at least 3"),
+        ({"closed": "yes"}, "closed must be True or False"),
+        ({"init": "best"}, "init must be one of"),
+        ({"init": None}, "init must be one of"),
+        ({"init": [[0, 0]]}, "at least two distinct points"),
+        ({"init": [[1, 1], [1, 1]]}, "at least two distinct points"),
+        ({"init": np.eye(3)}, "init must have 2 columns"),
+        ({"init": [[0, 0], [1, np.nan]]}, "init contains NaN"),
+        ({"start": [0, 0, 0]}, "start must have 2 columns"),
+        ({"start": [0, np.inf]}, "start contains infinity"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        PrincipalCurve(**options).fit(shape("S", rows=30)[0])
