@@ -5,7 +5,7 @@ from localdr._auto import AutoLWPLS, StackMember
 from localdr._build import build_config, get_cmake_dir
 from localdr._classifier import LWPLSClassifier
 from localdr._curve import Curve
-from localdr._diagnosis import Diagnosis, local_dimension
+from localdr._diagnosis import Diagnosis, Neighbors, local_dimension
 from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
 from localdr._principal_curve import PrincipalCurve
@@ -26,6 +26,7 @@ __all__ = [
     "ExtrapolationWarning",
     "LWPLSClassifier",
     "LocalModel",
+    "Neighbors",
     "PrincipalCurve",
     "ReciprocalCurves",
     "StackMember",

@@ -56,10 +56,22 @@ def forward(array: Floats) -> Floats:
     return array.copy() if min(array.strides, default=0) < 0 else array
 
 
-def floats(name: str, values: ArrayLike) -> Floats:
-    """A contiguous float64 array of any shape."""
+def require_numbers(name: str, values: Any) -> None:
+    """Refuses what NumPy would turn into wrong numbers, such as NaT, or fail on without a name."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} contains masked values; fill or drop them")
+    if not hasattr(values, "columns"):
+        if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
+            raise ValueError(f"{name} holds dates or durations; convert them to numbers")
+        return
+    for column, dtype in zip(values.columns, getattr(values, "dtypes", ()), strict=False):
+        if getattr(dtype, "kind", None) in ("m", "M", "O"):
+            floats(f"column {column!r} of {name}", values[column].to_numpy())
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """A contiguous float64 array of any shape."""
+    require_numbers(name, values)
     try:
         array: Floats = check_array(
             values,
@@ -72,7 +84,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
             ensure_min_features=0,
             input_name=name,
         )
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from error
     return forward(array)
 

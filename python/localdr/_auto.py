@@ -12,7 +12,7 @@ from localdr import _core
 from localdr._arguments import Floats
 from localdr._batch import predict_rows
 from localdr._execution import execution
-from localdr._lazy import QueryRegressor
+from localdr._local_estimator import QueryRegressor
 
 
 class StackMember(NamedTuple):
@@ -55,8 +55,13 @@ def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.Cross
         if groups is not None:
             plan.groups = _group_numbers(groups)
         return plan
-    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+    if isinstance(cv, str | type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise ValueError(f"cv must be a count, a splitter or (train, test) pairs, got {cv!r}")
+
+    if groups is not None and not hasattr(cv, "split"):
+        raise ValueError(
+            "groups cannot change the (train, test) pairs in cv; pass only one of them"
+        )
 
     rows = np.arange(len(X))
     try:
@@ -64,8 +69,8 @@ def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.Cross
             _core.Split(rows[np.asarray(train)], rows[np.asarray(test)])
             for train, test in check_cv(cv).split(X, y, groups)
         ]
-    except (IndexError, TypeError) as error:
-        raise ValueError(f"cv must give pairs of non-empty row indices of X: {error}") from error
+    except (IndexError, TypeError, ValueError) as error:
+        raise ValueError(f"cv gave no (train, test) row indices of X: {error}") from error
     if not splits:
         raise ValueError("cv gave no splits; a generator can be used only once")
     plan.splits = splits
@@ -140,7 +145,7 @@ class AutoLWPLS(QueryRegressor):
             options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
         with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
             inputs = self._inputs(X, reset=True)
-            outputs, self._flat_y = check.targets(y)
+            outputs = self._targets(y, reset=True)
             weights = check.weights(sample_weight)
             plan = _cross_validation(self.cv, inputs, self._outputs(outputs), groups)
             self._model = _core.AutoLWPLS(options).fit(inputs, outputs, weights, plan, run)

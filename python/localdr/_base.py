@@ -1,7 +1,8 @@
 """What every estimator shares: checked input, fits that fail cleanly, and saving."""
 
+import copy
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from typing import Any
@@ -12,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from localdr import _core
-from localdr._arguments import Floats, forward
+from localdr._arguments import Floats, forward, require_numbers, targets
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -24,9 +25,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _model: Any
     # Whether y was one-dimensional, so that predictions are too.
     _flat_y: bool = True
+    _output_names: Sequence[str] = ()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
+
+    def __copy__(self) -> Any:
+        """`partial_fit` changes the C++ model in place, so a copy cannot share it."""
+        return copy.deepcopy(self)
 
     def _fitted(self) -> Any:
         """The C++ model. NotFittedError is an AttributeError, so `hasattr` works on properties."""
@@ -50,8 +56,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._fitted()
             if self._is_ready(X):
                 return forward(X)  # type: ignore[arg-type]
-        if np.ma.is_masked(X):
-            raise ValueError("X contains masked values; fill or drop them")
+        require_numbers("X", X)
         checked: Floats = validate_data(
             self,
             X,
@@ -80,6 +85,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             and not hasattr(self, "feature_names_in_")
         )
 
+    def _targets(self, y: Any, *, reset: bool = False) -> Floats:
+        """y with one column an output. A frame must keep the column names that it had at first."""
+        values, flat = targets(y)
+        names = [str(name) for name in getattr(y, "columns", [])]
+        if reset:
+            self._flat_y, self._output_names = flat, names
+        elif names and self._output_names and names != self._output_names:
+            raise ValueError(f"y must have the columns {self._output_names}, got {names}")
+        return values
+
     def _outputs(self, values: Floats) -> Floats:
         """Drops the last axis, which runs over the outputs, if y was one-dimensional."""
         return values[..., 0] if self._flat_y else values
@@ -91,7 +106,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """
         model = self._fitted()
         names = [str(name) for name in getattr(self, "feature_names_in_", [])]
-        state = {"flat_y": self._flat_y, **self._saved_state()}
+        state = {"flat_y": self._flat_y, "output_names": self._output_names, **self._saved_state()}
         metadata = _core.Metadata(names, self._saved_labels(), json.dumps(state))
         _core.write_model_file(path, model.to_bytes(metadata))
 

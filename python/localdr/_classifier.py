@@ -12,8 +12,9 @@ from localdr import _arguments as check
 from localdr import _core
 from localdr._arguments import Floats
 from localdr._batch import predict_rows
+from localdr._diagnosis import Diagnosis
 from localdr._execution import execution
-from localdr._lazy import LocalEstimator
+from localdr._local_estimator import LocalEstimator
 
 
 def _labels(y: Any) -> NDArray[Any]:
@@ -74,6 +75,12 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
         probabilities = predict_rows(self, X, self._fitted().predict_proba, "predict")
         labels: NDArray[Any] = self.classes_[probabilities.argmax(axis=1)]
         return labels
+
+    def diagnose(self, X: ArrayLike) -> Diagnosis:
+        """Return the `Diagnosis` of the indicators' regression: for two classes, the second's."""
+        queries = self._inputs(X)
+        with execution(self.n_jobs, self.verbose, "diagnose") as run:
+            return Diagnosis._from_core(self._model.regressor.diagnose(queries, run), flat_y=False)
 
     def _saved_labels(self) -> list[str]:
         return [str(label) for label in self.classes_]

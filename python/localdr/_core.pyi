@@ -218,6 +218,7 @@ class LocalClassifier(_Model):
     options: LocalOptions
     n_components: int | None
     n_classes: int
+    regressor: LocalRegressor
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def fit(
         self, X: _Floats, y: NDArray[np.intp], weights: _Floats, execution: Execution, /

@@ -14,7 +14,7 @@ from localdr._execution import execution
 
 
 class DomainLimits(NamedTuple):
-    """The 99th percentiles of the training rows' own leave-one-out values."""
+    """The 99th percentiles of the training rows' own held-out values."""
 
     t2: float
     q_residual: float

@@ -63,6 +63,7 @@ def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
     state = dict(json.loads(metadata.python or "{}"))
     one_output = getattr(estimator._model, "n_outputs", 1) == 1
     estimator._flat_y = one_output and bool(state.get("flat_y", True))
+    estimator._output_names = [str(name) for name in state.get("output_names", [])]
     if names := metadata.feature_names:
         if len(names) != estimator.n_features_in_:
             raise ValueError(f"it names {len(names)} of {estimator.n_features_in_} columns")

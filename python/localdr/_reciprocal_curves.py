@@ -12,10 +12,6 @@ from localdr._curve import Curve, CurveEstimator, one_column
 from localdr._execution import execution
 
 
-def _y_block(y: ArrayLike) -> Floats:
-    return _arguments.targets(y)[0]
-
-
 class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # type: ignore[misc]
     """A curve through each of two blocks, along which they vary together.
 
@@ -88,7 +84,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         weights = _arguments.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as how:
             points = self._inputs(X, reset=True)
-            targets, self._flat_y = _arguments.targets(y)
+            targets = self._targets(y, reset=True)
             self._adopt(_core.ReciprocalCurves.fit(points, targets, options, weights, how))
         return self
 
@@ -103,7 +99,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
             x_scores: Floats = self._model.x_scores(points, how)[:, None]
             if y is None:
                 return x_scores
-            targets = _y_block(y)
+            targets = self._targets(y)
             if len(targets) != len(points):
                 raise ValueError(
                     "X and y must have the same number of rows, "
@@ -127,7 +123,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     @property
     def y_curve_(self) -> Curve:
-        return Curve(self._fitted(), "y_curve", _y_block, self.n_jobs)
+        return Curve(self._fitted(), "y_curve", self._targets, self.n_jobs)
 
     @property
     def correlation_(self) -> float:

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from localdr._lazy import LocalRegressor
+from localdr._local_estimator import LocalRegressor
 
 
 class LWPLS(LocalRegressor):

@@ -74,6 +74,6 @@ TEST(a_file_keeps_its_metadata_and_its_type) {
   CHECK(LocalRegressor::load(path).predict(x) == model.predict(x));
   CHECK(model_info(read_model_file(path)).metadata.feature_names.back() == "b");
   CHECK_REFUSED(LocalRegressor().save(path), "not been fitted");
-  CHECK_REFUSED(AutoLWPLS::load(path), "is a LocalRegressor");
+  CHECK_REFUSED(AutoLWPLS::load(path), "of type LocalRegressor");
   fs::remove(path);
 }

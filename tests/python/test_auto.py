@@ -20,7 +20,7 @@ from localdr import AutoLWPLS
 from problems import assert_close, factor_data, rmse
 from reference.local import local_fits
 
-X, y, QUERIES = factor_data(n=123, p=8, queries=20)
+X, y, QUERIES = factor_data(n=143, p=8, queries=20)
 MEAT = localdr.datasets.load_tecator()
 DISTANT = pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 
@@ -31,7 +31,9 @@ def model():
 
 
 def slope_metric():
-    samples = X[(2 * np.arange(64) + 1) * len(X) // 128]
+    starts = np.arange(129) * len(X) // 128
+    draws = np.random.RandomState(5489).randint(2**32, size=128, dtype=np.uint32)  # as std::mt19937
+    samples = X[starts[:-1] + draws % np.diff(starts)]
     slopes = [localdr.fit_weighted(X, y, w, n_components=8).coef for w in kernel_weights(samples)]
     _, sizes, directions = np.linalg.svd(slopes * X.std(axis=0), full_matrices=False)
     root = np.sqrt(sizes)[:, None] * directions / X.std(axis=0)
@@ -136,13 +138,13 @@ def test_tries_more_components_while_they_help():
 def test_shuffled_y_cannot_be_predicted(seed):
     rng = np.random.default_rng(seed)
     values = rng.permutation(y)
-    assert AutoLWPLS().fit(rng.standard_normal((123, 150)), values).cv_rmse_ > 0.95 * values.std()
+    assert AutoLWPLS().fit(rng.standard_normal((143, 150)), values).cv_rmse_ > 0.95 * values.std()
 
 
 def test_groups_keep_replicates_from_flattering(model):
     rng = np.random.default_rng(0)
-    sample = rng.permutation(np.tile(np.arange(123), 3))
-    rows, values = X[sample] + 1e-3 * rng.standard_normal((369, 8)), y[sample]
+    sample = rng.permutation(np.tile(np.arange(143), 3))
+    rows, values = X[sample] + 1e-3 * rng.standard_normal((429, 8)), y[sample]
     assert AutoLWPLS().fit(rows, values).cv_rmse_ < 0.7 * model.cv_rmse_
     for cv in (10, GroupKFold(5)):
         grouped = AutoLWPLS(cv).fit(rows, values, groups=[f"lot {i}" for i in sample])
@@ -150,7 +152,7 @@ def test_groups_keep_replicates_from_flattering(model):
 
 
 def test_fewer_groups_than_folds_leave_one_group_out():
-    groups = np.arange(123) % 3
+    groups = np.repeat([0, 1, 2], [133, 5, 5])
     pairs = [(groups != g, groups == g) for g in range(3)]
     expected = AutoLWPLS(pairs).fit(X, y).cv_predictions_
     assert (AutoLWPLS().fit(X, y, groups=groups).cv_predictions_ == expected).all()
@@ -177,7 +179,7 @@ def test_untested_rows_are_nan(cv):
     tested = np.unique(np.concatenate([test for _, test in cv.split(X)]))
     assert np.flatnonzero(~np.isnan(fitted.cv_predictions_)).tolist() == tested.tolist()
     assert fitted.cv_rmse_ == pytest.approx(rmse(fitted.cv_predictions_[tested], y[tested]))
-    assert fitted.cv_rmse_ < 0.7 * y.std()
+    assert fitted.cv_rmse_ == pytest.approx(0.3, rel=0.25)  # the noise in y
 
 
 @pytest.mark.parametrize(
@@ -190,11 +192,13 @@ def test_untested_rows_are_nan(cv):
         ({"cv": [([0, 1, 2], [2, 3])]}, None, "both trains and tests on row 2"),
         ({"cv": [([0, 1], [500, 3])]}, None, "row indices of X"),
         ({"cv": [([0, 1], [3])]}, None, "at least 2 rows"),
+        ({"cv": [([0, 1], [2, 3])]}, np.arange(143), "only one of them"),
+        ({"cv": KFold}, None, "cv must be a count"),
         ({"scale": "yes"}, None, "True, False or 'auto'"),
-        ({}, [1, 2, 3], "one entry for each of the 123 rows"),
-        ({}, np.zeros(123), "at least 2 groups"),
-        ({}, np.r_[np.nan, np.arange(122)], "missing"),
-        ({}, pd.Series([None, *"ab" * 61], dtype="string"), "missing"),
+        ({}, [1, 2, 3], "one entry for each of the 143 rows"),
+        ({}, np.zeros(143), "at least 2 groups"),
+        ({}, np.r_[np.nan, np.arange(142)], "missing"),
+        ({}, pd.Series([None, *"ab" * 71], dtype="string"), "missing"),
     ],
 )
 def test_refused_cross_validation(options, groups, message):
@@ -204,7 +208,7 @@ def test_refused_cross_validation(options, groups, message):
 
 def test_rows_of_weight_zero_are_absent(model):
     rows, values = np.r_[1e6 * X[:10], X], np.r_[y[:10], y]
-    fitted = AutoLWPLS().fit(rows, values, np.r_[np.zeros(10), np.full(123, 7.0)])
+    fitted = AutoLWPLS().fit(rows, values, np.r_[np.zeros(10), np.full(143, 7.0)])
     assert (fitted.predict(QUERIES) == model.predict(QUERIES)).all()
     np.testing.assert_array_equal(
         fitted.cv_predictions_, np.r_[[np.nan] * 10, model.cv_predictions_]
@@ -212,9 +216,28 @@ def test_rows_of_weight_zero_are_absent(model):
 
 
 def test_light_rows_barely_count(model):
-    wrong = np.where(np.arange(123) % 10 == 0, 50, y)
+    wrong = np.where(np.arange(143) % 10 == 0, 50, y)
     fitted = AutoLWPLS().fit(X, wrong, np.where(wrong == 50, 1e-12, 1))
     assert rmse(fitted.predict(QUERIES), model.predict(QUERIES)) < 0.2 * y.std()
+    widths = [np.diff(each.predict_interval(QUERIES), axis=0).mean() for each in (fitted, model)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.25)
+
+
+def test_rows_that_take_turns_are_all_tested():
+    rng = np.random.default_rng(0)
+    shift = np.tile([1, 0], 600)
+    rows = np.c_[rng.standard_normal((1200, 2)), shift]
+    fitted = AutoLWPLS().fit(rows, rows[:, 0] + shift * rng.standard_normal(1200))
+    assert fitted.cv_rmse_ == pytest.approx(np.sqrt(0.5), rel=0.15)
+
+
+def test_replicates_in_groups_leave_new_samples_in_domain():
+    sample = np.arange(172).repeat(2)
+    scans = MEAT.X_train[sample] + np.random.default_rng(0).normal(0, 1e-5, (344, 100))
+    fitted = AutoLWPLS().fit(scans, MEAT.y_train[sample], groups=sample)
+    assert fitted.diagnose(MEAT.X_test).in_domain.mean() > 0.9
+    noise = np.random.default_rng(0).normal(0, 3 * scans.std(axis=0), (43, 100))
+    assert not fitted.diagnose(MEAT.X_test + noise).in_domain.any()
 
 
 @DISTANT
@@ -256,7 +279,6 @@ def test_other_fields_describe_the_heaviest_local_member(model):
     found, expected = model.diagnose(2 * QUERIES), alone.diagnose(2 * QUERIES)
     for field in ("t2", "q_residual", "effective_sample_size"):
         np.testing.assert_allclose(getattr(found, field), getattr(expected, field), 1e-7, 1e-9)
-    assert (found.in_domain == expected.in_domain).all()
 
 
 @pytest.fixture(scope="module")

@@ -375,3 +375,29 @@ def test_ordinary_rows_issue_no_warning(regressor):
         warnings.simplefilter("always")
         model.predict(meat.X_test[:, ::10])
     assert not caught
+
+
+@pytest.mark.parametrize("estimator", [localdr.LWPLS, localdr.LWPCR, localdr.AutoLWPLS])
+def test_a_set_point_that_the_neighbors_share_still_has_its_effect(estimator):
+    rng = np.random.default_rng(0)
+    rows = np.c_[np.repeat([0, 10, 20], 400), rng.uniform(-1, 1, 1200)]
+    model = estimator().fit(rows, rows @ [2, 1] + rng.normal(0, 0.05, 1200))
+    queries = np.array([[3, 0.0], [10, 0.5], [26, 0.0]])
+    assert_close(model.predict(queries), queries @ [2, 1], 0.05)
+    assert_close(model.diagnose(queries).coef, np.tile([2, 1], (3, 1)), 0.2)
+    assert_close(
+        model.local_model(queries[0]).predict(queries[0]), model.predict(queries[:1]), 1e-9
+    )
+
+
+def test_dates_and_text_are_named(regressor):
+    frame = pd.DataFrame({"flow": X[:, 0]})
+    waits = pd.Series(pd.to_timedelta([None, *range(59)], unit="h"))
+    for arguments, message in [
+        ((frame, waits), "y holds dates or durations"),
+        ((frame.assign(wait=waits), y), "column 'wait' of X holds dates or durations"),
+        ((frame.assign(at=pd.Timestamp("2020-01-01", tz="UTC")), y), "column 'at' of X"),
+        ((frame.assign(id="s1"), y), "column 'id' of X must hold real numbers"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            regressor().fit(*arguments)

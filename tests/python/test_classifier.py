@@ -95,3 +95,9 @@ def test_refused_input_leaves_the_model_usable():
         with pytest.raises(ValueError, match=message):
             model.fit(*arguments)
         assert (model.predict(QUERIES) == before).all()
+
+
+def test_diagnose_marks_unusual_rows():
+    found = LWPLSClassifier().fit(X, CLASSES).diagnose([X.mean(axis=0), X.mean(axis=0) + 5])
+    assert found.in_domain.tolist() == [True, False]
+    assert found.coef.shape == (2, 3, 6)

@@ -1,8 +1,10 @@
 """Growing and forgetting training rows."""
 
+import copy
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import localdr
@@ -111,3 +113,17 @@ def test_a_refused_batch_changes_nothing():
         assert pickle.dumps(model) == before
     with pytest.raises(ValueError, match="parameters have changed"):
         model.set_params(half_life=5).partial_fit(X, y)
+
+
+def test_reordered_output_columns_are_refused():
+    outputs = pd.DataFrame({"fat": y, "water": -y})
+    model = localdr.LWPLS(2).fit(X, outputs)
+    with pytest.raises(ValueError, match=r"y must have the columns \['fat', 'water'\]"):
+        model.partial_fit(X[:5], outputs[["water", "fat"]][:5])
+
+
+def test_a_shallow_copy_does_not_see_added_rows():
+    model = localdr.LWPLS(2).fit(X, y)
+    other = copy.copy(model)
+    model.partial_fit(X[:5], y[:5])
+    assert (other.n_samples_fit_, model.n_samples_fit_) == (len(X), len(X) + 5)

@@ -4,6 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.pipeline import make_pipeline
 
 import localdr
 from localdr import LWPLS, plot
@@ -170,14 +171,12 @@ def test_each_plot_draws_on_the_given_axes():
 
 
 def test_a_model_without_a_path_suits_all_but_component_errors():
-    class Stack:
-        diagnose, n_features_in_ = MODEL.diagnose, 6
-
-    assert len(plot.coefficients(Stack(), X_NEW).collections[0].get_segments()) == 20
-    assert plot.domain(Stack(), X_NEW).has_data()
-    assert plot.predicted_vs_measured(Stack(), X_NEW, Y_NEW).has_data()
-    with pytest.raises(TypeError, match="Stack has no single component count"):
-        plot.component_errors(Stack(), X_NEW, Y_NEW)
+    stack = localdr.AutoLWPLS().fit(X, Y)
+    assert len(plot.coefficients(stack, X_NEW).collections[0].get_segments()) == 20
+    assert plot.domain(stack, X_NEW).has_data()
+    assert plot.predicted_vs_measured(stack, X_NEW, Y_NEW).has_data()
+    with pytest.raises(TypeError, match="AutoLWPLS has no single component count"):
+        plot.component_errors(stack, X_NEW, Y_NEW)
 
 
 @pytest.mark.parametrize(
@@ -199,3 +198,15 @@ def test_a_refusal_names_its_cause_and_opens_no_figure(call, message):
     with pytest.raises(ValueError, match=message):
         call()
     assert plt.get_fignums() == []
+
+
+def test_the_fitted_frame_names_the_outputs():
+    rows = np.random.default_rng(0).standard_normal((30, 3))
+    outputs = pd.DataFrame({"fat": rows[:, 0], "water": rows[:, 1]})
+    model = localdr.AutoLWPLS().fit(rows, outputs)
+    colorbar = plot.coefficients(model, rows, output="water").figure.axes[-1]
+    assert colorbar.get_ylabel() == "predicted water"
+    with pytest.raises(ValueError, match="y must have the columns"):
+        plot.predicted_vs_measured(model, rows, outputs[["water", "fat"]])
+    with pytest.raises(TypeError, match="for a Pipeline"):
+        plot.domain(make_pipeline(model), rows)

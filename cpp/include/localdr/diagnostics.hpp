@@ -13,7 +13,7 @@ struct Report {
   Index far_rows = 0;
 };
 
-/// The 99th percentiles of the training rows' own leave-one-out values.
+/// The 99th percentiles of the training rows' own held-out values.
 struct DomainLimits {
   double t2 = 0;
   double q_residual = 0;

@@ -65,7 +65,7 @@ class LocalRegressor : public Saveable<LocalRegressor> {
   struct State;
   const State& state() const;
   template <class MakeRows>
-  LocalRegressor& derive(Index rows, const Execution& execution, MakeRows make_rows);
+  LocalRegressor& derive(Index rows, Index cols, const Execution& execution, MakeRows make_rows);
 
   LocalOptions options_;
   std::shared_ptr<State> state_;

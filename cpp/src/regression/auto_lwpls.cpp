@@ -186,12 +186,10 @@ Matrix AutoLWPLS::cv_predictions() const {
 
 Vector AutoLWPLS::cv_rmse() const {
   const State& model = state();
-  const std::vector<double> weights = model.stacks[0].set().evenly(model.tested->rows).weights;
+
   Vector rmse(n_outputs());
   for (Index j = 0; j < n_outputs(); ++j) {
-    const auto squares = model.error_models[j].errors().transpose().array().square();
-    rmse[j] = finite(std::sqrt((ConstRow(weights.data(), squares.size()) * squares).sum()) *
-                     model.stacks[j].set().y_scaling.units()[0]);
+    rmse[j] = finite(model.error_models[j].rmse() * model.stacks[j].set().y_scaling.units()[0]);
   }
   return rmse;
 }

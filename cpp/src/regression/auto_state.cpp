@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "regression/count_search.hpp"
 #include "regression/scale_choice.hpp"
 
 namespace localdr {
@@ -28,19 +27,16 @@ AutoLWPLS::State::State(const TrainingRows& all_outputs, const AutoOptions& opti
     stacks.push_back(Stack::fit(std::move(sets[j]), std::move(weights), shared));
   }
 
-  const Stack& stack = leading_stack();
-  const Member lead = stack.lead();
-  domain = Domain(job, stack.library_of(lead), lead.locality, lead.request,
-                  representative_rows(stack.set().rows, kLeftOutRows));
+  domain = leading_stack().held_out_domain(job, folds);
 }
 
 Index AutoLWPLS::State::work(const TrainingRows& rows, const Folds& folds) {
-  return rows.outputs() * folds.start(folds.size()) + std::min(rows.size(), kLeftOutRows);
+  return (rows.outputs() + 1) * static_cast<Index>(folds.tested().size());
 }
 
 const Stack& AutoLWPLS::State::leading_stack() const {
   return *std::max_element(stacks.begin(), stacks.end(), [](const Stack& a, const Stack& b) {
-    return a.lead().weights < b.lead().weights;
+    return a.lead_weight() < b.lead_weight();
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 #include "support/job.hpp"
 
@@ -40,6 +41,17 @@ std::vector<Index> next_round(Method method, Index tried, Index most) {
 }
 
 }  // namespace
+
+std::vector<Index> spread_sample(Index n, Index count) {
+  std::vector<Index> sample(std::min(n, count));
+  const auto size = static_cast<Index>(sample.size());
+  std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): fits are repeatable
+  for (Index i = 0; i < size; ++i) {
+    const Index start = i * n / size;
+    sample[i] = start + static_cast<Index>(random()) % ((i + 1) * n / size - start);
+  }
+  return sample;
+}
 
 std::vector<Index> representative_rows(const TrainingRows& rows, Index count) {
   const Index n = rows.size();

@@ -10,6 +10,10 @@ namespace localdr {
 /// The training rows left out, one at a time, to choose a count and set the domain's limits.
 constexpr Index kLeftOutRows = 400;
 
+/// Up to `count` rising numbers below `n`, one from each of equal stretches. Its place there is
+/// pseudo-random, since a fixed stride could meet only one phase of rows that take turns.
+std::vector<Index> spread_sample(Index n, Index count);
+
 /// Up to `count` rows, spread evenly over the training rows sorted by y and then x. The choice is
 /// the same whatever the order of the rows and the units of the columns.
 std::vector<Index> representative_rows(const TrainingRows& rows, Index count);

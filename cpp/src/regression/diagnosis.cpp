@@ -13,30 +13,29 @@ constexpr double kNegligibleResidual = 1e-14;
 
 }  // namespace
 
-Domain::Domain(Job& job, const Library& library, const Locality& locality, Request request,
-               const std::vector<Index>& rows) {
-  const TrainingSet& set = library.set;
-  if (set.rows.size() < 2) return;
-  std::vector<double> t2(rows.size());
-  std::vector<double> q_residuals(rows.size());
-  std::vector<double> distances(rows.size());
-  std::vector<Index> iterations(rows.size());
+void DomainSample::add(Job& job, const Library& library, const Locality& locality, Request request,
+                       const MatrixView& queries, const Index* left_out) {
+  const std::size_t first = t2_.size();
+  for (auto* values : {&t2_, &q_residuals_, &distances_}) values->resize(first + queries.rows());
+  iterations_.resize(t2_.size());
   request.diagnostics = true;
   const auto record = [&](Index i, const Query& query) {
-    t2[i] = finite(query.estimates.t2[0]);
-    q_residuals[i] = query.estimates.q_residuals[0];
-    distances[i] = query.neighborhood.nearest_distance();
-    iterations[i] = query.estimates.iterations;
+    t2_[first + i] = finite(query.estimates.t2[0]);
+    q_residuals_[first + i] = finite(query.estimates.q_residuals[0]);
+    distances_[first + i] = query.neighborhood.nearest_distance();
+    iterations_[first + i] = query.estimates.iterations;
   };
-  solve_queries(
-      job, library, locality, request, set.rows.subset(rows).x(), [&] { return record; },
-      rows.data());
+  solve_queries(job, library, locality, request, queries, [&] { return record; }, left_out);
+}
 
+Domain DomainSample::domain(const TrainingSet& set) const {
   const double variance = (set.x_scaling.spreads() * set.x_scaling.factors().row()).square().sum();
-  limits = {quantile(t2, kLimitQuantile),
-            std::max(quantile(q_residuals, kLimitQuantile), kNegligibleResidual * variance),
-            quantile(distances, kLimitQuantile)};
-  most_iterations = *std::max_element(iterations.begin(), iterations.end());
+  Domain result;
+  result.limits = {quantile(t2_, kLimitQuantile),
+                   std::max(quantile(q_residuals_, kLimitQuantile), kNegligibleResidual * variance),
+                   quantile(distances_, kLimitQuantile)};
+  result.most_iterations = *std::max_element(iterations_.begin(), iterations_.end());
+  return result;
 }
 
 Domain::Domain(Reader& reader)

@@ -5,18 +5,30 @@
 
 namespace localdr {
 
-/// What leaving out training rows, one at a time, shows about a local model.
+/// What held-out training rows show about a local model.
 struct Domain {
   /// In working units.
   DomainLimits limits;
   Index most_iterations = 0;
 
   Domain() = default;
-  /// `rows` are the training rows to leave out. `request` has one count.
-  Domain(Job& job, const Library& library, const Locality& locality, Request request,
-         const std::vector<Index>& rows);
   explicit Domain(Reader& reader);
   void write(Writer& writer) const;
+};
+
+/// Collects the values that a `Domain` comes from.
+class DomainSample {
+ public:
+  /// `request` has one count. `left_out` is as for `solve_queries`.
+  void add(Job& job, const Library& library, const Locality& locality, Request request,
+           const MatrixView& queries, const Index* left_out = nullptr);
+  Domain domain(const TrainingSet& set) const;
+
+ private:
+  std::vector<double> t2_;
+  std::vector<double> q_residuals_;
+  std::vector<double> distances_;
+  std::vector<Index> iterations_;
 };
 
 /// Fills a `Diagnosis`. Threads may work on different rows at once.

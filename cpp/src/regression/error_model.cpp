@@ -60,6 +60,10 @@ TestedRows TestedRows::read(Reader& reader, const TrainingSet& set) {
 ErrorModel::ErrorModel(const TrainingSet& set, const TestedRows& tested, CrossFit cross_fit)
     : cross_fit_(std::move(cross_fit)), levels_(cross_fit_.errors) {
   const Index n = tested.size();
+  // A run's neighbours keep some weight, even if it holds nearly all.
+  constexpr double kLeastShare = 1e-100;
+  shares_ =
+      Eigen::Map<const Vector>(set.evenly(tested.rows).weights.data(), n).cwiseMax(kLeastShare);
   for (Index i = 0; i < n; ++i) levels_[i] += level_of(set, *set.rows.y(tested.rows[i]));
 
   Scratch scratch(tested);
@@ -71,10 +75,13 @@ ErrorModel::ErrorModel(const TrainingSet& set, const TestedRows& tested, CrossFi
     }
     checkpoint();
   }
-  for (const Signs& row : held_out) usual_ += row / static_cast<double>(n);
+  for (Index i = 0; i < n; ++i) usual_ += shares_[i] * held_out[i];
   learn_weights(held_out);
-  for (Index i = 0; i < n; ++i) ratios_.push_back(std::abs(errors()[i]) / combine(held_out[i]));
+  for (Index i = 0; i < n; ++i) {
+    ratios_.emplace_back(std::abs(errors()[i]) / combine(held_out[i]), shares_[i]);
+  }
   std::sort(ratios_.begin(), ratios_.end());
+  for (Index i = 1; i < n; ++i) ratios_[i].second += ratios_[i - 1].second;
 }
 
 void ErrorModel::write(Writer& writer) const {
@@ -101,8 +108,12 @@ ErrorModel::Signs ErrorModel::signs(const TrainingSet& set, const double* x, dou
     remove_run(nearby, begin, end);
     nearby.keep_nearest(count, scratch.order);
     double total = 0;
-    for (const Index i : nearby.rows) total += std::abs(errors()[i]);
-    return total / static_cast<double>(nearby.size());
+    double share = 0;
+    for (const Index i : nearby.rows) {
+      total += shares_[i] * std::abs(errors()[i]);
+      share += shares_[i];
+    }
+    return total / share;
   };
   const Index n = levels_.size();
   scratch.searcher.start(Eigen::Map<const Matrix>(x, 1, set.inputs()), n);
@@ -130,14 +141,14 @@ double ErrorModel::combine(const Signs& signs) const {
 
 // Multiplicative steps towards the weights under which Laplace errors are most likely.
 void ErrorModel::learn_weights(const std::vector<Signs>& held_out) {
-  if (errors().cwiseAbs().maxCoeff() <= kLeastSign) return;
+  if (rmse() <= kLeastSign) return;
   const Signs equal = weights_;
   for (int step = 0; step < kWeightSteps; ++step) {
     Signs observed = Signs::Zero();
     Signs expected = Signs::Zero();
     for (Index i = 0; i < errors().size(); ++i) {
       const double size = combine(held_out[i]);
-      const Signs shares = variances(held_out[i]) / (size * size);
+      const Signs shares = variances(held_out[i]) * (shares_[i] / (size * size));
       observed += std::abs(errors()[i]) / size * shares;
       expected += shares;
     }
@@ -153,11 +164,14 @@ double ErrorModel::expected_error(const TrainingSet& set, const double* x, doubl
 }
 
 double ErrorModel::multiple(double coverage) const {
-  const auto n = static_cast<double>(ratios_.size());
-  const double rank = std::ceil(coverage * (n + 1));
-  if (rank <= n) return ratios_[static_cast<std::size_t>(rank) - 1];
+  // With equal weights, this is the error of rank ⌈coverage · (n + 1)⌉.
+  constexpr double kRounding = 1e-12;
+  const double n = 1 / shares_.squaredNorm();
+  const double share = std::min(coverage * (n + 1), n - 0.5) / n - kRounding;
+  const auto found = std::find_if(ratios_.begin(), ratios_.end() - 1,
+                                  [&](const auto& ratio) { return ratio.second >= share; });
   // Beyond what n errors can show, assume an exponential tail.
-  return ratios_.back() * std::log1p(-coverage) / -std::log(n + 1);
+  return found->first * std::max(1.0, std::log1p(-coverage) / -std::log(n + 1));
 }
 
 }  // namespace localdr

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "neighbors/searcher.hpp"
@@ -41,6 +42,8 @@ class ErrorModel {
   /// At the tested rows, in working units.
   const Vector& errors() const { return cross_fit_.errors; }
 
+  double rmse() const { return std::sqrt(shares_.dot(errors().cwiseAbs2())); }
+
   /// Half of an interval's width is `multiple` times `expected_error`, in working units.
   double multiple(double coverage) const;
   double expected_error(const TrainingSet& set, const double* x, double prediction, double spread,
@@ -62,8 +65,10 @@ class ErrorModel {
   Vector levels_;
   Signs usual_ = Signs::Zero();
   Signs weights_ = Signs::Constant(1.0 / Signs::SizeAtCompileTime);
-  // Sorted.
-  std::vector<double> ratios_;
+  // The tested rows' own weights, summing to 1.
+  Vector shares_;
+  // Each error over its expectation, in rising order, with the share of it and the smaller ones.
+  std::vector<std::pair<double, double>> ratios_;
 };
 
 }  // namespace localdr

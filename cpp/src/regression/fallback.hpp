@@ -21,19 +21,28 @@ class Fallback {
   static double local_share(double remoteness, double trust);
   double local_share(const Estimates& local, Index i) const;
 
+  /// Takes up a solved query, which must outlive the calls below.
+  void start(const Query& query);
   /// The blend for entry `i`.
-  void predict(const Query& query, Index i, double* prediction);
+  void predict(Index i, double* prediction);
   /// Adds `weight` times its slopes, in working units, one output after another.
-  void add_slopes(const Query& query, Index i, double weight, double* slopes) const;
-
+  void add_slopes(Index i, double weight, double* slopes) const;
   /// Turns a bare model at the query into the blend.
-  void blend(const Query& query, Index i, LocalModel& model);
+  void blend(Index i, LocalModel& model);
 
  private:
+  void find_flat_columns();
+
   const TrainingSet& set_;
   const LinearFit* global_;
   const double trust_;
+  const Query* query_ = nullptr;
+  // Columns that are constant among the neighbours, such as a set point. Only the global model
+  // knows their slopes, which add `borrowed_` to each output.
+  std::vector<Index> flat_columns_;
+  std::vector<double> borrowed_;
   std::vector<double> global_prediction_;
+  bool global_is_known_ = false;
   Table workspace_;
 };
 

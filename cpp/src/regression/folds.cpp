@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "regression/count_search.hpp"
 #include "support/job.hpp"
 #include "support/validation.hpp"
 
@@ -24,16 +25,15 @@ Folds::Folds(const TrainingRows& rows, const CrossValidation& cv) : cv_(cv) {
   const auto all = static_cast<Index>(tests.size());
   require(all >= 2, "cv must test at least 2 rows of positive weight, got ", all);
 
-  const Index kept = std::min(all, kMostTested);
-  for (Index i = 0; i < kept; ++i) {
-    const Test& test = tests[(2 * i + 1) * all / (2 * kept)];
+  for (const Index i : spread_sample(all, kMostTested)) {
+    const Test& test = tests[i];
     if (labels_.empty() || labels_.back() != test.label) {
       labels_.push_back(test.label);
-      starts_.push_back(i);
+      starts_.push_back(static_cast<Index>(tested_.size()));
     }
     tested_.push_back(test.row);
   }
-  starts_.push_back(kept);
+  starts_.push_back(static_cast<Index>(tested_.size()));
 }
 
 // As scikit-learn's KFold: the first folds take the rows that are left over.
@@ -57,6 +57,7 @@ void Folds::label_groups(const TrainingRows& rows) {
     label_of_row_.push_back(entry->second);
   }
   require(sizes.size() >= 2, "groups must hold at least 2 groups of positive weight, got 1");
+  if (static_cast<Index>(sizes.size()) <= cv_.folds) return;
   std::vector<Index> fold_of_group;
   Index before = 0;
   for (const Index size : sizes) {

@@ -22,6 +22,9 @@ class Folds {
   /// The tested rows, fold by fold. Those of `fold` are from `start(fold)` to `start(fold + 1)`.
   const std::vector<Index>& tested() const { return tested_; }
   Index start(Index fold) const { return starts_[fold]; }
+  std::vector<Index> tested(Index fold) const {
+    return {tested_.begin() + start(fold), tested_.begin() + start(fold + 1)};
+  }
 
   /// The tested rows again cut into 2 to 10 runs, to cross-fit what is learnt from their errors.
   /// The result has each run's start, and then the end.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "regression/count_search.hpp"
 #include "regression/global_fit.hpp"
 #include "support/symmetric_eigen.hpp"
 
@@ -10,7 +11,7 @@ namespace localdr {
 namespace {
 
 // The slopes of this many models, each with this many components, show the leading directions.
-constexpr Index kSlopeSamples = 64;
+constexpr Index kSlopeSamples = 128;
 constexpr Index kSlopeComponents = 10;
 
 // A smaller share of the largest eigenvalue is rounding error.
@@ -18,10 +19,8 @@ constexpr double kLeastSlopeShare = 1e-10;
 
 Table local_slopes(const Library& library) {
   const TrainingRows& rows = library.set.rows;
-  std::vector<Index> chosen(std::min(rows.size(), kSlopeSamples));
-  const auto count = static_cast<Index>(chosen.size());
-  for (Index i = 0; i < count; ++i) chosen[i] = (2 * i + 1) * rows.size() / (2 * count);
-  const TrainingRows queries = rows.subset(chosen);
+  const TrainingRows queries = rows.subset(spread_sample(rows.size(), kSlopeSamples));
+  const Index count = queries.size();
 
   Request request{{kSlopeComponents}};
   request.diagnostics = true;

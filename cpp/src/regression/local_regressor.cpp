@@ -38,8 +38,9 @@ const LocalRegressor::State& LocalRegressor::state() const {
 }
 
 template <class MakeRows>
-LocalRegressor& LocalRegressor::derive(Index rows, const Execution& execution, MakeRows make_rows) {
-  Job job(execution, State::work(options_, rows));
+LocalRegressor& LocalRegressor::derive(Index rows, Index cols, const Execution& execution,
+                                       MakeRows make_rows) {
+  Job job(execution, State::work(options_, rows, cols));
   auto state = std::make_shared<State>(make_rows(), options_, job);
   job.finish();
   state_ = std::move(state);
@@ -48,7 +49,7 @@ LocalRegressor& LocalRegressor::derive(Index rows, const Execution& execution, M
 
 LocalRegressor& LocalRegressor::fit(const MatrixView& X, const MatrixView& y,
                                     const VectorView& sample_weight, const Execution& execution) {
-  return derive(X.rows(), execution, [&] {
+  return derive(X.rows(), X.cols(), execution, [&] {
     TrainingRows rows(X, y, sample_weight);
     if (rows.size() > options_.max_samples.value_or(rows.size())) {
       rows = TrainingRows().followed_by(rows, options_.max_samples);
@@ -63,7 +64,7 @@ LocalRegressor& LocalRegressor::partial_fit(const MatrixView& X, const MatrixVie
   if (!fitted()) return fit(X, y, sample_weight, execution);
   if (try_append(X, y, sample_weight)) return *this;
   const TrainingRows& earlier = state_->set.rows;
-  return derive(earlier.size() + X.rows(), execution, [&] {
+  return derive(earlier.size() + X.rows(), X.cols(), execution, [&] {
     return earlier.followed_by(later_rows(earlier, X, y, sample_weight), options_.max_samples);
   });
 }
@@ -88,7 +89,8 @@ Matrix LocalRegressor::predict(const MatrixView& X, const Execution& execution,
   solve_queries(job, model.library(options_), locality_of(options_), model.request(options_), X,
                 [&] {
                   return [&, fallback = model.fallback()](Index row, const Query& query) mutable {
-                    fallback.predict(query, 0, &predictions(row, 0));
+                    fallback.start(query);
+                    fallback.predict(0, &predictions(row, 0));
                   };
                 });
   model.extent.report_far_rows(job, X, report);
@@ -130,8 +132,9 @@ Diagnosis LocalRegressor::diagnose(const MatrixView& X, const Execution& executi
   DiagnosisBuilder builder(model.library(options_), model.domain, X.rows());
   solve_queries(job, model.library(options_), locality_of(options_), request, X, [&] {
     return [&, fallback = model.fallback()](Index row, const Query& query) mutable {
-      fallback.predict(query, 0, builder.prediction(row));
-      fallback.add_slopes(query, 0, 1, builder.slopes(row));
+      fallback.start(query);
+      fallback.predict(0, builder.prediction(row));
+      fallback.add_slopes(0, 1, builder.slopes(row));
       builder.describe_row(row, query, 0, fallback.local_share(query.estimates, 0));
       builder.finish_row(row, query.x);
     };
@@ -157,7 +160,9 @@ LocalModel LocalRegressor::local_model(const VectorView& x, const Execution& exe
   worker.search(point, options_.n_neighbors);
   Query query;
   LocalModel result = worker.describe(0, locality_of(options_), model.request(options_), query);
-  model.fallback().blend(query, 0, result);
+  Fallback fallback = model.fallback();
+  fallback.start(query);
+  fallback.blend(0, result);
   job.finish();
   return result;
 }

@@ -12,8 +12,14 @@ namespace {
 // A factor analysis takes hundreds of times as long as PLS.
 constexpr Index kLeftOutRowsForFactors = 64;
 
-Index left_out_count(const LocalOptions& options, Index rows) {
-  return std::min(rows, options.method == Method::kFa ? kLeftOutRowsForFactors : kLeftOutRows);
+// Fewer are left out if their neighbourhoods would hold more values than this in all.
+constexpr Index kLeftOutValues = 2'400'000'000;
+constexpr Index kFewestLeftOutRows = 32;
+
+Index left_out_count(const LocalOptions& options, Index rows, Index cols) {
+  const Index values = std::min(options.n_neighbors.value_or(rows), rows) * cols;
+  const Index usual = options.method == Method::kFa ? kLeftOutRowsForFactors : kLeftOutRows;
+  return std::min(rows, std::clamp(kLeftOutValues / (values + 1), kFewestLeftOutRows, usual));
 }
 
 }  // namespace
@@ -37,14 +43,18 @@ LocalRegressor::State::State(TrainingRows rows, const LocalOptions& options, Job
   build_cache(options);
 
   const std::vector<Index> left_out =
-      representative_rows(set.rows, left_out_count(options, set.rows.size()));
+      representative_rows(set.rows, left_out_count(options, set.rows.size(), set.inputs()));
   if (!options.n_components && !options.variance)
     n_components = choose_count(job, options, left_out);
-  domain = Domain(job, library(options), locality_of(options), request(options), left_out);
+  if (set.rows.size() < 2) return;
+  DomainSample sample;
+  sample.add(job, library(options), locality_of(options), request(options),
+             set.rows.subset(left_out).x(), left_out.data());
+  domain = sample.domain(set);
 }
 
-Index LocalRegressor::State::work(const LocalOptions& options, Index rows) {
-  return (options.n_components || options.variance ? 1 : 2) * left_out_count(options, rows);
+Index LocalRegressor::State::work(const LocalOptions& options, Index rows, Index cols) {
+  return (options.n_components || options.variance ? 1 : 2) * left_out_count(options, rows, cols);
 }
 
 void LocalRegressor::State::build_cache(const LocalOptions& options) {

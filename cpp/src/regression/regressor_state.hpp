@@ -14,7 +14,7 @@ namespace localdr {
 struct LocalRegressor::State {
   State(TrainingRows rows, const LocalOptions& options, Job& job);
   /// The progress that deriving from this many rows will report.
-  static Index work(const LocalOptions& options, Index rows);
+  static Index work(const LocalOptions& options, Index rows, Index cols);
 
   State(Reader& reader, const LocalOptions& options);
   void write(Writer& writer) const;

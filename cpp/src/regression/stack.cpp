@@ -85,11 +85,12 @@ class Stack::Worker {
 
   void add(Index m, Index i, const Query& query) {
     const std::vector<double>& weights = members_[m].weights;
+    fallback_.start(query);
     for (Index c = 0; c < static_cast<Index>(weights.size()); ++c) {
       double value = 0;
-      fallback_.predict(query, c, &value);
+      fallback_.predict(c, &value);
       averages_[i].add(stack_.set(), value, weights[c]);
-      if (builder_) fallback_.add_slopes(query, c, weights[c], builder_->slopes(first_row_ + i));
+      if (builder_) fallback_.add_slopes(c, weights[c], builder_->slopes(first_row_ + i));
     }
   }
 
@@ -142,15 +143,38 @@ void Stack::predict(Job& job, const MatrixView& queries,
   parallel_for(job, queries.rows(), plan.queries_per_block, make_worker, plan.most_workers);
 }
 
+const Member* Stack::heaviest_member() const {
+  const Member* heaviest = nullptr;
+  for (const Member& member : weights_.members) {
+    if (!heaviest || total_weight(member) > total_weight(*heaviest)) heaviest = &member;
+  }
+  return heaviest;
+}
+
+double Stack::lead_weight() const {
+  return heaviest_member() ? total_weight(*heaviest_member()) : 0;
+}
+
 Member Stack::lead() const {
-  const std::vector<Member>& members = weights_.members;
-  if (members.empty()) return {kEuclideanMetric, kUsualLocality, {{weights_.global_count}}, {0}};
-  const Member& member = *std::max_element(
-      members.begin(), members.end(),
-      [](const Member& a, const Member& b) { return total_weight(a) < total_weight(b); });
-  const auto heaviest = std::max_element(member.weights.begin(), member.weights.end());
-  const Index count = member.request.counts[heaviest - member.weights.begin()];
-  return {member.metric, member.locality, {{count}}, {total_weight(member)}};
+  const Member* member = heaviest_member();
+  if (!member) return {kEuclideanMetric, kUsualLocality, {{weights_.global_count}}, {}};
+  const auto heaviest = std::max_element(member->weights.begin(), member->weights.end());
+  const Index count = member->request.counts[heaviest - member->weights.begin()];
+  return {member->metric, member->locality, {{count}}, {}};
+}
+
+Domain Stack::held_out_domain(Job& job, const Folds& folds) const {
+  const Member member = lead();
+  const Embedding& embedding = library_of(member).index.embedding();
+  const ProductCache no_cache;
+  TrainingSet part = set();
+  DomainSample sample;
+  for (Index fold = 0; fold < folds.size(); ++fold) {
+    part.rows = set().rows.subset(folds.training(fold));
+    sample.add(job, {part, NeighborIndex(embedding, part.rows.x()), no_cache, {}}, member.locality,
+               member.request, set().rows.subset(folds.tested(fold)).x());
+  }
+  return sample.domain(set());
 }
 
 void Stack::write(Writer& writer) const {

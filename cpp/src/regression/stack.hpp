@@ -26,14 +26,19 @@ class Stack {
   void predict(Job& job, const MatrixView& queries, const std::function<Consumer()>& make_consumer,
                DiagnosisBuilder* builder = nullptr) const;
 
-  /// The heaviest local member with only its heaviest count, which has the member's whole weight.
-  /// If no local member has weight, a usual one of weight 0.
+  /// The heaviest local member at its heaviest count, or a usual one if none has weight.
   Member lead() const;
+  double lead_weight() const;
+  /// The lead's limits, from the folds: leaving out one row would keep its replicates.
+  Domain held_out_domain(Job& job, const Folds& folds) const;
   Library library_of(const Member& member) const { return library_.in_metric(member.metric); }
   Fallback fallback() const { return {set(), &global_, weights_.trust}; }
 
  private:
   class Worker;
+
+  /// Null if no local member has weight.
+  const Member* heaviest_member() const;
 
   Stack(TrainingSet set, StackWeights weights, LinearFit global, MetricMaps maps,
         std::shared_ptr<const SharedInputs> shared);

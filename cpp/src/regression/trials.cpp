@@ -24,8 +24,7 @@ class FoldTrial {
   FoldTrial(const TrainingSet& whole, const Folds& folds, Index fold, Trials& trials)
       : whole_(whole),
         first_(folds.start(fold)),
-        tested_(whole.rows.subset(
-            {folds.tested().begin() + first_, folds.tested().begin() + folds.start(fold + 1)})),
+        tested_(whole.rows.subset(folds.tested(fold))),
         trials_(trials) {}
 
   void try_global(const TrainingSet& set, const GlobalPls& global) {

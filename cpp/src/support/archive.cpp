@@ -152,7 +152,7 @@ Reader::Reader(std::string_view bytes) {
 }
 
 Reader::Reader(std::string_view bytes, std::string_view type) : Reader(bytes) {
-  require(info_.type == type, "the model is a ", info_.type, ", not a ", type);
+  require(info_.type == type, "the model is of type ", info_.type, ", not ", type);
 }
 
 void Reader::check(bool condition, const char* what) {

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from localdr import _arguments as check
 from localdr._arguments import Floats
+from localdr._base import Estimator
 from localdr.plot._axes import literal
 
 # More labels, or longer ones, would overlap or squeeze the axes out of the figure.
@@ -17,14 +18,18 @@ _LONGEST_LABEL = 18
 
 
 class Output:
-    """One of a model's outputs, chosen by position or by its name in the frame y."""
+    """One of a model's outputs, chosen by position or by its name in the fitted or given frame."""
 
-    def __init__(self, output: int | str, predictions: Floats, y: ArrayLike | None = None) -> None:
+    def __init__(
+        self, model: Estimator, output: int | str, predictions: Floats, y: ArrayLike | None = None
+    ) -> None:
         self._shape = predictions.reshape(len(predictions), -1).shape
         count = self._shape[1]
         names = list(getattr(y, "columns", [getattr(y, "name", None)]))
+        if hasattr(y, "columns"):
+            model._targets(y)  # refuses other columns than the fitted ones
         if len(names) != count or names in ([None], [""]):  # a series without a name
-            names = []
+            names = list(model._output_names)
         if isinstance(output, str) and output in names:
             self.index = names.index(output)
         elif check.is_integer(output) and 0 <= int(output) < count:

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from localdr import _arguments as check
 from localdr import _diagnosis
 from localdr._arguments import Floats
-from localdr._lazy import LocalRegressor, QueryRegressor
+from localdr._local_estimator import LocalRegressor, QueryRegressor
 from localdr._local_model import fit_weighted
 from localdr.plot._axes import axes
 from localdr.plot._columns import Output, input_axis
@@ -60,8 +60,8 @@ def predicted_vs_measured(
     >>> plot.predicted_vs_measured(model, meat.X_test, meat.y_test).get_xlabel()
     'measured y'
     """
-    found = model.diagnose(X)
-    target = Output(output, found.prediction, y)
+    found = _diagnose(model, X)
+    target = Output(model, output, found.prediction, y)
     measured = target.measured(y)
     given = found.prediction if predictions is None else predictions
     predicted = target.column("predictions", given)
@@ -115,8 +115,8 @@ def coefficients(
     >>> plot.coefficients(model, meat.X_test, wavelengths=meat.wavelengths).get_xlabel()
     'wavelength'
     """
-    found = model.diagnose(X)
-    target = Output(output, found.prediction)
+    found = _diagnose(model, X)
+    target = Output(model, output, found.prediction)
     predicted = target.column("predictions", found.prediction)
     columns = input_axis(X, model.n_features_in_, wavelengths)
     order = np.argsort(columns.positions)
@@ -181,7 +181,7 @@ def component_errors(
             "pass an LWPLS, LWPCR, LWPCA or LWFA"
         )
     path = model.predict_path(X)
-    target = Output(output, path[:, 0], y)
+    target = Output(model, output, path[:, 0], y)
     measured = target.measured(y)
     errors = [_rmse(target.column("predictions", step) - measured) for step in path.swapaxes(0, 1)]
     best = int(np.argmin(errors))
@@ -219,7 +219,7 @@ def domain(model: QueryRegressor, X: ArrayLike, *, ax: Axes | None = None) -> Ax
     >>> plot.domain(LWPLS().fit(meat.X_train, meat.y_train), meat.X_test).get_xlabel()
     'T²: distance within the local components'
     """
-    found = model.diagnose(X)
+    found = _diagnose(model, X)
     limits = found.limits
     ax = axes(ax)
     ax.set_xscale("symlog", linthresh=_linear_below(limits.t2))
@@ -280,6 +280,15 @@ def local_dimension(
         axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.legend(loc="best")
     return ax
+
+
+def _diagnose(model: QueryRegressor, X: ArrayLike) -> _diagnosis.Diagnosis:
+    if not isinstance(model, QueryRegressor):
+        raise TypeError(
+            f"model must be a local regressor, got {type(model).__name__}; "
+            "for a Pipeline, pass pipeline[-1] and pipeline[:-1].transform(X)"
+        )
+    return model.diagnose(X)
 
 
 def _linear_below(limit: float) -> float:

@@ -106,7 +106,7 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
         with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
             model = _core.LocalRegressor(self._options())
             inputs = self._inputs(X, reset=True)
-            outputs, self._flat_y = check.targets(y)
+            outputs = self._targets(y, reset=True)
             self._model = model.fit(inputs, outputs, check.weights(sample_weight), run)
         return self
 
@@ -122,7 +122,7 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
             return self.fit(X, y, sample_weight)
         if self._options() != self._model.options:
             raise ValueError("parameters have changed since fit; call fit, or change them back")
-        rows = self._inputs(X), check.targets(y)[0], check.weights(sample_weight)
+        rows = self._inputs(X), self._targets(y), check.weights(sample_weight)
         if not self._model.try_append(*rows):
             with execution(self.n_jobs, self.verbose, "partial_fit") as run:
                 self._model = self._model.copy().partial_fit(*rows, run)
