@@ -78,7 +78,7 @@ TEST(saved_models_give_the_same_bits) {
   options.whiten = true;
   const auto reciprocal = ReciprocalCurves::fit(x, parabola(200, 0.1), options);
   CHECK(ReciprocalCurves::from_bytes(reciprocal.to_bytes()).predict(x) == reciprocal.predict(x));
-  CHECK_REFUSED(PrincipalCurve::from_bytes(reciprocal.to_bytes()), "not a PrincipalCurve");
+  CHECK_REFUSED(PrincipalCurve::from_bytes(reciprocal.to_bytes()), "not PrincipalCurve");
 }
 
 TEST(a_fit_can_be_cancelled) {
