@@ -61,6 +61,19 @@ add_library(localdr
   src/models/pls_direction.cpp
   src/models/principal_components.cpp
 
+  src/online/atlas.cpp
+  src/online/blend.cpp
+  src/online/dwell.cpp
+  src/online/field.cpp
+  src/online/field_solver.cpp
+  src/online/learner.cpp
+  src/online/metric_learner.cpp
+  src/online/moments.cpp
+  src/online/online_lwpls.cpp
+  src/online/recycler.cpp
+  src/online/scales.cpp
+  src/online/startup.cpp
+
   src/regression/auto_lwpls.cpp
   src/regression/auto_state.cpp
   src/regression/count_search.cpp

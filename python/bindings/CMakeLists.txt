@@ -9,6 +9,7 @@ pybind11_add_module(_core NO_EXTRAS
   module.cpp
   curves.cpp
   model_file.cpp
+  online_lwpls.cpp
 )
 target_link_libraries(_core PRIVATE localdr::localdr)
 if(MSVC)

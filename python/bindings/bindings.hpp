@@ -19,6 +19,7 @@ void bind_model_file(py::module_& module);
 void bind_local_model(py::module_& module);
 void bind_diagnostics(py::module_& module);
 void bind_local_regressor(py::module_& module);
+void bind_online_lwpls(py::module_& module);
 void bind_local_classifier(py::module_& module);
 void bind_auto_lwpls(py::module_& module);
 

@@ -36,6 +36,7 @@ PYBIND11_MODULE(_core, module) {
   bind_local_model(module);
   bind_diagnostics(module);
   bind_local_regressor(module);
+  bind_online_lwpls(module);
   bind_local_classifier(module);
   bind_auto_lwpls(module);
 }

@@ -8,6 +8,7 @@ from localdr._curve import Curve
 from localdr._diagnosis import Diagnosis, Neighbors, local_dimension
 from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
+from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
@@ -27,6 +28,7 @@ __all__ = [
     "LWPLSClassifier",
     "LocalModel",
     "Neighbors",
+    "OnlineLWPLS",
     "PrincipalCurve",
     "ReciprocalCurves",
     "StackMember",

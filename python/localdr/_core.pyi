@@ -214,6 +214,30 @@ class LocalRegressor(_Model):
     def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
     def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...
 
+# Incremental learning
+
+class OnlineOptions:
+    max_fields: int
+    half_life: float | None
+    input_scale: _Floats
+    def __init__(
+        self, max_fields: int, half_life: float | None, input_scale: _Floats, /
+    ) -> None: ...
+
+class OnlineLWPLS(_Model):
+    options: OnlineOptions
+    n_outputs: int
+    n_fields: int
+    n_samples_seen: int
+    def update(self, x: _Floats, y: _Floats, /) -> _Floats: ...
+    def partial_fit(self, X: _Floats, y: _Floats, execution: Execution, /) -> None: ...
+    def predict(self, X: _Floats, execution: Execution, /) -> tuple[_Floats, _Floats]: ...
+    def jacobian(self, x: _Floats, /) -> _Floats: ...
+
+def fit_online(
+    X: _Floats, y: _Floats, options: OnlineOptions, execution: Execution, /
+) -> OnlineLWPLS: ...
+
 class LocalClassifier(_Model):
     options: LocalOptions
     n_components: int | None

@@ -10,6 +10,7 @@ from localdr import _core
 from localdr._auto import AutoLWPLS
 from localdr._base import Estimator
 from localdr._classifier import LWPLSClassifier
+from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
@@ -18,6 +19,7 @@ from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 _ESTIMATORS: dict[str, type[Estimator]] = {
     "AutoLWPLS": AutoLWPLS,
     "LocalClassifier": LWPLSClassifier,
+    "OnlineLWPLS": OnlineLWPLS,
     "PrincipalCurve": PrincipalCurve,
     "ReciprocalCurves": ReciprocalCurves,
 }

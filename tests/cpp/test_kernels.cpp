@@ -61,6 +61,34 @@ TEST(vector_kernels_match_plain_loops) {
   }
 }
 
+TEST(online_kernels_match_plain_loops) {
+  for (const Index n : kSizes) {
+    const Table x(random_matrix(1, n, 4));
+    const Table y(random_matrix(1, 3, 5));
+    const Table upper(Matrix(random_matrix(n, n, 6).triangularView<Eigen::Upper>()));
+    for (const auto* set : instruction_sets()) {
+      Table xx(n, n);
+      Table yx(3, n);
+      set->online.add_to_scatter(xx.out(), yx.out(), x.data(), y.data(), 3, n);
+      const Matrix outer = y.matrix().transpose().lazyProduct(x.matrix());
+      const Matrix excess = xx.matrix() - x.matrix().transpose().lazyProduct(x.matrix());
+      CHECK(difference(yx.matrix(), outer) < 1e-14);
+      CHECK(Matrix(excess.triangularView<Eigen::Lower>()).isZero(1e-14));
+
+      Table product(1, n);
+      const double norm = set->online.multiply_upper(x.data(), upper.in(), product.data(), n);
+      CHECK(difference(product.matrix(), x.matrix().lazyProduct(upper.matrix())) < 1e-12);
+      CHECK(std::abs(norm / product.matrix().squaredNorm() - 1) < 1e-14);
+
+      const Table rows(outer);
+      set->online.add_scaled_rows(2, y.data(), rows.in(), yx.out(), 3, n);
+      for (Index i = 0; i < 3; ++i) {
+        CHECK(difference(yx.matrix().row(i), (1 + 2 * y(0, i)) * outer.row(i)) < 1e-13);
+      }
+    }
+  }
+}
+
 TEST(exp_is_right_to_rounding_and_underflows_to_zero) {
   for (const auto* set : instruction_sets()) {
     const Vector x = Vector::LinSpaced(10007, -707, 0);

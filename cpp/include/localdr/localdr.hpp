@@ -8,6 +8,7 @@
 #include "localdr/local_model.hpp"
 #include "localdr/local_regressor.hpp"
 #include "localdr/model_file.hpp"
+#include "localdr/online_lwpls.hpp"
 #include "localdr/options.hpp"
 #include "localdr/principal_curve.hpp"
 #include "localdr/reciprocal_curves.hpp"

@@ -126,12 +126,24 @@ struct NeighborKernels {
                          Size n);
 };
 
+/// Rows and vectors are padded with zeros, and have n columns.
+struct OnlineKernels {
+  /// xx += dx dxᵀ in its lower triangle of blocks, and yx (m rows) += dy dxᵀ.
+  void (*add_to_scatter)(Rows xx, Rows yx, const double* dx, const double* dy, Size m, Size n);
+  /// out = xᵀ a, for an upper triangular a. Returns the squared norm of out.
+  double (*multiply_upper)(const double* x, ConstRows a, double* out, Size n);
+  /// Row i of out += scale · factors[i] · row i of a, for m rows.
+  void (*add_scaled_rows)(double scale, const double* factors, ConstRows a, Rows out, Size m,
+                          Size n);
+};
+
 struct Kernels {
   const char* name;
   LinearKernels linear;
   SymmetricKernels symmetric;
   CurveKernels curves;
   NeighborKernels neighbors;
+  OnlineKernels online;
 };
 
 /// The widest kernels that the processor runs and LOCALDR_SIMD allows.

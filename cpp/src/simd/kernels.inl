@@ -34,8 +34,9 @@ void transform(double* x, Size n, Function function) {
 #include "simd/curves.inl"
 #include "simd/linear.inl"
 #include "simd/neighbors.inl"
+#include "simd/online.inl"
 #include "simd/symmetric.inl"
 
 constexpr Kernels kernel_table(const char* name) {
-  return {name, kLinearKernels, kSymmetricKernels, kCurveKernels, kNeighborKernels};
+  return {name, kLinearKernels, kSymmetricKernels, kCurveKernels, kNeighborKernels, kOnlineKernels};
 }

@@ -1,0 +1,137 @@
+#include "online/atlas.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+namespace {
+
+// For a candidate inside the horizon.
+void insert(Nearest& nearest, Neighbor candidate) {
+  auto& list = nearest.neighbors;
+  if (nearest.count < kNeighbors) {
+    ++nearest.count;
+  } else if (candidate.squared_distance < list.back().squared_distance) {
+    nearest.horizon = list.back();
+  } else {
+    nearest.horizon = candidate;
+    return;
+  }
+  int k = nearest.count - 1;
+  for (; k > 0 && candidate.squared_distance < list[k - 1].squared_distance; --k) {
+    list[k] = list[k - 1];
+  }
+  list[k] = candidate;
+}
+
+double norm(const Table& metric, const Scratch& x) {
+  Scratch product(metric.rows());
+  combine_rows(x.data(), metric, metric.rows(), product.data());
+  return dot(x.data(), product.data(), metric.stride());
+}
+
+}  // namespace
+
+Atlas::Atlas(Index inputs)
+    : metric_(inputs, inputs), next_metric_(inputs, inputs), centers_(0, simd::kPadding) {}
+
+void Atlas::reserve(Index fields) {
+  if (fields <= static_cast<Index>(levels_.size())) return;
+  centers_.resize(padded(fields) / simd::kPadding * inputs(), simd::kPadding);
+  norms_.resize(fields);
+  next_norms_.resize(fields);
+  levels_.resize(fields);
+}
+
+void Atlas::place(Index field, int level, const ConstRow& center) {
+  size_ = std::max(size_, field + 1);
+  for (Index j = 0; j < inputs(); ++j) {
+    centers_(field / simd::kPadding * inputs() + j, field % simd::kPadding) = center[j];
+  }
+  levels_[field] = static_cast<std::uint8_t>(level);
+  norms_[field] = center_norm(metric_, field);
+  measure(field);
+}
+
+double Atlas::center_norm(const Table& metric, Index field) const {
+  Scratch point(inputs());
+  point.row() = center(field);
+  return norm(metric, point);
+}
+
+double Atlas::squared_length(const Scratch& difference) const {
+  return gain_ * norm(metric_, difference);
+}
+
+void Atlas::apply_metric(const Scratch& difference, Scratch& out) const {
+  combine_rows(difference.data(), metric_, metric_.rows(), out.data());
+  out.row() *= gain_;
+}
+
+void Atlas::search(const Scratch& x, PerLevel<Nearest>& levels) const {
+  for (int level = 0; level <= kLevels; ++level) {
+    levels[level].count = 0;
+    levels[level].horizon = {Nearest::kNoField, kSquaredReach * kSquaredRadii[level]};
+  }
+  insert(levels[0], {0, 0});
+
+  const Index p = metric_.rows();
+  Scratch image(p);
+  apply_metric(x, image);
+  const double own_norm = dot(x.data(), image.data(), p);
+  constexpr Index kBlock = 256;
+  double distances[kBlock];
+  for (Index first = 0; first < size_; first += kBlock) {
+    const Index count = std::min(kBlock, size_ - first);
+    const simd::Panels panels{centers_.data(first / simd::kPadding * p), simd::kPadding,
+                              p * simd::kPadding};
+    simd::kernels().linear.multiply({image.data(), 0, 1}, panels, {distances, 0}, 1, count, p,
+                                    simd::Store::kAssign);
+    Row block(distances, count);
+    block = gain_ * ConstRow(&norms_[first], count) - 2 * block + own_norm;
+    for (Index i = first == 0 ? 1 : 0; i < count; ++i) {
+      Nearest& nearest = levels[levels_[first + i]];
+      if (distances[i] < nearest.horizon.squared_distance) {
+        insert(nearest, {first + i, std::max(0.0, distances[i])});
+      }
+    }
+  }
+}
+
+void Atlas::normalize(const Scales& scales) {
+  const double variance = scales.total_variance(metric_);
+  gain_ = variance > kSmallestScale ? 1 / variance : 0;
+}
+
+void Atlas::adopt() {
+  metric_ = next_metric_;
+  norms_.swap(next_norms_);
+}
+
+void Atlas::write(Writer& writer) const {
+  write_triangle(writer, metric_);
+  write_triangle(writer, next_metric_);
+  for (Index field = 1; field < size_; ++field) {
+    writer.integer(levels_[field]);
+    for (const double value : center(field)) writer.number(value);
+  }
+}
+
+void Atlas::read(Reader& reader, Index fields, const Scales& scales) {
+  for (Table* metric : {&metric_, &next_metric_}) {
+    read_triangle(reader, *metric);
+    mirror_triangle(*metric);
+  }
+  reserve(fields);
+  Table center(1, inputs());
+  for (Index field = 0; field < fields; ++field) {
+    const auto level = static_cast<int>(field == 0 ? 0 : reader.integer(1, kLevels));
+    if (field > 0) read_values(reader, center);
+    place(field, level, std::as_const(center).row());
+  }
+  normalize(scales);
+}
+
+}  // namespace localdr::online

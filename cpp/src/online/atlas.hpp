@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "online/scales.hpp"
+#include "online/scratch.hpp"
+
+namespace localdr::online {
+
+struct Neighbor {
+  Index field;
+  double squared_distance;
+};
+
+/// The fields of one level that reach a point, nearest first.
+struct Nearest {
+  /// The share of a sample that neighbour k takes: 1 for the nearest, falling to 0 at the horizon,
+  /// so that nothing jumps when a field joins or leaves the list.
+  double weight(int k) const {
+    const double ratio = margin(k) / margin(0);
+    return ratio * ratio;
+  }
+  /// How far inside the horizon neighbour k lies; never 0, so that ties share equally.
+  double margin(int k) const {
+    constexpr double kTie = 1e-12;
+    return horizon.squared_distance * (1 + kTie) - neighbors[k].squared_distance + kTie * kTie;
+  }
+
+  static constexpr Index kNoField = -1;
+
+  int count = 0;
+  std::array<Neighbor, kNeighbors> neighbors;
+  /// The nearest field left out, or kNoField at the level's reach.
+  Neighbor horizon;
+};
+
+/// Where the fields lie, and the metric that tells which are near. Field 0 is the root.
+///
+/// With M the metric, (x − c)ᵀM(x − c) is xᵀMx − 2 cᵀ(Mx) + cᵀMc. A new metric therefore changes
+/// one number a field, and those are prepared a few at a time while the old metric is in use.
+class Atlas {
+ public:
+  explicit Atlas(Index inputs);
+
+  Index size() const { return size_; }
+  Eigen::Map<const RowArray, 0, Eigen::InnerStride<simd::kPadding>> center(Index field) const {
+    return {centers_.data(field / simd::kPadding * inputs()) + field % simd::kPadding, inputs()};
+  }
+
+  void reserve(Index fields);
+  void clear() { size_ = 0; }
+  /// Moves a field, or appends one if `field` is `size()`.
+  void place(Index field, int level, const ConstRow& center);
+
+  void search(const Scratch& x, PerLevel<Nearest>& levels) const;
+  double squared_length(const Scratch& difference) const;
+  /// Half the gradient of `squared_length`.
+  void apply_metric(const Scratch& difference, Scratch& out) const;
+
+  /// Keeps the stream at unit total variance as its spread changes.
+  void normalize(const Scales& scales);
+  /// To change the metric: stage it, measure every field in it, and adopt it.
+  void stage(const Table& metric) { next_metric_ = metric; }
+  void measure(Index field) { next_norms_[field] = center_norm(next_metric_, field); }
+  void adopt();
+
+  void write(Writer& writer) const;
+  void read(Reader& reader, Index fields, const Scales& scales);
+
+ private:
+  Index inputs() const { return metric_.rows(); }
+  double center_norm(const Table& metric, Index field) const;
+
+  Table metric_;
+  Table next_metric_;
+  double gain_ = 0;
+
+  Index size_ = 0;
+  /// In panels of kPadding fields: a row for each input, and a column for each field.
+  Table centers_;
+  std::vector<std::uint8_t> levels_;
+  std::vector<double> norms_;
+  std::vector<double> next_norms_;
+};
+
+}  // namespace localdr::online

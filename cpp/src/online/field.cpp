@@ -1,0 +1,151 @@
+#include "online/field.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+namespace {
+
+// Gives exact candidates equal shares.
+constexpr double kSmallestError = 1e-300;
+
+// Each linear candidate's prediction less anchor_y.
+void rises(const Field& field, const Scratch& dx, double* out) {
+  dot_rows(field.slopes, field.slopes.rows(), dx.data(), out);
+}
+
+}  // namespace
+
+Field::Field(Index inputs, Index outputs)
+    : moments(inputs, outputs),
+      errors(kCandidates, outputs),
+      anchor_x(1, inputs),
+      anchor_y(1, outputs),
+      slopes(kCoarse * outputs, inputs),
+      whitening(inputs, inputs),
+      shares(kCandidates, outputs),
+      variance(1, outputs) {}
+
+void Field::restart(const ConstRow& x, const ConstRow& y, const Table& prior,
+                    const ConstRow& prior_variance, const Scales& scales) {
+  moments.clear();
+  moments.add(x, y, 1);
+  unsolved = credit = evidence = 0;
+  errors.set_zero(kCandidates, outputs());
+  anchor_x.row() = x;
+  anchor_y.row() = y;
+  for (const Candidate candidate : {kOne, kAll}) {
+    std::copy(prior.data(), prior.data(outputs()), slopes.data(candidate * outputs()));
+  }
+  whitening.set_zero(inputs(), inputs());
+  whitening.matrix().diagonal() = scales.inverse_input().transpose() / std::sqrt(kRidge);
+  variance.row() = prior_variance;
+}
+
+void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight) {
+  const Index m = outputs();
+  Scratch dx(inputs());
+  dx.row() = x - anchor_x.row();
+  double rise[kCoarse * kMostColumns];
+  rises(*this, dx, rise);
+
+  const double decay = 1 - weight / (kErrorMemory + moments.weight / 2);
+  const auto score = [&](Candidate candidate, Index i, double error) {
+    double& sum = errors(candidate, i);
+    sum = decay * sum + weight * std::min(kLargestError, error * error);
+  };
+  for (Index i = 0; i < m; ++i) {
+    const double dy = y[i] - anchor_y(0, i);
+    score(kOne, i, dy - rise[kOne * m + i]);
+    score(kAll, i, dy - rise[kAll * m + i]);
+    score(kCoarse, i, y[i] - coarse[i]);
+  }
+  evidence = decay * evidence + weight;
+
+  moments.add(x, y, weight);
+  unsolved += weight;
+}
+
+void Field::discount(double factor) {
+  moments.discount(factor);
+  errors.matrix() *= factor;
+  evidence *= factor;
+  unsolved *= factor;
+}
+
+// A likelihood would raise the ratio of errors to evidence / 2. The root is far less sure, as it
+// should be when successive samples are alike.
+void Field::mix(bool may_defer, bool has_one_component) {
+  const int first = has_one_component ? kOne : kAll;
+  const int count = (may_defer ? kCandidates : kCoarse) - first;
+  const double sharpness = std::sqrt(evidence);
+  shares.set_zero(kCandidates, outputs());
+  for (Index i = 0; i < outputs(); ++i) {
+    const auto error = errors.matrix().col(i).segment(first, count).array();
+    auto share = shares.matrix().col(i).segment(first, count).array();
+    const double least = error.minCoeff() + kSmallestError;
+    for (int c = 0; c < count; ++c) {
+      share[c] = std::pow(least / (error[c] + kSmallestError), sharpness);
+    }
+    share /= share.sum();
+    if (evidence > 0) variance(0, i) = (share * error).sum() / evidence;
+  }
+}
+
+void Field::predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const {
+  const Index m = outputs();
+  double rise[kCoarse * kMostColumns];
+  rises(*this, dx, rise);
+  for (Index i = 0; i < m; ++i) {
+    out[i] = anchor_y(0, i) + shares(kOne, i) * rise[kOne * m + i] +
+             shares(kAll, i) * rise[kAll * m + i] +
+             shares(kCoarse, i) * (coarse[i] - anchor_y(0, i));
+  }
+}
+
+double Field::strangeness(const Scratch& dx, Scratch& whitened) const {
+  return simd::kernels().online.multiply_upper(dx.data(), whitening.in(), whitened.data(),
+                                               inputs());
+}
+
+void Field::add_slopes(double factor, Index first, Index count, simd::Rows out) const {
+  for (const Candidate candidate : {kOne, kAll}) {
+    simd::kernels().online.add_scaled_rows(factor, shares.data(candidate) + first,
+                                           slopes.in(candidate * outputs() + first), out, count,
+                                           inputs());
+  }
+}
+
+double Field::usefulness(const Scales& scales) const {
+  const auto loss = (1 - shares.row(kCoarse)) * scales.inverse_output();
+  return moments.weight * std::sqrt((loss.square() * errors.row(kCoarse)).sum() / (evidence + 1));
+}
+
+void Field::write(Writer& writer) const {
+  moments.write(writer);
+  for (const double value : {unsolved, credit, stamp, evidence}) writer.number(value);
+  for (const Table* table : {&errors, &anchor_x, &anchor_y, &slopes, &shares, &variance}) {
+    write_values(writer, *table);
+  }
+  for (Index i = 0; i < inputs(); ++i) {
+    for (Index j = i; j < inputs(); ++j) writer.number(whitening(i, j));
+  }
+}
+
+void Field::read(Reader& reader) {
+  moments.read(reader);
+  for (double* value : {&unsolved, &credit, &stamp, &evidence}) *value = read_weight(reader);
+  for (Table* table : {&errors, &anchor_x, &anchor_y, &slopes, &shares, &variance}) {
+    read_values(reader, *table);
+  }
+  for (Index i = 0; i < inputs(); ++i) {
+    for (Index j = i; j < inputs(); ++j) whitening(i, j) = reader.number();
+  }
+  for (const Table* table : {&errors, &shares, &variance}) {
+    Reader::check(table->matrix().minCoeff() >= 0, "a field has a negative error or share");
+  }
+}
+
+}  // namespace localdr::online

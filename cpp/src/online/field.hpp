@@ -1,0 +1,74 @@
+#pragma once
+
+#include "online/moments.hpp"
+#include "online/scales.hpp"
+#include "online/scratch.hpp"
+
+namespace localdr::online {
+
+/// What a field may predict with. It mixes them, for each output, by their errors on samples that
+/// they had not yet learned.
+enum Candidate {
+  kOne,     // one PLS component, which is the better guess from few or noisy samples
+  kAll,     // all components
+  kCoarse,  // whatever the coarser levels predict
+  kCandidates
+};
+
+/// A receptive field: the moments of the samples near a point, and linear models fitted to them.
+/// The models change only when the field is solved.
+struct Field {
+  Field(Index inputs, Index outputs);
+
+  Index inputs() const { return moments.xx.rows(); }
+  Index outputs() const { return moments.yx.rows(); }
+
+  /// Starts again from one sample, with the slopes and error variance of the coarser levels.
+  void restart(const ConstRow& x, const ConstRow& y, const Table& prior,
+               const ConstRow& prior_variance, const Scales& scales);
+  /// Scores the candidates on a sample and adds it to the moments.
+  void learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight);
+  void discount(double factor);
+  /// Sets `shares` and `variance` from the candidates' errors.
+  void mix(bool may_defer, bool has_one_component);
+
+  /// `dx` is x less `anchor_x`.
+  void predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const;
+  /// The squared Mahalanobis distance of `dx`, which is the squared norm of `whitened`.
+  double strangeness(const Scratch& dx, Scratch& whitened) const;
+  /// out += factor · the slopes of `count` outputs from `first` on, with `coarse` held fixed.
+  void add_slopes(double factor, Index first, Index count, simd::Rows out) const;
+
+  /// From 0, if the coarser levels do better on every output, to 1.
+  double independence() const { return 1 - shares.row(kCoarse).minCoeff(); }
+  /// The weight times the standardised error that the coarser levels would add without it.
+  double usefulness(const Scales& scales) const;
+
+  void write(Writer& writer) const;
+  void read(Reader& reader);
+
+  Moments moments;
+  /// The weight added since the last solve.
+  double unsolved = 0;
+  /// The weight earned toward starting finer fields.
+  double credit = 0;
+  /// The model's clock when the moments were last discounted.
+  double stamp = 0;
+
+  /// Each candidate's decayed sum of squared errors, and the weight in those sums.
+  Table errors;
+  double evidence = 0;
+
+  /// The means at the last solve, which both linear models pass through.
+  Table anchor_x;
+  Table anchor_y;
+  /// A row for each output of kOne, then of kAll.
+  Table slopes;
+  /// Upper triangular; dxᵀ times it has unit covariance.
+  Table whitening;
+  /// One row a candidate; each column sums to 1.
+  Table shares;
+  Table variance;
+};
+
+}  // namespace localdr::online

@@ -1,0 +1,215 @@
+#include "online/learner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+
+Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options, const Parts& parts)
+    : options_(options),
+      model_(inputs, outputs, options.input_scale, parts),
+      startup_(inputs, outputs),
+      dwell_(inputs),
+      metric_(inputs, outputs),
+      solver_(inputs, outputs),
+      target_(1, outputs),
+      coarse_(kLevels + 1, outputs),
+      prior_(outputs, inputs),
+      prediction_(Vector::Zero(outputs)) {}
+
+void Learner::reserve(Index fields) {
+  fields = std::min(fields, options_.max_fields);
+  model_.atlas.reserve(fields);
+  recycler_.reserve(fields);
+  while (static_cast<Index>(model_.fields.size()) < fields) {
+    model_.fields.emplace_back(model_.inputs(), model_.outputs());
+  }
+}
+
+const Vector& Learner::update(const SampleView& x, const SampleView& y) {
+  reserve(model_.atlas.size() + kLevels);  // all that can fail, before anything changes
+  target_.row() = y.transpose().array();
+  if (samples_seen_++ == 0) {
+    start(x);
+    return prediction_;
+  }
+
+  Blend blend(model_, x);
+  coarse_.row(0) = model_.fields[0].anchor_y.row();
+  for (int level = 1; level <= kLevels; ++level) {
+    coarse_.row(level) = blend.mean();
+    blend.refine(level);
+  }
+  prediction_ = blend.mean().transpose();
+
+  if (model_.parts.glitch_guard && startup_.was_false(x, y, samples_seen_, model_.scales)) {
+    start(x);
+    return prediction_;
+  }
+
+  double credence = model_.scales.watch(blend.x().row(), target());
+  if (!model_.parts.glitch_guard) credence = 1;
+  const PerLevel<double> weights = level_weights(blend, credence);
+  if (model_.parts.scale_restart) model_.scales.restart_if_left();
+  model_.scales.add(blend.x().row(), target(), weights[0]);
+  const SolveQueue queue = teach_fields(blend, weights);
+  metric_.step(model_, samples_seen_);
+  // A new field would take a glitch at full weight.
+  if (credence == 1) solve_and_grow(blend, queue);
+  recycler_.appraise_next(model_, samples_seen_);
+  model_.atlas.normalize(model_.scales);
+  return prediction_;
+}
+
+void Learner::start(const SampleView& x) {
+  model_.scales.clear();
+  model_.atlas.clear();
+  metric_.restart();
+  prior_.set_zero(model_.outputs(), model_.inputs());
+  model_.origin.row() = x.transpose().array();
+  Scratch zero(model_.inputs());
+  zero.row() = 0;
+  model_.scales.add(std::as_const(zero).row(), target(), 1);
+  spawn(0, 0, std::as_const(zero).row(), model_.scales.output_variance());
+  model_.atlas.normalize(model_.scales);
+}
+
+PerLevel<double> Learner::level_weights(const Blend& blend, double credence) {
+  PerLevel<double> weights = dwell_.observe(blend.x(), model_.atlas);
+  if (!model_.parts.dwell) weights.fill(1);
+  for (int level = kLevels, alert = 0; level > 0 && alert < kAlertLevels; --level) {
+    if (blend.nearest(level).count == 0) continue;
+    weights[level] = 1;
+    ++alert;
+  }
+  for (double& weight : weights) weight *= credence;
+  return weights;
+}
+
+Learner::SolveQueue Learner::teach_fields(const Blend& blend, const PerLevel<double>& weights) {
+  // Time passes for the whole model as the root sees it, and for a finer level as that sees it.
+  const double tick = options_.half_life ? 1 / *options_.half_life : 0;
+  model_.clock += weights[0] * tick;
+  SolveQueue queue;
+  for (int level = 0; level <= kLevels; ++level) {
+    const Nearest& nearest = blend.nearest(level);
+    const double extra_fading = std::exp2(-std::max(0.0, weights[level] - weights[0]) * tick);
+    for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
+      const Index index = nearest.neighbors[k].field;
+      Field& field = model_.fields[index];
+      if (options_.half_life) field.discount(model_.fading(field) * extra_fading);
+      field.stamp = model_.clock;
+      const double weight = weights[level] * nearest.weight(k);
+      field.learn(blend.x().row(), target(), std::as_const(coarse_).row(level), weight);
+      // A field that does no better than the coarser levels is fitting noise, and finer would too.
+      const double merit = level > 0 && model_.parts.earned_growth ? field.independence() : 1;
+      field.credit += weight * merit * merit;
+      queue.offer({index, level, field.unsolved / field.moments.weight});
+    }
+  }
+  return queue;
+}
+
+void Learner::SolveQueue::offer(Entry entry) {
+  for (Entry& place : entries) {
+    if (entry.staleness > place.staleness) std::swap(entry, place);
+  }
+}
+
+// Walks down the levels as far as there is work, carrying the slopes of the levels above.
+void Learner::solve_and_grow(const Blend& blend, const SolveQueue& queue) {
+  PerLevel<bool> uncovered{};
+  int last = 0;
+  for (int level = 1; level <= kLevels; ++level) {
+    uncovered[level] = needs_field(blend, level);
+    if (uncovered[level]) last = level;
+  }
+  for (const auto& entry : queue.entries) last = std::max(last, entry.level);
+
+  prior_.set_zero(model_.outputs(), model_.inputs());
+  for (int level = 0; level <= last; ++level) {
+    if (level > 0 && model_.parts.coarse_prior) {
+      blend.refine_slopes(level - 1, 0, prior_.rows(), prior_.out());
+    }
+    for (const auto& entry : queue.entries) {
+      if (entry.field != Nearest::kNoField && entry.level == level) solve(entry.field, level);
+    }
+    if (uncovered[level]) grow(blend, level);
+  }
+}
+
+void Learner::solve(Index index, int level) {
+  Field& field = model_.fields[index];
+  if (options_.half_life) {
+    field.moments.flush();
+    flush(field.errors);
+  }
+  solver_.solve(field, prior_, model_.scales);
+  field.mix(level == 0 || model_.parts.deferral, model_.parts.one_component);
+  recycler_.appraise(model_, index);
+}
+
+bool Learner::needs_field(const Blend& blend, int level) const {
+  const Nearest& here = blend.nearest(level);
+  const Nearest& above = blend.nearest(level - 1);
+  return (here.count == 0 || here.neighbors[0].squared_distance > kSquaredRadii[level]) &&
+         above.count > 0 && model_.fields[above.neighbors[0].field].credit >= kSpawnCost;
+}
+
+void Learner::grow(const Blend& blend, int level) {
+  std::optional<Index> place = model_.atlas.size();
+  if (*place == options_.max_fields) {
+    place = model_.parts.reuse ? recycler_.take(model_, blend, samples_seen_) : std::nullopt;
+  }
+  if (!place) return;
+  model_.fields[blend.nearest(level - 1).neighbors[0].field].credit -= kSpawnCost;
+  spawn(*place, level, blend.x().row(), blend.variance());
+}
+
+void Learner::spawn(Index index, int level, const ConstRow& x, const ConstRow& variance) {
+  Field& field = model_.fields[index];
+  field.restart(x, target(), prior_, variance, model_.scales);
+  field.mix(level == 0 || model_.parts.deferral, model_.parts.one_component);
+  field.stamp = model_.clock;
+  model_.atlas.place(index, level, x);
+  recycler_.record_birth(index);
+}
+
+void Learner::write(Writer& writer) const {
+  writer.integer(samples_seen_);
+  if (samples_seen_ == 0) return;
+  writer.number(model_.clock);
+  write_values(writer, model_.origin);
+  model_.scales.write(writer);
+  const Index fields = model_.atlas.size();
+  writer.integer(fields);
+  for (Index field = 0; field < fields; ++field) model_.fields[field].write(writer);
+  model_.atlas.write(writer);
+  startup_.write(writer);
+  dwell_.write(writer);
+  metric_.write(writer);
+  recycler_.write(writer, fields);
+}
+
+void Learner::read(Reader& reader) {
+  samples_seen_ = read_tally(reader);
+  if (samples_seen_ == 0) return;
+  model_.clock = read_weight(reader);
+  read_values(reader, model_.origin);
+  model_.scales.read(reader);
+  const Index fields = reader.integer(1, options_.max_fields);
+  // One at a time, so that a false count runs into the end of the bytes before it costs memory.
+  for (Index field = 0; field < fields; ++field) {
+    model_.fields.emplace_back(model_.inputs(), model_.outputs()).read(reader);
+  }
+  model_.atlas.read(reader, fields, model_.scales);
+  startup_.read(reader);
+  dwell_.read(reader);
+  metric_.read(reader, fields);
+  recycler_.read(reader, fields);
+}
+
+}  // namespace localdr::online

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "online/model.hpp"
+
+namespace localdr::online {
+
+/// Learns which directions make the slopes change, so that fields are narrow along those and long
+/// along the rest. The metric is Σ √weight · ΔᵀΔ over the fields, Δ being a field's
+/// standardised slopes less the root's.
+///
+/// It runs in an endless cycle, a small step each sample: survey the fields, measure
+/// the fields in the new metric, adopt it.
+class MetricLearner {
+ public:
+  MetricLearner(Index inputs, Index outputs);
+
+  void step(Model& model, Index samples_seen);
+  void restart();
+
+  void write(Writer& writer) const;
+  void read(Reader& reader, Index fields);
+
+ private:
+  enum class Phase { kSurvey, kMeasure };
+
+  void survey(const Model& model, const Field& field);
+  void stage_metric(Model& model, Index samples_seen);
+
+  Phase phase_ = Phase::kSurvey;
+  Index next_field_ = 0;
+  Table sum_;
+
+  Table differences_;
+};
+
+}  // namespace localdr::online

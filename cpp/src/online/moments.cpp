@@ -1,0 +1,72 @@
+#include "online/moments.hpp"
+
+#include <cmath>
+
+#include "online/scratch.hpp"
+#include "online/storage.hpp"
+
+namespace localdr::online {
+
+Moments::Moments(Index inputs, Index outputs)
+    : mean_x(1, inputs), mean_y(1, outputs), xx(inputs, inputs), yx(outputs, inputs) {}
+
+void Moments::clear() {
+  weight = 0;
+  for (Table* table : {&mean_x, &mean_y, &xx, &yx}) table->set_zero(table->rows(), table->cols());
+}
+
+void Moments::add(const ConstRow& x, const ConstRow& y, double sample_weight) {
+  const Index p = xx.rows();
+  const Index m = yx.rows();
+  const double share = sample_weight / (weight + sample_weight);
+  // Both factors take the root of the coefficient, which keeps xx symmetric to the bit.
+  const double root = std::sqrt(share * weight);
+  weight += sample_weight;
+
+  Scratch dx(p);
+  Scratch dy(m);
+  dx.row() = x - mean_x.row();
+  dy.row() = y - mean_y.row();
+  mean_x.row() += share * dx.row();
+  mean_y.row() += share * dy.row();
+  dx.row() *= root;
+  dy.row() *= root;
+  simd::kernels().online.add_to_scatter(xx.out(), yx.out(), dx.data(), dy.data(), m, p);
+}
+
+void Moments::discount(double factor) {
+  weight *= factor;
+  for (Table* table : {&xx, &yx}) Row(table->data(), table->rows() * table->stride()) *= factor;
+}
+
+void Moments::flush() {
+  for (Table* table : {&xx, &yx}) online::flush(*table);
+  // Differences of means are squared.
+  constexpr double kNegligibleMean = 1e-120;
+  for (Table* mean : {&mean_x, &mean_y}) {
+    mean->row() = (mean->row().abs() < kNegligibleMean).select(0.0, mean->row());
+  }
+}
+
+void flush(Table& table) {
+  constexpr double kNegligible = 1e-250;
+  Row values(table.data(), table.rows() * table.stride());
+  values = (values.abs() < kNegligible).select(0.0, values);
+}
+
+void Moments::write(Writer& writer) const {
+  writer.number(weight);
+  for (const Table* table : {&mean_x, &mean_y, &yx}) write_values(writer, *table);
+  write_triangle(writer, xx);
+}
+
+void Moments::read(Reader& reader) {
+  weight = read_weight(reader);
+  for (Table* table : {&mean_x, &mean_y, &yx}) read_values(reader, *table);
+  read_triangle(reader, xx);
+  for (Index i = 0; i < xx.rows(); ++i) {
+    for (Index j = i / simd::kPadding * simd::kPadding; j < i; ++j) xx(j, i) = xx(i, j);
+  }
+}
+
+}  // namespace localdr::online

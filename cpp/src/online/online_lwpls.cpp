@@ -1,0 +1,223 @@
+#include "localdr/online_lwpls.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "online/learner.hpp"
+#include "support/job.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+namespace {
+
+using online::kLargestSample;
+using online::kMostColumns;
+using online::kSmallestScale;
+
+constexpr std::string_view kType = "OnlineLWPLS";
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kAnyFinite = std::numeric_limits<double>::max();
+
+// Every sample is compared with every field.
+constexpr Index kMostFields = 65536;
+constexpr double kMebibyte = 1024.0 * 1024;
+constexpr double kMostMebibytes = 8192;
+constexpr double kMebibytesReservedOnLoad = 64;
+// Cancelling needs a copy of the model, which costs about as much as learning this many rows.
+constexpr Index kRowsWorthCancelling = 1024;
+constexpr Index kRowsPerChunk = 128;
+
+// Of a full model: a field has two square tables, three rows an output, and a few more.
+double mebibytes(Index inputs, Index outputs, Index fields) {
+  const Index doubles = (2 * inputs + 3 * outputs + 3) * padded(inputs) + 9 * padded(outputs);
+  return static_cast<double>(doubles * Index{sizeof(double)} + Index{sizeof(online::Field)}) *
+         static_cast<double>(fields) / kMebibyte;
+}
+
+// `place` is empty, or names the row.
+template <class... Place>
+void require_values(const SampleView& values, double limit, const char* name,
+                    const Place&... place) {
+  for (Index j = 0; j < values.size(); ++j) {
+    const double value = values[j];
+    if (std::abs(value) <= limit) continue;
+    require(std::isfinite(value), name, " contains ", std::isnan(value) ? "NaN" : "infinity",
+            " at ", place..., "column ", j);
+    refuse(name, " contains ", value, " at ", place..., "column ", j,
+           "; the largest magnitude allowed is ", limit);
+  }
+}
+
+void require_size(Index size, Index expected, const char* name) {
+  require(size == expected, name, " must have ", expected, " values, got ", size);
+}
+
+void require_sample(const SampleView& values, Index size, double limit, const char* name) {
+  require_size(values.size(), size, name);
+  require_values(values, limit, name);
+}
+
+void require_samples(const MatrixView& values, Index cols, const char* name) {
+  require_queries(values, cols, name);
+  for (Index i = 0; i < values.rows(); ++i) {
+    require_values(values.row(i), kLargestSample, name, "row ", i, ", ");
+  }
+}
+
+}  // namespace
+
+void OnlineOptions::validate() const {
+  require(max_fields >= 1 && max_fields <= kMostFields, "max_fields must be from 1 to ",
+          kMostFields, ", got ", max_fields);
+  if (half_life) {
+    require(*half_life >= 1 && std::isfinite(*half_life),
+            "half_life must be a finite number of samples, at least 1, got ", *half_life);
+  }
+  for (const double scale : input_scale) {
+    require(scale >= kSmallestScale && scale <= kLargestSample,
+            "input_scale must be positive, from ", kSmallestScale, " to ", kLargestSample, ", got ",
+            scale);
+  }
+}
+
+OnlineLWPLS::OnlineLWPLS(Index n_features, Index n_outputs, const OnlineOptions& options) {
+  options.validate();
+  require(n_features >= 1 && n_features <= kMostColumns, "OnlineLWPLS takes from 1 to ",
+          kMostColumns, " inputs, got ", n_features);
+  require(n_outputs >= 1 && n_outputs <= kMostColumns, "OnlineLWPLS takes from 1 to ", kMostColumns,
+          " outputs, got ", n_outputs);
+  if (options.input_scale.size() > 0) {
+    require_size(options.input_scale.size(), n_features, "input_scale");
+  }
+  const double memory = mebibytes(n_features, n_outputs, options.max_fields);
+  require(memory <= kMostMebibytes, "a full model would take ", std::round(memory),
+          " MiB, and the limit is ", kMostMebibytes, "; lower max_fields");
+  learner_ = std::make_unique<online::Learner>(n_features, n_outputs, options);
+  if (options.preallocate) reserve();
+}
+
+OnlineLWPLS::OnlineLWPLS(const OnlineLWPLS& other)
+    : Saveable(other), learner_(std::make_unique<online::Learner>(*other.learner_)) {}
+
+OnlineLWPLS& OnlineLWPLS::operator=(const OnlineLWPLS& other) {
+  if (this != &other) learner_ = std::make_unique<online::Learner>(*other.learner_);
+  return *this;
+}
+
+OnlineLWPLS::OnlineLWPLS(OnlineLWPLS&& other) noexcept = default;
+OnlineLWPLS& OnlineLWPLS::operator=(OnlineLWPLS&& other) noexcept = default;
+OnlineLWPLS::~OnlineLWPLS() = default;
+
+void OnlineLWPLS::reserve() { learner_->reserve(options().max_fields); }
+
+const Vector& OnlineLWPLS::update(const SampleView& x, const SampleView& y) {
+  require_sample(x, n_features(), kLargestSample, "x");
+  require_sample(y, n_outputs(), kLargestSample, "y");
+  return learner_->update(x, y);
+}
+
+void OnlineLWPLS::partial_fit(const MatrixView& x, const MatrixView& y,
+                              const Execution& execution) {
+  require_same_rows(x, y);
+  require_samples(x, n_features(), "X");
+  require_samples(y, n_outputs(), "y");
+  Job job(execution, x.rows());
+  if (!execution.progress || x.rows() < kRowsWorthCancelling) {
+    job.finish();
+    for (Index i = 0; i < x.rows(); ++i) learner_->update(x.row(i), y.row(i));
+    return;
+  }
+  auto draft = std::make_unique<online::Learner>(*learner_);
+  for (Index i = 0; i < x.rows(); ++i) {
+    checkpoint();
+    draft->update(x.row(i), y.row(i));
+    job.advance(1);
+  }
+  job.finish();
+  learner_ = std::move(draft);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a writable Ref is passed by value
+void OnlineLWPLS::predict(const SampleView& x, SampleOut mean) const {
+  online::Scratch unused(n_outputs());
+  predict(x, mean, Eigen::Map<Vector>(unused.data(), n_outputs()));
+}
+
+void OnlineLWPLS::predict(const SampleView& x, SampleOut mean, SampleOut std) const {
+  require_sample(x, n_features(), kAnyFinite, "x");
+  require_size(mean.size(), n_outputs(), "mean");
+  require_size(std.size(), n_outputs(), "std");
+  if (n_samples_seen() == 0) {
+    mean.setZero();
+  } else {
+    online::Blend blend(learner_->model(), x);
+    blend.refine_all();
+    mean = blend.mean().transpose();
+    // Nothing is known of an input that has never moved, so the outputs may do anything.
+    const online::Scales& scales = learner_->model().scales;
+    const double unknown = scales.moves_a_constant(blend.x().row()) ? 1 : 0;
+    std = (blend.variance() + unknown * scales.output_variance()).sqrt().transpose();
+  }
+  if (n_samples_seen() < 2) std.setConstant(kInfinity);
+}
+
+void OnlineLWPLS::jacobian(const SampleView& x, JacobianOut out) const {
+  require_sample(x, n_features(), kAnyFinite, "x");
+  require(out.rows() == n_outputs() && out.cols() == n_features(), "the Jacobian must be ",
+          n_outputs(), " by ", n_features(), ", got ", out.rows(), " by ", out.cols());
+  if (n_samples_seen() == 0) {
+    out.setZero();
+  } else {
+    online::Blend(learner_->model(), x).differentiate(out);
+  }
+}
+
+OnlinePrediction OnlineLWPLS::predict_rows(const MatrixView& x, const Execution& execution) const {
+  require_queries(x, n_features(), "X");
+  OnlinePrediction result{Matrix(x.rows(), n_outputs()), Matrix(x.rows(), n_outputs())};
+  Job job(execution, x.rows());
+  parallel_for(job, x.rows(), kRowsPerChunk, [&] {
+    return [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) predict(x.row(i), result.mean.row(i), result.std.row(i));
+      job.advance(end - begin);
+    };
+  });
+  job.finish();
+  return result;
+}
+
+Index OnlineLWPLS::n_features() const { return learner_->model().inputs(); }
+Index OnlineLWPLS::n_outputs() const { return learner_->model().outputs(); }
+Index OnlineLWPLS::n_fields() const { return learner_->model().atlas.size(); }
+Index OnlineLWPLS::n_samples_seen() const { return learner_->samples_seen(); }
+const OnlineOptions& OnlineLWPLS::options() const { return learner_->options(); }
+
+std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {
+  Writer writer(kType, metadata);
+  writer.integer(n_features());
+  writer.integer(n_outputs());
+  writer.integer(options().max_fields);
+  writer.optional_number(options().half_life);
+  writer.vector(options().input_scale);
+  learner_->write(writer);
+  return std::move(writer).finish();
+}
+
+OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes) {
+  Reader reader(bytes, kType);
+  const Index inputs = reader.integer(1, kMostColumns);
+  const Index outputs = reader.integer(1, kMostColumns);
+  OnlineOptions options;
+  options.max_fields = reader.integer(1, kMostFields);
+  options.half_life = reader.optional_number();
+  options.input_scale = reader.vector();
+  options.preallocate = false;
+  OnlineLWPLS model(inputs, outputs, options);
+  model.learner_->read(reader);
+  reader.finish();
+  if (mebibytes(inputs, outputs, options.max_fields) <= kMebibytesReservedOnLoad) model.reserve();
+  return model;
+}
+
+}  // namespace localdr

@@ -1,0 +1,41 @@
+#include "online/startup.hpp"
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+namespace {
+
+void widen(Table& bounds, const SampleView& sample, bool afresh) {
+  const auto values = sample.transpose().array();
+  if (afresh) bounds.row(0) = bounds.row(1) = values;
+  bounds.row(0) = bounds.row(0).min(values);
+  bounds.row(1) = bounds.row(1).max(values);
+}
+
+// A column that has stood still tells nothing: it may be a switch that was on at first.
+bool spans_a_sliver(const Table& bounds, const ConstRow& inverse_scale) {
+  const auto span = (bounds.row(1) - bounds.row(0)) * inverse_scale;
+  return (span > 0 && span < 1 / kGlitchDeviations).any();
+}
+
+}  // namespace
+
+bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
+                        const Scales& scales) {
+  if (number > kStartupSamples) return false;
+  widen(x_bounds_, x, number <= kFarRun + 1);
+  widen(y_bounds_, y, number <= kFarRun + 1);
+  return number == kStartupSamples &&
+         ((!scales.given() && spans_a_sliver(x_bounds_, scales.inverse_input())) ||
+          spans_a_sliver(y_bounds_, scales.inverse_output()));
+}
+
+void Startup::write(Writer& writer) const {
+  for (const Table* table : {&x_bounds_, &y_bounds_}) write_values(writer, *table);
+}
+
+void Startup::read(Reader& reader) {
+  for (Table* table : {&x_bounds_, &y_bounds_}) read_values(reader, *table);
+}
+
+}  // namespace localdr::online

@@ -1,0 +1,181 @@
+"""The incremental learner for control loops."""
+
+from typing import Any, Literal, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
+
+from localdr import _arguments as check
+from localdr import _core
+from localdr._arguments import Floats
+from localdr._base import Estimator
+
+Self = TypeVar("Self", bound="OnlineLWPLS")
+
+# One thread and no progress bar. It lets Ctrl-C stop a long call.
+_EXECUTION = _core.Execution(1, None)
+
+
+class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[misc]
+    """Learn a smooth map from a stream, one sample at a time, in bounded memory and time.
+
+    It keeps no samples, only local linear models ("fields") at several scales. It takes up to 256
+    inputs and 256 outputs, in any units.
+
+    Parameters
+    ----------
+    max_fields : int, default=2048
+        The most fields to keep, from 1 to 65,536. It bounds memory and time per sample. A full
+        model gives up its least useful fields for new ones.
+    half_life : float or None, default=None
+        Turns forgetting on: a sample counts half after this many more. Choose it longer than the
+        time between visits to a region. Time at rest is not counted.
+    input_scale : array-like of shape (n_features,) or None, default=None
+        The standard deviation that each input will have in use. None learns it from the stream.
+
+    Attributes
+    ----------
+    n_fields_ : int
+        The fields in use.
+    n_samples_seen_ : int
+        The samples learned so far.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if the first samples had column names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from localdr import OnlineLWPLS
+    >>> model = OnlineLWPLS()
+    >>> for x in np.random.default_rng(0).uniform(-2, 2, (5000, 2)):
+    ...     before = model.update(x, np.sin(x[0]) * x[1])
+    >>> model.predict([[1.0, 1.0]]).round(1)
+    array([0.8])
+    >>> model.jacobian([1.0, 1.0]).shape
+    (1, 2)
+    """
+
+    def __init__(
+        self,
+        max_fields: int = 2048,
+        half_life: float | None = None,
+        input_scale: ArrayLike | None = None,
+    ) -> None:
+        self.max_fields = max_fields
+        self.half_life = half_life
+        self.input_scale = input_scale
+
+    @property
+    def n_fields_(self) -> int:
+        return int(self._fitted().n_fields)
+
+    @property
+    def n_samples_seen_(self) -> int:
+        return int(self._fitted().n_samples_seen)
+
+    def fit(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Start afresh, and learn the rows in order."""
+        with self._unchanged_on_error():
+            options = self._options()
+            inputs = self._inputs(X, reset=True)
+            outputs, self._flat_y = check.targets(y)
+            self._model = _core.fit_online(inputs, outputs, options, _EXECUTION)
+        return self
+
+    def partial_fit(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the rows in order. How a stream is cut into batches changes nothing.
+
+        A batch that is refused or interrupted leaves the model unchanged.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, y)
+        self._require_same_parameters()
+        self._model.partial_fit(self._inputs(X), check.targets(y)[0], _EXECUTION)
+        return self
+
+    def update(self, x: ArrayLike, y: ArrayLike) -> Floats | float:
+        """Learn one sample, and return what `predict` gave for it beforehand (0 for the first).
+
+        y is a number or has one value an output. The first y sets the shape of all predictions.
+        """
+        target = _one_target(y)
+        if not self.__sklearn_is_fitted__():
+            self.fit(_one_row(x), target[None])
+            return np.zeros_like(target)[()]
+        self._require_same_parameters()
+        return self._outputs(self._model.update(self._point(x), target.reshape(-1)))[()]
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[False] = False) -> Floats: ...
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
+        """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
+
+        With `return_std`, also return the standard deviation of the error, noise included. It
+        grows away from the data, and is infinite until the second sample.
+        """
+        mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), _EXECUTION))
+        return (mean, std) if check.flag("return_std", return_std) else mean
+
+    def jacobian(self, x: ArrayLike) -> Floats:
+        """Return the derivative of `predict` at one point, as (n_outputs, n_features)."""
+        jacobian: Floats = self._fitted().jacobian(self._point(x))
+        return jacobian
+
+    def _point(self, x: ArrayLike) -> Floats:
+        row = _one_row(x)
+        return row[0] if self._is_ready(row) else check.point("x", self._inputs(row))
+
+    def _options(self) -> _core.OnlineOptions:
+        scale = (
+            np.empty(0) if self.input_scale is None else _floats("input_scale", self.input_scale)
+        )
+        if self.input_scale is not None and (scale.ndim != 1 or scale.size == 0):
+            raise ValueError(f"input_scale must have one value an input, got shape {scale.shape}")
+        return _core.OnlineOptions(
+            check.integer("max_fields", self.max_fields),
+            check.optional_number("half_life", self.half_life),
+            scale,
+        )
+
+    def _require_same_parameters(self) -> None:
+        if self._options() != self._model.options:
+            raise ValueError("parameters have changed since fit; call fit, or change them back")
+
+    @classmethod
+    def _parameters_of(cls, model: Any) -> dict[str, Any]:
+        options = model.options
+        return {
+            "max_fields": options.max_fields,
+            "half_life": options.half_life,
+            "input_scale": options.input_scale.copy() if options.input_scale.size else None,
+        }
+
+
+def _floats(name: str, values: ArrayLike) -> Floats:
+    """scikit-learn's checks take longer than an update, and plain numbers pass them."""
+    if type(values) in (np.ndarray, list, tuple) or np.isscalar(values):
+        array = np.asarray(values)
+        if array.dtype.kind in "fiub":
+            return check.forward(array.astype(np.float64, copy=False))
+    return check.floats(name, np.ma.atleast_1d(values)).reshape(np.shape(values))
+
+
+def _one_target(y: ArrayLike) -> Floats:
+    target = _floats("y", y)
+    if target.ndim > 1:
+        raise ValueError(f"y must be a number or 1-D, got shape {target.shape}")
+    return target
+
+
+def _one_row(x: Any) -> Any:
+    """One sample as a table of one row, with its column names if it has any."""
+    if hasattr(x, "to_frame") and hasattr(x, "index"):
+        return x.to_frame().T
+    row = x if hasattr(x, "columns") else np.atleast_2d(_floats("x", x))
+    if len(row) != 1:
+        raise ValueError(f"x must be one sample, (p,) or (1, p), got shape {np.shape(x)}")
+    return row
