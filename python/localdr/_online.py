@@ -80,7 +80,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         with self._unchanged_on_error():
             options = self._options()
             inputs = self._inputs(X, reset=True)
-            outputs, self._flat_y = check.targets(y)
+            outputs = self._targets(y, reset=True)
             self._model = _core.fit_online(inputs, outputs, options, _EXECUTION)
         return self
 
@@ -92,7 +92,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y)
         self._require_same_parameters()
-        self._model.partial_fit(self._inputs(X), check.targets(y)[0], _EXECUTION)
+        self._model.partial_fit(self._inputs(X), self._targets(y), _EXECUTION)
         return self
 
     def update(self, x: ArrayLike, y: ArrayLike) -> Floats | float:

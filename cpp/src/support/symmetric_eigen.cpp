@@ -29,14 +29,6 @@ Row stored_part(Table& matrix, Index i) { return {matrix.data(i), padded(i + 1)}
 
 }  // namespace
 
-void SymmetricEigen::reserve(Index size) {
-  diagonal_.reserve(size);
-  coupling_.reserve(size);
-  found_.reserve(size);
-  rotations_.reserve(4 * size * (size + 4));
-  for (Table* table : {&work_, &values_, &vectors_}) table->resize(size, size);
-}
-
 void SymmetricEigen::solve(Table& matrix, Index count) {
   const Index n = matrix.rows();
   double scale = std::numeric_limits<double>::min();

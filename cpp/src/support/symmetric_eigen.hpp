@@ -15,9 +15,6 @@ inline double leading_sign(const Row& vector) {
 /// element. It stops once those are known, and stops allocating once it is warm.
 class SymmetricEigen {
  public:
-  /// Makes room, so that no `solve` up to this size allocates.
-  void reserve(Index size);
-
   /// Reads the lower triangle of blocks (see simd::SymmetricKernels) and overwrites `matrix`.
   void solve(Table& matrix, Index count);
 

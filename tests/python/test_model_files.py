@@ -1,0 +1,150 @@
+"""Saving and loading."""
+
+import os
+import struct
+import sys
+import zlib
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+import localdr
+from localdr import _core
+from problems import assert_close, factor_data
+from programs import run
+from saved_models import COLUMNS, FOLDER, fitted_models, queries, result_of
+
+MODELS = fitted_models()
+RELEASED = [path for path in sorted(FOLDER.glob("v*/*.ldr")) if path.stem in MODELS]
+X, y, QUERIES = factor_data(n=30, p=3)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "modèle 1.ldr"
+
+
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_a_loaded_model_is_the_saved_one(model, path):
+    model.save(path)
+    loaded = localdr.load(str(path))
+    assert type(loaded) is type(model)
+    np.testing.assert_equal(loaded.get_params(), model.get_params())
+    np.testing.assert_array_equal(result_of(loaded), result_of(model), strict=True)
+    assert vars(loaded).keys() >= vars(model).keys()
+    assert list(loaded.feature_names_in_) == COLUMNS
+    with pytest.raises(NotFittedError):
+        clone(loaded).save(path)
+    first = path.read_bytes()
+    loaded.save(path)
+    assert path.read_bytes() == first
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def test_released_files_still_open(file):
+    model = localdr.load(file)
+    assert type(model) is type(MODELS[file.stem])
+    assert_close(result_of(model), np.loadtxt(file.with_suffix(".txt")), 1e-5)
+
+
+def test_this_format_has_a_file_of_each_type():
+    folder = FOLDER / f"v{localdr.build_config()['format_version']}"
+    assert {file.stem for file in folder.glob("*.ldr")} > set(MODELS)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["ä", "b"],
+        [-1, 2**60],
+        [False, True],
+        [1.0, 3.0],
+        np.array([3, 4], "M8[D]"),
+        np.array(["x", "y"], object),
+    ],
+)
+def test_class_labels_keep_their_type(labels, path):
+    model = localdr.LWPLSClassifier().fit(X, np.take(labels, y > 0))
+    model.save(path)
+    np.testing.assert_array_equal(localdr.load(path).predict(X), model.predict(X), strict=True)
+
+
+def test_a_loaded_model_goes_on_learning_as_the_saved_one(path):
+    model = localdr.LWPLS().fit(X[:10], y[:10]).partial_fit(X[10:14], y[10:14])
+    model.save(path)
+    loaded = localdr.load(path)
+    for each in (model, loaded):
+        each.partial_fit(X[14:18], y[14:18]).partial_fit(X[18:], y[18:])
+    assert (loaded.predict(QUERIES) == model.predict(QUERIES)).all()
+
+
+def test_a_file_from_cpp_has_no_python_part(path):
+    model = MODELS["classifier"]
+    path.write_bytes(model._model.to_bytes(_core.Metadata(COLUMNS, list(model.classes_), "")))
+    assert (localdr.load(path).predict(queries()) == model.predict(queries())).all()
+
+
+def test_the_header_is_as_documented(path):
+    MODELS["lwpls"].save(path)
+    data = path.read_bytes()
+    expected = (b"\x89LOCALDR", 1, zlib.crc32(data[24:]), len(data), 14, b"LocalRegressor")
+    assert struct.unpack_from("<8sIIQq14s", data) == expected
+
+
+def test_every_truncation_and_flipped_bit_is_refused(path):
+    localdr.LWPLS(1).fit(X[:3], y[:3]).save(path)
+    data = path.read_bytes()
+    for i in range(len(data)):
+        path.write_bytes(data[:i])
+        with pytest.raises(ValueError, match="truncated"):
+            localdr.load(path)
+        path.write_bytes(data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :])
+        with pytest.raises(ValueError, match="damaged" if i >= 24 else "damaged|truncated|newer"):
+            localdr.load(path)
+
+
+def test_other_files_are_named_for_what_they_are(path):
+    with pytest.raises(FileNotFoundError):
+        localdr.load(path)
+    for start, message in [
+        (b"\x80\x04a pickle", "not a localdr model"),
+        (struct.pack("<8sIIQ", b"\x89LOCALDR", 2, 0, 24), "version 2, from a newer release"),
+        (struct.pack("<8sIIQ", b"\x89LOCALDR", 1, 0, 2**62), "truncated"),
+    ]:
+        path.write_bytes(start)
+        with pytest.raises(ValueError, match=message):
+            localdr.load(path)
+    with pytest.raises(ValueError, match="'LocalModel', which is no estimator"):
+        localdr.load(FOLDER / "v1" / "local_model.ldr")
+
+
+@pytest.mark.parametrize(
+    ("names", "state"),
+    [(["a"], "{}"), ([], "[1]"), ([], "{"), ([], "[" * 10**5), ([], '{"classes": [1]}')],
+    ids=range(5),
+)
+def test_metadata_that_does_not_fit_is_damage(names, state, path):
+    path.write_bytes(MODELS["classifier"]._model.to_bytes(_core.Metadata(names, [], state)))
+    with pytest.raises(ValueError, match="damaged"):
+        localdr.load(path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_failed_save_leaves_the_old_file_whole(path):
+    MODELS["lwpls"].save(path)
+    before = path.read_bytes()
+    code = """if True:
+        import resource, sys, localdr
+        model = localdr.LWPLS(1).fit([[i] for i in range(500)], range(500))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        try:
+            model.save(sys.argv[1])
+        except OSError as error:
+            print(error)
+    """
+    assert "too large" in run(sys.executable, "-c", code, path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]

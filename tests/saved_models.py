@@ -1,0 +1,68 @@
+"""One small model of each type. Run this once after raising the format version, to add its files.
+
+Files of earlier versions are never written again: they are what later releases must still open.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import localdr
+
+FOLDER = Path(__file__).with_name("models")
+COLUMNS = ["température", "flow $1", "p"]
+
+
+def queries():
+    return pd.DataFrame((2 * np.arange(3)[:, None] + np.arange(3) - 3) / 4, columns=COLUMNS)
+
+
+def fitted_models():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(-1.5, 1.5, 24)
+    rows = np.c_[t, t + 0.3 * t**2, np.sin(t)] + 0.2 * rng.standard_normal((24, 3))
+    X = pd.DataFrame(rows, columns=COLUMNS)
+    Y = np.c_[t + 0.2 * t**2, -t] + 0.2 * rng.standard_normal((24, 2))
+    y = Y[:, 0]
+    stream = pd.DataFrame(rng.standard_normal((600, 3)), columns=COLUMNS)
+    growing = localdr.LWPLS(n_neighbors=12, metric="pls", max_samples=22, half_life=30)
+    return {
+        "lwpls": growing.fit(X[:20], y[:20]).partial_fit(X[20:], y[20:]),
+        "lwpcr": localdr.LWPCR(0.9, kernel="kim", metric="correlation").fit(X, Y),
+        "lwpca": localdr.LWPCA(1, kernel="gaussian", metric=np.diag([1, 2, 3])).fit(X, y),
+        "lwfa": localdr.LWFA(1, n_neighbors=None, scale=False).fit(X, y, 2 + t),
+        "auto": localdr.AutoLWPLS(4).fit(X, Y),
+        "classifier": localdr.LWPLSClassifier().fit(
+            X, np.take(["lo", "mid", "hi"], (t + 1.5).astype(int))
+        ),
+        "principal_curve": localdr.PrincipalCurve(df=3).fit(X),
+        "reciprocal_curves": localdr.ReciprocalCurves(df=3).fit(X, Y),
+        "online": localdr.OnlineLWPLS(8, half_life=500).fit(
+            stream, np.sin(2 * stream.to_numpy()[:, :2])
+        ),
+    }
+
+
+def result_of(model):
+    """What tests/cpp/use_model.cpp returns too."""
+    if isinstance(model, localdr.AutoLWPLS):
+        return model.predict_interval(queries())[1]
+    if isinstance(model, localdr.LWPLSClassifier):
+        return model.predict_proba(queries())
+    if isinstance(model, localdr.PrincipalCurve):
+        return model.inverse_transform(model.transform(queries()))
+    return model.predict(queries())
+
+
+if __name__ == "__main__":
+    folder = FOLDER / f"v{localdr.build_config()['format_version']}"
+    folder.mkdir()
+    models = fitted_models()
+    for name, model in models.items():
+        model.save(folder / f"{name}.ldr")
+        np.savetxt(folder / f"{name}.txt", result_of(model), "%.12g")
+    # Python only pickles this type, but C++ programs may keep its bytes.
+    local = models["lwfa"].local_model(queries()[:1])
+    (folder / "local_model.ldr").write_bytes(local._model.__reduce__()[1][0])
+    np.savetxt(folder / "local_model.txt", result_of(local), "%.12g")
