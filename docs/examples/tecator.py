@@ -20,6 +20,7 @@ meat = localdr.datasets.load_tecator()
 X_train, X_test = preprocess(meat.X_train), preprocess(meat.X_test)
 models = {
     "Global PLS, tuned": GridSearchCV(PLSRegression(), {"n_components": range(1, 21)}, cv=10),
+    "AutoLWPLS": localdr.AutoLWPLS(),
     "LWPLS": localdr.LWPLS(),
     "LWPCR": localdr.LWPCR(),
     "LWPCA": localdr.LWPCA(),

@@ -68,6 +68,7 @@ void bind_reciprocal_curves(py::module_& module) {
       .def_property_readonly("correlation", &ReciprocalCurves::correlation)
       .def_property_readonly("options", &ReciprocalCurves::options, py::return_value_policy::copy)
       .def_property_readonly("n_features", &ReciprocalCurves::n_features)
+      .def_property_readonly("n_outputs", &ReciprocalCurves::n_outputs)
       .def_property_readonly("n_iter", &ReciprocalCurves::n_iter)
       .def_property_readonly("converged", &ReciprocalCurves::converged);
   bind_bytes(type);

@@ -52,8 +52,8 @@ def choice(name: str, value: Any, options: Mapping[str, T]) -> T:
 
 
 def forward(array: Floats) -> Floats:
-    """NumPy calls one reversed row contiguous, but Eigen takes no negative stride."""
-    return array.copy() if min(array.strides, default=0) < 0 else array
+    """Eigen misreads the strides of a broadcast array, and refuses those of a reversed one."""
+    return array.copy() if min(array.strides, default=1) <= 0 else array
 
 
 def require_numbers(name: str, values: Any) -> None:

@@ -4,7 +4,7 @@ import copy
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         names = [str(name) for name in getattr(self, "feature_names_in_", [])]
         state = {"flat_y": self._flat_y, "output_names": self._output_names, **self._saved_state()}
         metadata = _core.Metadata(names, self._saved_labels(), json.dumps(state))
-        _core.write_model_file(path, model.to_bytes(metadata))
+        _core.write_model_file(fspath(path), model.to_bytes(metadata))
 
     def _saved_labels(self) -> list[str]:
         return []

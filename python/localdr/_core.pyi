@@ -86,6 +86,7 @@ class ReciprocalCurves(_Model):
     x_curve: Curve
     y_curve: Curve
     correlation: float
+    n_outputs: int
     options: ReciprocalCurvesOptions
     n_iter: int
     converged: bool

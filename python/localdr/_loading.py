@@ -1,7 +1,7 @@
 """Opening model files."""
 
 import json
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,7 @@ def load(path: str | PathLike[str]) -> Any:
     >>> localdr.load("line.ldr").predict([[1.5]]).round(6)
     array([4.])
     """
-    data = _core.read_model_file(path)
+    data = _core.read_model_file(fspath(path))
     info = _core.model_info(data)
     if info.type == "LocalRegressor":
         model: Any = _core.LocalRegressor(data)

@@ -73,6 +73,9 @@ TEST(a_file_keeps_its_metadata_and_its_type) {
   model.fit(x, x.col(0)).save(path, {{"a", "b"}, {}, ""});
   CHECK(LocalRegressor::load(path).predict(x) == model.predict(x));
   CHECK(model_info(read_model_file(path)).metadata.feature_names.back() == "b");
+  CHECK_REFUSED(model.save(path, {{"a"}, {}, ""}), "feature_names must be empty or have 2");
+  CHECK_REFUSED(model.save(path, {{"a", "caf\xE9 noir"}, {}, ""}), "UTF-8");
+  CHECK(!model.to_bytes({{"\xE2\x82\xAC", "\xF0\x9F\x90\x96"}, {}, ""}).empty());
   CHECK_REFUSED(LocalRegressor().save(path), "not been fitted");
   CHECK_REFUSED(AutoLWPLS::load(path), "of type LocalRegressor");
   fs::remove(path);

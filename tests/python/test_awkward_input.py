@@ -401,3 +401,10 @@ def test_dates_and_text_are_named(regressor):
     ]:
         with pytest.raises(ValueError, match=message):
             regressor().fit(*arguments)
+
+
+def test_a_broadcast_sample_is_read_as_its_values():
+    model = localdr.OnlineLWPLS()
+    for row in X:
+        model.update(row, np.broadcast_to(np.array([2.0, 10, -5])[:1], 3))
+    assert_close(model.predict(X[:1]), [[2, 2, 2]], 1e-12)

@@ -14,7 +14,7 @@ import localdr
 from localdr import _core
 from problems import assert_close, factor_data
 from programs import run
-from saved_models import COLUMNS, FOLDER, fitted_models, queries, result_of
+from saved_models import COLUMNS, FOLDER, fitted_models, result_of
 
 MODELS = fitted_models()
 RELEASED = [path for path in sorted(FOLDER.glob("v*/*.ldr")) if path.stem in MODELS]
@@ -81,10 +81,12 @@ def test_a_loaded_model_goes_on_learning_as_the_saved_one(path):
     assert (loaded.predict(QUERIES) == model.predict(QUERIES)).all()
 
 
-def test_a_file_from_cpp_has_no_python_part(path):
-    model = MODELS["classifier"]
-    path.write_bytes(model._model.to_bytes(_core.Metadata(COLUMNS, list(model.classes_), "")))
-    assert (localdr.load(path).predict(queries()) == model.predict(queries())).all()
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_a_file_from_cpp_has_no_python_part(model, path):
+    path.write_bytes(model._model.to_bytes(_core.Metadata(COLUMNS, model._saved_labels(), "")))
+    loaded = localdr.load(path)
+    np.testing.assert_array_equal(result_of(loaded), result_of(model), strict=True)
+    assert loaded._saved_labels() == model._saved_labels()
 
 
 def test_the_header_is_as_documented(path):
@@ -121,13 +123,9 @@ def test_other_files_are_named_for_what_they_are(path):
         localdr.load(FOLDER / "v1" / "local_model.ldr")
 
 
-@pytest.mark.parametrize(
-    ("names", "state"),
-    [(["a"], "{}"), ([], "[1]"), ([], "{"), ([], "[" * 10**5), ([], '{"classes": [1]}')],
-    ids=range(5),
-)
-def test_metadata_that_does_not_fit_is_damage(names, state, path):
-    path.write_bytes(MODELS["classifier"]._model.to_bytes(_core.Metadata(names, [], state)))
+@pytest.mark.parametrize("state", ["[1]", "{", "[" * 10**5, '{"classes": [1]}'], ids=range(4))
+def test_metadata_that_does_not_fit_is_damage(state, path):
+    path.write_bytes(MODELS["classifier"]._model.to_bytes(_core.Metadata([], [], state)))
     with pytest.raises(ValueError, match="damaged"):
         localdr.load(path)
 

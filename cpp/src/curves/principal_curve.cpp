@@ -138,7 +138,7 @@ double PrincipalCurve::score(const MatrixView& x, const VectorView& sample_weigh
 
 std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
   const PrincipalCurveOptions& chosen = options();
-  Writer writer(kPrincipalCurveType, metadata);
+  Writer writer(kPrincipalCurveType, metadata, n_features());
   writer.optional_number(chosen.df);
   writer.flag(chosen.closed);
   writer.integer(chosen.max_iter);

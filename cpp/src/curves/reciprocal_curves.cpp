@@ -155,7 +155,7 @@ Matrix ReciprocalCurves::inner_relation(const VectorView& x_scores) const {
 
 std::string ReciprocalCurves::to_bytes(const Metadata& metadata) const {
   const ReciprocalCurvesOptions& chosen = options();
-  Writer writer(kReciprocalCurvesType, metadata);
+  Writer writer(kReciprocalCurvesType, metadata, n_features());
   writer.optional_number(chosen.df);
   writer.flag(chosen.scale);
   writer.flag(chosen.whiten);

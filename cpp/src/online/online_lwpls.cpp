@@ -194,7 +194,7 @@ Index OnlineLWPLS::n_samples_seen() const { return learner_->samples_seen(); }
 const OnlineOptions& OnlineLWPLS::options() const { return learner_->options(); }
 
 std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {
-  Writer writer(kType, metadata);
+  Writer writer(kType, metadata, n_features());
   writer.integer(n_features());
   writer.integer(n_outputs());
   writer.integer(options().max_fields);

@@ -199,7 +199,7 @@ Index AutoLWPLS::n_features() const { return state().rows.inputs(); }
 Index AutoLWPLS::n_outputs() const { return state().rows.outputs(); }
 
 std::string AutoLWPLS::to_bytes(const Metadata& metadata) const {
-  Writer writer(kAutoType, metadata);
+  Writer writer(kAutoType, metadata, n_features());
   writer.flag(options_.scale.has_value());
   state().write(writer);
   return std::move(writer).finish();

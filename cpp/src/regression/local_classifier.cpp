@@ -62,7 +62,7 @@ IndexVector LocalClassifier::predict(const MatrixView& X, const Execution& execu
 }
 
 std::string LocalClassifier::to_bytes(const Metadata& metadata) const {
-  Writer writer(kClassifierType, metadata);
+  Writer writer(kClassifierType, metadata, n_features(), n_classes_);
   writer.integer(n_classes_);
   writer.text(regressor_.to_bytes());
   return std::move(writer).finish();

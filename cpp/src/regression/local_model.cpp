@@ -38,7 +38,7 @@ Matrix LocalModel::transform(const MatrixView& X) const {
 }
 
 std::string LocalModel::to_bytes(const Metadata& metadata) const {
-  Writer writer(kModelType, metadata);
+  Writer writer(kModelType, metadata, n_features());
   writer.choice(method);
   for (const Matrix* matrix : {&coef, &components, &loadings}) writer.matrix(*matrix);
   for (const Vector* vector :

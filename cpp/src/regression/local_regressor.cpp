@@ -174,7 +174,7 @@ std::optional<Index> LocalRegressor::n_components() const { return state().n_com
 Index LocalRegressor::n_iter() const { return state().domain.most_iterations; }
 
 std::string LocalRegressor::to_bytes(const Metadata& metadata) const {
-  Writer writer(kRegressorType, metadata);
+  Writer writer(kRegressorType, metadata, n_features());
   write_options(writer, options_);
   state().write(writer);
   return std::move(writer).finish();

@@ -61,6 +61,33 @@ std::uint32_t crc32(std::string_view bytes) {
   return ~crc;
 }
 
+bool is_utf8(std::string_view text) {
+  constexpr std::uint32_t kLeastCode[] = {0, 0x80, 0x800, 0x10000};
+  for (std::size_t i = 0; i < text.size();) {
+    std::uint32_t code = static_cast<unsigned char>(text[i++]);
+    if (code < 0x80) continue;
+    const std::uint32_t more = code < 0xE0 ? 1 : code < 0xF0 ? 2 : 3;
+    if (code < 0xC0 || code > 0xF4 || text.size() - i < more) return false;
+    code &= 0x3FU >> more;
+    for (const unsigned char byte : text.substr(i, more)) {
+      if (byte < 0x80 || byte >= 0xC0) return false;
+      code = code << 6 | (byte - 0x80U);
+    }
+    if (code < kLeastCode[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
+      return false;
+    i += more;
+  }
+  return true;
+}
+
+void require_names(const std::vector<std::string>& names, Index count, const char* what) {
+  require(names.empty() || static_cast<Index>(names.size()) == count, what,
+          " must be empty or have ", count, " entries, got ", names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    require(is_utf8(names[i]), what, " must be UTF-8, but entry ", i, " is not");
+  }
+}
+
 }  // namespace
 
 void check_header(std::string_view header, std::uintmax_t file_size) {
@@ -82,7 +109,10 @@ void seal(std::string& bytes) {
   put(bytes.data(), kChecksumField, crc32(std::string_view(bytes).substr(kHeaderSize)));
 }
 
-Writer::Writer(std::string_view type, const Metadata& metadata) : bytes_(kMagic) {
+Writer::Writer(std::string_view type, const Metadata& metadata, Index n_features, Index n_classes)
+    : bytes_(kMagic) {
+  require_names(metadata.feature_names, n_features, "feature_names");
+  require_names(metadata.class_labels, n_classes, "class_labels");
   bytes_.resize(kHeaderSize);
   put(bytes_.data(), kVersionField, kFormatVersion);
   text(type);

@@ -25,7 +25,8 @@ void seal(std::string& bytes);
 
 class Writer {
  public:
-  Writer(std::string_view type, const Metadata& metadata);
+  /// Refuses metadata that does not fit the model, which Python could not open.
+  Writer(std::string_view type, const Metadata& metadata, Index n_features, Index n_classes = 0);
 
   void integer(std::int64_t value);
   void number(double value);
