@@ -24,6 +24,7 @@ add_library(localdr
   src/curves/smoother.cpp
   src/curves/spline.cpp
   src/curves/spline_system.cpp
+  src/curves/strays.cpp
   src/curves/tour.cpp
 
   src/support/archive.cpp

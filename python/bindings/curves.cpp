@@ -65,6 +65,8 @@ void bind_reciprocal_curves(py::module_& module) {
       .def("predict", &ReciprocalCurves::predict, ReleaseGil())
       .def_property_readonly("x_curve", &ReciprocalCurves::x_curve)
       .def_property_readonly("y_curve", &ReciprocalCurves::y_curve)
+      .def_property_readonly("x_origin", &ReciprocalCurves::x_origin)
+      .def_property_readonly("y_origin", &ReciprocalCurves::y_origin)
       .def_property_readonly("correlation", &ReciprocalCurves::correlation)
       .def_property_readonly("options", &ReciprocalCurves::options, py::return_value_policy::copy)
       .def_property_readonly("n_features", &ReciprocalCurves::n_features)

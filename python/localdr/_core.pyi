@@ -85,6 +85,8 @@ class ReciprocalCurvesOptions:
 class ReciprocalCurves(_Model):
     x_curve: Curve
     y_curve: Curve
+    x_origin: float
+    y_origin: float
     correlation: float
     n_outputs: int
     options: ReciprocalCurvesOptions

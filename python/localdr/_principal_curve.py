@@ -13,11 +13,23 @@ from localdr._execution import execution
 _INITS = {"auto": _core.CurveInit.auto, "pca": _core.CurveInit.pca}
 
 
+def _require_columns(name: str, values: Any, X: ArrayLike) -> None:
+    """Refuses a frame, or a row of one, whose labels contradict the columns of X."""
+    is_row = hasattr(values, "to_frame") and hasattr(values, "index")
+    labels = [str(label) for label in getattr(values, "index" if is_row else "columns", [])]
+    columns = [str(column) for column in getattr(X, "columns", [])]
+    # pandas numbers what has no names.
+    named = all(side != [str(j) for j in range(len(side))] for side in (labels, columns))
+    if labels != columns and (named or sorted(labels) == sorted(columns)):
+        raise ValueError(f"{name} must have the columns {columns}, got {labels}")
+
+
 class PrincipalCurve(CurveEstimator):
     """A smooth curve through the middle of the data, which orders the rows along it.
 
     Each point of the curve is the average of the rows that project onto it (Hastie and Stuetzle).
-    Distances are Euclidean, so scale columns whose units differ.
+    Distances are Euclidean, so scale columns whose units differ. Unless `df=2`, isolated rows are
+    left out of the fit; they are projected like any other.
 
     Parameters
     ----------
@@ -90,6 +102,8 @@ class PrincipalCurve(CurveEstimator):
         weights = _arguments.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as how:
             points = self._inputs(X, reset=True)
+            _require_columns("init", self.init, X)
+            _require_columns("start", self.start, X)
             self._adopt(_core.PrincipalCurve.fit(points, options, weights, how))
         return self
 
@@ -142,8 +156,10 @@ class PrincipalCurve(CurveEstimator):
         options = _core.PrincipalCurveOptions()
         self._fill(options)
         options.closed = _arguments.flag("closed", self.closed)
-        if isinstance(self.init, str) or np.ndim(self.init) == 0:
-            options.init = _arguments.choice("init", self.init, _INITS)
+        if isinstance(self.init, str) and self.init in _INITS:
+            options.init = _INITS[self.init]
+        elif np.ndim(self.init) == 0:
+            raise ValueError(f"init must be 'auto', 'pca' or an array of points, got {self.init!r}")
         else:
             options.init = _core.CurveInit.polyline
             options.initial_curve = _arguments.matrix("init", self.init)

@@ -1,5 +1,6 @@
 """Reciprocal curves."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     Each curve is the average of its block given the other block's place on the other curve. This
     bends the first pair of PLS components; it is a one-dimensional summary, and does not replace
     PLS with many. The idea is Hinkle and Rayens'; the algorithm is our reconstruction from the
-    introduction of their paper.
+    introduction of their paper. Unless `df=2`, a row that is isolated in either block is left out
+    of the fit.
 
     Parameters
     ----------
@@ -32,7 +34,8 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     max_iter : int, default=200
         The most rounds of smoothing and projecting.
     tol : float, default=1e-2
-        The rounds end when neither index moves by more than this share of their difference.
+        The rounds end when neither index moves by more than this share of the gap between the two:
+        the root mean square of their difference, with both standardised.
     n_jobs : int or None, default=-1
         Threads; -1 is all cores. The result does not depend on it.
 
@@ -40,6 +43,9 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     ----------
     x_curve_, y_curve_ : Curve
         The fitted curves, which run in the same direction.
+    x_origin_, y_origin_ : float
+        The arc length at which a score is 0, so that `x_curve_.evaluate(scores + x_origin_)` gives
+        the points at these scores.
     correlation_ : float
         Of the two scores on the training rows. It flatters when there are many columns for the
         rows, so check it on new ones.
@@ -113,6 +119,10 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         with execution(self.n_jobs) as how:
             return self._outputs(self._model.predict(points, how))
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² of the predictions, averaged equally over the outputs."""
+        return float(super().score(X, self._targets(y), sample_weight))
+
     def inner_relation(self, scores: ArrayLike) -> Floats:
         """Return the average y at each score of X, which is first clipped to its training range."""
         return self._outputs(self._fitted().inner_relation(one_column("scores", scores)))
@@ -123,7 +133,16 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     @property
     def y_curve_(self) -> Curve:
-        return Curve(self._fitted(), "y_curve", self._targets, self.n_jobs)
+        # The copy keeps this fit's column names, even if the estimator is fitted again.
+        return Curve(self._fitted(), "y_curve", copy.copy(self)._targets, self.n_jobs)
+
+    @property
+    def x_origin_(self) -> float:
+        return float(self._fitted().x_origin)
+
+    @property
+    def y_origin_(self) -> float:
+        return float(self._fitted().y_origin)
 
     @property
     def correlation_(self) -> float:

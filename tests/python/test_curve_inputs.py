@@ -61,7 +61,7 @@ def test_points_on_a_line_have_no_residual(Model, df):
 def test_identical_rows_give_a_point(Model):
     X = np.tile([0.1, 0.7], (10, 1))
     model = Model().fit(X, X)
-    assert curve_of(model).length == 0
+    assert (curve_of(model).length, curve_of(model).df) == (0, 2)
     assert_array_equal(model.transform([[3, 4]]), 0)
     assert_array_equal(curve_of(model).project([[3, 4]]), X[:1])
 

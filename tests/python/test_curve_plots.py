@@ -22,6 +22,7 @@ def test_the_curve_and_its_projections_are_drawn_under_literal_names():
     ax.figure.canvas.draw()
     joins, curve = (line.get_xydata() for line in ax.lines)
     assert_allclose(curve, model.vertices_)
+    assert (ax.lines[1].get_marker(), ax.lines[1].get_markevery()) == ("o", [0])
     assert_allclose(joins[0::3], X)
     assert_allclose(joins[1::3], model.project(X))
     assert ax.get_xlabel() == r"\$a_{\$"
@@ -50,6 +51,15 @@ def test_the_inner_relation_runs_through_the_scores(outputs):
     assert_allclose(scores, np.hstack(model.transform(X, y)))
     residuals = scores[:, 1] - np.interp(scores[:, 0], *inner.lines[0].get_data())
     assert abs(residuals.mean()) < 0.02
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+def test_frames_as_output_do_not_change_the_picture(output):
+    X, Y, _ = pair("arc", rows=50)
+    model = ReciprocalCurves().fit(X, Y)
+    expected = np.hstack(model.transform(X, Y))
+    *_, inner = plot.reciprocal_curves(model.set_output(transform=output), X, Y)
+    assert_allclose(inner.collections[0].get_offsets(), expected)
 
 
 def test_given_axes_are_used():

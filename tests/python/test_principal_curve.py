@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
@@ -158,6 +159,26 @@ def test_a_loop_begins_at_start_runs_anticlockwise_and_wraps():
     assert_allclose(model.inverse_transform(quarters), [[0, 1], [-1, 0], [1, 0], [0, -1]], atol=0.1)
 
 
+def test_the_row_that_starts_a_loop_has_arc_length_zero():
+    X, _ = shape("circle", rows=200)
+    for row in X[:20]:
+        assert PrincipalCurve(closed=True, start=row).fit(X).transform([row]) == 0
+
+
+@pytest.mark.parametrize("columns", [["a", "b"], [0, 1]])
+def test_labelled_start_and_init_must_have_the_columns_of_the_data(columns):
+    X, t = shape("half circle", rows=100)
+    frame = pd.DataFrame(X, columns=columns)
+    sketch = frame.iloc[t.argsort()[::20]]
+    expected = PrincipalCurve(init=sketch.to_numpy(), start=X[t.argmin()]).fit(X).vertices_
+    for start in (sketch.iloc[0], sketch.iloc[:1], pd.Series(X[t.argmin()])):
+        assert_array_equal(PrincipalCurve(init=sketch, start=start).fit(frame).vertices_, expected)
+    swapped = sketch[columns[::-1]]
+    for name, value in [("init", swapped), ("start", swapped.iloc[0]), ("start", swapped.iloc[:1])]:
+        with pytest.raises(ValueError, match=f"{name} must have the columns"):
+            PrincipalCurve(**{name: value}).fit(frame)
+
+
 def test_an_open_curve_covers_its_data_and_stops_at_its_ends():
     X, _ = shape("S")
     model = PrincipalCurve().fit(X)
@@ -191,8 +212,8 @@ def test_one_column_is_ordered_by_its_values():
     [
         ({"df": 2.5, "closed": True}, "closed curve needs df of at least 3"),
         ({"closed": "yes"}, "closed must be True or False"),
-        ({"init": "best"}, "init must be one of"),
-        ({"init": None}, "init must be one of"),
+        ({"init": "best"}, "'auto', 'pca' or an array of points"),
+        ({"init": None}, "'auto', 'pca' or an array of points"),
         ({"init": [[0, 0]]}, "at least two distinct points"),
         ({"init": [[1, 1], [1, 1]]}, "at least two distinct points"),
         ({"init": np.eye(3)}, "init must have 2 columns"),

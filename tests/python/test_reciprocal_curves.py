@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
@@ -156,6 +159,43 @@ def test_an_integer_whitens_that_many_components_of_wide_data():
     expected = ReciprocalCurves().fit_transform(components / components.std(axis=0), Y)
     assert_allclose(scores, expected, atol=1e-6)
     assert order_agreement(scores, t) > 0.99
+
+
+def test_the_noise_of_many_columns_does_not_hide_a_bend():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(0, 1.5 * np.pi, 400)
+    X = np.column_stack([np.cos(t), np.sin(t)]) @ rotation(2, 2000)
+    X += rng.normal(0, 0.03, X.shape)
+    assert ReciprocalCurves().fit(X[:100], t[:100]).score(X[100:], t[100:]) > 0.99
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_origins_turn_scores_back_into_points(scale):
+    X, Y, _ = pair("both bent")
+    X, Y = 100 * X, Y / 100
+    model = ReciprocalCurves(scale=scale).fit(X, Y)
+    u, v = model.transform(X, Y)
+    assert_allclose(model.x_curve_.evaluate(u + model.x_origin_), model.x_curve_.project(X))
+    assert_allclose(model.y_curve_.evaluate(v + model.y_origin_), model.y_curve_.project(Y))
+
+
+def test_the_columns_of_y_are_checked_against_the_fit_that_made_the_curve():
+    X, Y, _ = pair("arc", rows=50)
+    Y = pd.DataFrame(Y, columns=["p", "q"])
+    swapped = Y[["q", "p"]]
+    model = ReciprocalCurves().fit(X, Y)
+    curve = model.y_curve_
+    expected = curve.locate(Y)
+    model.fit(X, swapped)
+    assert_array_equal(curve.locate(Y), expected)
+    for call, message in [
+        (lambda: curve.locate(swapped), "y must have the columns"),
+        (lambda: model.score(X, Y), "y must have the columns"),
+        (lambda: curve.project(X), "y must have 2 columns"),
+        (lambda: pickle.loads(pickle.dumps(curve)).distance(Y * np.nan), "y contains NaN"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
 
 
 def test_single_columns_are_their_own_scores():

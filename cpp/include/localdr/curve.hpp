@@ -22,7 +22,7 @@ class Curve {
   double df() const;
   Index n_features() const;
 
-  /// The arc length at which the curve comes nearest to each row.
+  /// The arc length at which the curve comes nearest to each row. Where a loop closes it is 0.
   Vector locate(const MatrixView& x, const Execution& execution = {}) const;
   /// The nearest point of the curve to each row.
   Matrix project(const MatrixView& x, const Execution& execution = {}) const;

@@ -22,7 +22,8 @@ struct ReciprocalCurvesOptions {
   std::optional<Index> whiten_components;
   /// The most rounds of smoothing and projecting.
   Index max_iter = 200;
-  /// The rounds end when neither index moves by more than this share of their difference.
+  /// The rounds end when neither index moves by more than this share of the gap between the
+  /// two: the root mean square of their difference, with both standardised.
   double tol = 1e-2;
 
   /// Throws std::invalid_argument, naming the option.
@@ -50,6 +51,9 @@ class ReciprocalCurves : public Saveable<ReciprocalCurves> {
 
   const Curve& x_curve() const;
   const Curve& y_curve() const;
+  /// The arc length at which a score is 0: add it to scores to `evaluate` the curve at them.
+  double x_origin() const;
+  double y_origin() const;
   /// Of the two scores on the training rows. It flatters when there are many columns for the rows.
   double correlation() const;
 

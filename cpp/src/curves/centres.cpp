@@ -1,7 +1,6 @@
 #include "curves/centres.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "support/job.hpp"
 
@@ -32,7 +31,7 @@ void Centres::grow(Index count) {
 // A cluster is cut through its centre, across the direction of its farthest point.
 void Centres::split(Index most) {
   const Index count = centres_.rows();
-  std::vector<double> errors(count, 0.0);
+  Vector errors = Vector::Zero(count);
   std::vector<double> reaches(count, 0.0);
   std::vector<Index> farthest(count, 0);
   for (Index i = 0; i < cloud_.rows(); ++i) {
@@ -44,10 +43,7 @@ void Centres::split(Index most) {
       farthest[k] = i;
     }
   }
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return errors[a] > errors[b]; });
+  const std::vector<Index> order = ranked(-errors);
   constexpr double kNudge = 0.01;
   for (Index rank = 0; rank < most && errors[order[rank]] > 0; ++rank) {
     const Index k = order[rank];

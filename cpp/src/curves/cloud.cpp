@@ -6,12 +6,15 @@
 #include <utility>
 
 #include "support/job.hpp"
+#include "support/order_statistics.hpp"
 
 namespace localdr::curves {
 namespace {
 
 // A row this much lighter than the heavy ones cannot bend a curve, so it must not steer its start.
 constexpr double kNegligibleWeight = 1e-3;
+// One this much lighter does not lengthen it either. A row among many copies of others still does.
+constexpr double kWeightWithoutExtent = 1e-6;
 // "Heavy" is a quantile, so that a few anchoring rows do not make all others negligible.
 constexpr double kHeavyQuantile = 0.9;
 
@@ -74,6 +77,12 @@ int compare_rows(std::initializer_list<const MatrixView*> blocks, Index a, Index
   return 0;
 }
 
+double heavy_weight(const Vector& weights) {
+  if (weights.minCoeff() == weights.maxCoeff()) return weights[0];
+  const auto rank = static_cast<Index>(kHeavyQuantile * static_cast<double>(weights.size() - 1));
+  return OrderStatistics().smallest(weights.data(), weights.size(), rank);
+}
+
 }  // namespace
 
 Cloud::Cloud(Table values, Vector row_weights)
@@ -90,7 +99,7 @@ Cloud::Cloud(Table values, Vector row_weights)
 Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights) {
   // A power of two keeps sums finite without rounding a weight.
   const double unit = std::ldexp(1.0, std::ilogb(weights.maxCoeff()));
-  constexpr double kLightest = 1e-100;  // a lighter row changes no sum
+  constexpr double kLightest = 1e-16;  // a lighter row is lost in the rounding of the total
   std::vector<KeyedRow> rows;
   rows.reserve(weights.size());
   for (Index i = 0; i < weights.size(); ++i) {
@@ -119,12 +128,10 @@ Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const V
 }
 
 Selection thin(const Vector& weights, Index most) {
-  Vector ranked = weights;
-  const auto heavy = static_cast<Index>(kHeavyQuantile * static_cast<double>(ranked.size() - 1));
-  std::nth_element(ranked.data(), ranked.data() + heavy, ranked.data() + ranked.size());
+  const double least = kNegligibleWeight * heavy_weight(weights);
   std::vector<Index> eligible;
   for (Index i = 0; i < weights.size(); ++i) {
-    if (weights[i] >= kNegligibleWeight * ranked[heavy]) eligible.push_back(i);
+    if (weights[i] >= least) eligible.push_back(i);
   }
   const auto available = static_cast<Index>(eligible.size());
   const Index count = std::min(available, most);
@@ -134,6 +141,12 @@ Selection thin(const Vector& weights, Index most) {
     sample.weights[k] = weights[sample.rows[k]];
   }
   return sample;
+}
+
+Range covered_range(const Vector& arcs, const Vector& weights) {
+  const auto counts = weights.array() > kWeightWithoutExtent * heavy_weight(weights);
+  const Range whole = range_of(arcs);
+  return {counts.select(arcs, whole.high).minCoeff(), counts.select(arcs, whole.low).maxCoeff()};
 }
 
 Table gather(const MatrixView& values, const std::vector<Index>& rows) {
@@ -176,6 +189,15 @@ Cloud flattened(const Cloud& cloud, const Table& axes) {
   return {std::move(points), cloud.weights};
 }
 
+Cloud joined(const Cloud& x, const Cloud& y) {
+  const auto unit = [](const Cloud& block) {
+    return block.variance > 0 ? std::sqrt(block.variance) : 1;
+  };
+  Table both(x.rows(), x.cols() + y.cols());
+  both.matrix() << x.points.matrix() / unit(x), y.points.matrix() / unit(y);
+  return {std::move(both), x.weights};
+}
+
 Vector scores(const Cloud& cloud, const double* direction) {
   Vector along(cloud.rows());
   dot_rows(cloud.points, cloud.rows(), direction, along.data());
@@ -197,6 +219,14 @@ Vector standardized(Vector values, const Vector& weights) {
 double correlation(const Vector& a, const Vector& b, const Vector& weights) {
   const Vector products = standardized(a, weights).cwiseProduct(standardized(b, weights));
   return std::clamp(mean(products, weights), -1.0, 1.0);
+}
+
+std::vector<Index> ranked(const Vector& values) {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return values[a] < values[b]; });
+  return order;
 }
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j) {

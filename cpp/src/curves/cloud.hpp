@@ -27,6 +27,15 @@ struct Cloud {
   Index cols() const { return points.cols(); }
 };
 
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  double span() const { return high - low; }
+};
+
+inline Range range_of(const Vector& values) { return {values.minCoeff(), values.maxCoeff()}; }
+
 /// The rows of a data set that count, and their weights.
 struct Selection {
   std::vector<Index> rows;
@@ -42,6 +51,9 @@ Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const V
 /// `distinct_rows` that is a stratified sample.
 Selection thin(const Vector& weights, Index most);
 
+/// The range of the arc lengths, without rows of next to no weight.
+Range covered_range(const Vector& arcs, const Vector& weights);
+
 Table gather(const MatrixView& values, const std::vector<Index>& rows);
 Cloud subset(const Cloud& cloud, const Selection& selection);
 
@@ -54,15 +66,22 @@ Cloud coordinates(const Cloud& cloud, const Table& axes);
 /// The points without their components along the orthonormal rows of `axes`.
 Cloud flattened(const Cloud& cloud, const Table& axes);
 
+/// Both blocks side by side, with equal variance.
+Cloud joined(const Cloud& x, const Cloud& y);
+
 /// The points' coordinate along one padded direction.
 Vector scores(const Cloud& cloud, const double* direction);
 
+/// The weights must sum to 1, here and in the next two functions.
 double mean(const Vector& values, const Vector& weights);
 
 /// With mean 0 and standard deviation 1, or all zeros if the values are equal.
 Vector standardized(Vector values, const Vector& weights);
 
 double correlation(const Vector& a, const Vector& b, const Vector& weights);
+
+/// The places of the values, from the least to the greatest.
+std::vector<Index> ranked(const Vector& values);
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j);
 

@@ -11,7 +11,7 @@ namespace localdr {
 using curves::Ends;
 using curves::Projection;
 
-Projection Curve::Model::project(const MatrixView& values, Ends ends, const char* name,
+Projection Curve::Model::project(const MatrixView& values, Ends ends,
                                  const Execution& execution) const {
   require_queries(values, frame.data_cols(), name);
   Job job(execution, values.rows());
@@ -24,6 +24,14 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends, const char
     };
   });
   job.finish();
+  if (closed) {
+    // A loop's two ends are one point, and rounding must not decide which of them a row gets.
+    constexpr double kSeamShare = 1e-9;
+    const double seam = kSeamShare * line.length();
+    for (double& arc : result.arcs) {
+      if (arc < seam || arc > line.length() - seam) arc = 0;
+    }
+  }
   return result;
 }
 
@@ -33,7 +41,7 @@ void Curve::Model::write(Writer& writer) const {
   writer.number(df);
 }
 
-Curve Curve::Model::read(Reader& reader, bool closed) {
+Curve Curve::Model::read(Reader& reader, const char* name, bool closed) {
   Model model;
   model.frame = curves::Frame::read(reader);
   const Table vertices = reader.table(Reader::kAny, model.frame.cols());
@@ -44,6 +52,7 @@ Curve Curve::Model::read(Reader& reader, bool closed) {
                 "a closed curve has two ends");
   model.line = curves::Polyline(vertices);
   model.closed = closed;
+  model.name = name;
   model.df = reader.number();
   return Curve(std::move(model));
 }
@@ -57,16 +66,16 @@ double Curve::length() const { return model_->line.length() * model_->frame.unit
 Matrix Curve::vertices() const { return model_->frame.leave(model_->line.vertices()); }
 
 Vector Curve::locate(const MatrixView& x, const Execution& execution) const {
-  return model_->project(x, Ends::kStop, "X", execution).arcs * model_->frame.unit();
+  return model_->project(x, Ends::kStop, execution).arcs * model_->frame.unit();
 }
 
 Vector Curve::distance(const MatrixView& x, const Execution& execution) const {
-  return model_->project(x, Ends::kStop, "X", execution).squared_distances.cwiseSqrt() *
+  return model_->project(x, Ends::kStop, execution).squared_distances.cwiseSqrt() *
          model_->frame.unit();
 }
 
 Matrix Curve::project(const MatrixView& x, const Execution& execution) const {
-  return model_->frame.leave(model_->line.at(model_->project(x, Ends::kStop, "X", execution).arcs));
+  return model_->frame.leave(model_->line.at(model_->project(x, Ends::kStop, execution).arcs));
 }
 
 Matrix Curve::evaluate(const VectorView& arc_lengths) const {

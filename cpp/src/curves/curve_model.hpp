@@ -13,13 +13,15 @@ struct Curve::Model {
   curves::Polyline line;
   bool closed = false;
   double df = 0;
+  /// What error messages call the points.
+  const char* name = "X";
 
   /// Arc lengths and squared distances in the frame.
-  curves::Projection project(const MatrixView& values, curves::Ends ends, const char* name,
+  curves::Projection project(const MatrixView& values, curves::Ends ends,
                              const Execution& execution) const;
 
   void write(Writer& writer) const;
-  static Curve read(Reader& reader, bool closed);
+  static Curve read(Reader& reader, const char* name, bool closed);
 };
 
 namespace curves {

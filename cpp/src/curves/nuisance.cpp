@@ -21,7 +21,7 @@ constexpr double kChanceFactor = 2;
 }  // namespace
 
 Table nuisance_axes(const Cloud& cloud, const Vector& index, Job& job) {
-  const Smooth fitted = smooth(cloud, index, {kTestDf}, job);
+  const Smooth fitted = smooth(cloud, index, Smoothness::fixed(kTestDf), job);
   Table explained = fitted.spline.at(index);
   Table unexplained = cloud.points;
   unexplained.matrix() -= explained.matrix();

@@ -7,6 +7,7 @@
 
 #include "curves/curve_model.hpp"
 #include "curves/principal_search.hpp"
+#include "curves/strays.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -16,6 +17,13 @@ using namespace curves;
 namespace {
 
 constexpr std::string_view kPrincipalCurveType = "PrincipalCurve";
+
+Selection rows_to_fit(const MatrixView& x, const Vector& weights,
+                      const PrincipalCurveOptions& options) {
+  Selection rows = distinct_rows({&x}, weights);
+  if (options.df == 2.0) return rows;  // the first principal component is that of all rows
+  return without_strays({&x}, std::move(rows));
+}
 
 Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& frame) {
   const Matrix& given = options.initial_curve;
@@ -101,18 +109,18 @@ PrincipalCurve PrincipalCurve::fit(const MatrixView& x, const PrincipalCurveOpti
   Job job(execution, x.rows());
 
   Curve::Model curve;
-  const Cloud cloud = curve.frame.fit(x, distinct_rows({&x}, weights), {});
-  PrincipalSearch search{options.df,
-                         options.closed,
-                         {options.max_iter, options.tol},
-                         options.init == CurveInit::kAuto,
-                         std::nullopt};
+  const Cloud cloud = curve.frame.fit(x, rows_to_fit(x, weights, options), {});
+  PrincipalSearch search;
+  search.df = options.df;
+  search.closed = options.closed;
+  search.stopping = {options.max_iter, options.tol};
+  search.explore = options.init == CurveInit::kAuto;
   if (from_polyline) search.start = starting_polyline(options, curve.frame);
   std::optional<Table> start;
   if (options.start) start = curve.frame.enter(options.start->transpose(), 0, 1, "start");
 
   const PrincipalFit fit = find_principal_curve(cloud, search, job);
-  const Range covered = range_of(fit.projection.arcs);
+  const Range covered = covered_range(fit.projection.arcs, cloud.weights);
   curve.line = options.closed ? orient_closed(fit.line, start, job)
                               : orient_open(fit.line.between(covered.low, covered.high), start);
   curve.closed = options.closed;
@@ -130,7 +138,7 @@ bool PrincipalCurve::converged() const { return model_->converged; }
 double PrincipalCurve::score(const MatrixView& x, const VectorView& sample_weight,
                              const Execution& execution) const {
   const Curve::Model& fitted = curve().model();
-  const Vector squares = fitted.project(x, Ends::kStop, "X", execution).squared_distances;
+  const Vector squares = fitted.project(x, Ends::kStop, execution).squared_distances;
   Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
   weights /= weights.maxCoeff();
   return -mean(squares, weights) / weights.sum() * fitted.frame.unit() * fitted.frame.unit();
@@ -160,7 +168,7 @@ PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
   options.closed = reader.flag();
   options.max_iter = reader.integer(1);
   options.tol = reader.number();
-  const Curve curve = Curve::Model::read(reader, options.closed);
+  const Curve curve = Curve::Model::read(reader, "X", options.closed);
   options.init = reader.choice(CurveInit::kPolyline);
   if (options.init == CurveInit::kPolyline) {
     options.initial_curve = reader.matrix(Reader::kAny, curve.n_features());

@@ -9,6 +9,9 @@ struct Stopping {
   double tolerance;
 };
 
+/// For a start that is the answer already.
+constexpr Stopping kOneRound{1, 0};
+
 /// After this many rounds an automatic df stays as it is, so that the rounds can settle.
 constexpr Index kRoundsToChooseDf = 10;
 

@@ -23,6 +23,17 @@ constexpr double kLeastBentDf = 2.5;
 // The winner may have been held below its best df, by up to the step between two tours.
 constexpr double kRoomInDf = 1.4;
 
+// The smoothness that was asked for, with the df free up to `most_df` if none were.
+Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
+                          double most_df = kMostDf) {
+  Smoothness smoothness;
+  smoothness.df = search.df;
+  smoothness.cost = cost_of_df(cloud.rows());
+  smoothness.most_df = most_df;
+  smoothness.closed = search.closed;
+  return smoothness;
+}
+
 // The first principal component, or for a closed curve the angle in the first two.
 Vector linear_index(const Cloud& cloud, bool closed) {
   const Axes axes = principal_axes(cloud, closed ? 2 : 1);
@@ -60,7 +71,8 @@ PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job
   std::vector<Merit> merits(fits.size());
   parallel_for(job, static_cast<Index>(fits.size()), 1, [&] {
     return [&](Index k, Index /*end*/) {
-      Smoothness smoothness{std::nullopt, cost_of_df(cloud.rows()), most_df, closed};
+      Smoothness smoothness = smoothness_for(cloud, search, most_df);
+      smoothness.df.reset();
       if (k == kPlain) smoothness.df = std::min(most_df, kPlainDf);
       Vector index = linear;
       if (k >= kFirstTour) {
@@ -84,7 +96,7 @@ PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
   PrincipalFit fit;
   fit.line = connect(cloud.points, short_tour(cloud.points, closed), closed);
   fit.projection = index_on(fit.line, cloud, closed, job);
-  fit.df = static_cast<double>(cloud.rows());
+  fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : 2);
   fit.rounds = 1;
   fit.converged = true;
   return fit;
@@ -95,7 +107,7 @@ PrincipalFit fit_in_stages(const Cloud& cloud, const Selection& rows, const Prin
                            Job& job) {
   const bool closed = search.closed;
   const Cloud sample = subset(cloud, rows);
-  Smoothness smoothness{search.df, cost_of_df(sample.rows()), kMostDf, closed};
+  Smoothness smoothness = smoothness_for(sample, search);
   PrincipalFit draft = search.explore ? explore(sample, search, job)
                                       : alternate(sample, linear_index(sample, closed), smoothness,
                                                   search.stopping, job);
@@ -113,7 +125,7 @@ PrincipalFit fit_in_stages(const Cloud& cloud, const Selection& rows, const Prin
 // and get a smoothness of their own: a shared one would be too stiff for the curve.
 void lift(PrincipalFit& fit, const Table& axes, const Cloud& cloud, const PrincipalSearch& search,
           Job& job) {
-  const Smoothness smoothness{search.df, cost_of_df(cloud.rows()), fit.df, search.closed};
+  const Smoothness smoothness = smoothness_for(cloud, search, fit.df);
   const Spline rest = smooth(flattened(cloud, axes), fit.projection.arcs, smoothness, job).spline;
   const double turn = search.closed && fit.line.length() > 0 ? fit.line.length() : 1;
   Table vertices;
@@ -134,13 +146,14 @@ PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& sea
   const Selection rows = thin(cloud.weights, kSampleRows);
   const Table axes = signal_axes(subset(cloud, rows));
   if (search.df == 2.0 || (!closed && axes.rows() == 1 && is_straight(cloud))) {
-    PrincipalFit line = alternate(cloud, linear_index(cloud, false), {2.0}, {1, 0}, job);
+    PrincipalFit line =
+        alternate(cloud, linear_index(cloud, false), Smoothness::fixed(2), kOneRound, job);
     line.converged = true;
     return line;
   }
   if (search.start) {
     return alternate(cloud, index_on(*search.start, cloud, closed, job).arcs,
-                     {search.df, cost_of_df(cloud.rows()), kMostDf, closed}, search.stopping, job);
+                     smoothness_for(cloud, search), search.stopping, job);
   }
   if (!search.explore || axes.rows() == cloud.cols() || axes.rows() == 1) {
     return fit_in_stages(cloud, rows, search, job);

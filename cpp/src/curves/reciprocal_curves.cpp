@@ -5,6 +5,7 @@
 
 #include "curves/curve_model.hpp"
 #include "curves/reciprocal_search.hpp"
+#include "curves/strays.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -22,7 +23,7 @@ constexpr double kInnerDfCost = 1.4;
 // Makes the curve cover its training rows, and returns their arc lengths on it.
 Vector finish_curve(const BlockFit& fit, bool reverse, const Cloud& cloud, Curve::Model& curve,
                     Job& job) {
-  const Range covered = range_of(fit.arcs);
+  const Range covered = covered_range(fit.arcs, cloud.weights);
   curve.line = fit.line.between(covered.low, covered.high);
   if (reverse) curve.line = curve.line.reversed();
   curve.df = fit.df;
@@ -45,8 +46,8 @@ struct ScoredCurve {
   Curve curve;
   double origin;
 
-  Vector arcs(const MatrixView& values, const char* name, const Execution& execution) const {
-    return curve.model().project(values, Ends::kSlide, name, execution).arcs;
+  Vector arcs(const MatrixView& values, const Execution& execution) const {
+    return curve.model().project(values, Ends::kSlide, execution).arcs;
   }
   Vector to_scores(const Vector& arcs) const { return (arcs.array() - origin) * unit(); }
   Vector to_arcs(const VectorView& scores) const { return scores.array() / unit() + origin; }
@@ -56,8 +57,8 @@ struct ScoredCurve {
     curve.model().write(writer);
     writer.number(origin);
   }
-  static ScoredCurve read(Reader& reader) {
-    const Curve curve = Curve::Model::read(reader, false);
+  static ScoredCurve read(Reader& reader, const char* name) {
+    const Curve curve = Curve::Model::read(reader, name, false);
     return {curve, reader.number()};
   }
 };
@@ -103,12 +104,22 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
   const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
   Job job(execution, x.rows());
 
-  const Selection rows = distinct_rows({&x, &y}, weights);
   const Index components = options.whiten ? options.whiten_components.value_or(x.cols()) : 0;
+  const Frame::Options x_frame{options.scale, components};
+  const Frame::Options y_frame{options.scale, 0};
+  Selection rows = distinct_rows({&x, &y}, weights);
+  if (options.df != 2.0) {  // the first PLS pair is that of all rows
+    rows = without_strays({&x, &y}, std::move(rows));
+    // Stretching a narrow direction can bring out more.
+    if (options.scale || options.whiten) {
+      rows = without_strays(Frame().fit(x, rows, x_frame), Frame().fit(y, rows, y_frame), rows);
+    }
+  }
   Curve::Model x_curve;
   Curve::Model y_curve;
-  const Cloud x_cloud = x_curve.frame.fit(x, rows, {options.scale, components});
-  const Cloud y_cloud = y_curve.frame.fit(y, rows, {options.scale, 0});
+  y_curve.name = "y";
+  const Cloud x_cloud = x_curve.frame.fit(x, rows, x_frame);
+  const Cloud y_cloud = y_curve.frame.fit(y, rows, y_frame);
 
   const ReciprocalFit fit =
       find_reciprocal_curves(x_cloud, y_cloud, options.df, {options.max_iter, options.tol}, job);
@@ -130,6 +141,8 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
 const ReciprocalCurvesOptions& ReciprocalCurves::options() const { return model_->options; }
 const Curve& ReciprocalCurves::x_curve() const { return model_->x.curve; }
 const Curve& ReciprocalCurves::y_curve() const { return model_->y.curve; }
+double ReciprocalCurves::x_origin() const { return model_->x.origin * model_->x.unit(); }
+double ReciprocalCurves::y_origin() const { return model_->y.origin * model_->y.unit(); }
 Index ReciprocalCurves::n_features() const { return x_curve().n_features(); }
 Index ReciprocalCurves::n_outputs() const { return y_curve().n_features(); }
 double ReciprocalCurves::correlation() const { return model_->correlation; }
@@ -137,15 +150,15 @@ Index ReciprocalCurves::n_iter() const { return model_->n_iter; }
 bool ReciprocalCurves::converged() const { return model_->converged; }
 
 Vector ReciprocalCurves::x_scores(const MatrixView& x, const Execution& execution) const {
-  return model_->x.to_scores(model_->x.arcs(x, "X", execution));
+  return model_->x.to_scores(model_->x.arcs(x, execution));
 }
 
 Vector ReciprocalCurves::y_scores(const MatrixView& y, const Execution& execution) const {
-  return model_->y.to_scores(model_->y.arcs(y, "y", execution));
+  return model_->y.to_scores(model_->y.arcs(y, execution));
 }
 
 Matrix ReciprocalCurves::predict(const MatrixView& x, const Execution& execution) const {
-  return model_->predict_at(model_->x.arcs(x, "X", execution));
+  return model_->predict_at(model_->x.arcs(x, execution));
 }
 
 Matrix ReciprocalCurves::inner_relation(const VectorView& x_scores) const {
@@ -181,8 +194,8 @@ ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
   options.max_iter = reader.integer(1);
   options.tol = reader.number();
   options.validate();
-  const ScoredCurve x = ScoredCurve::read(reader);
-  const ScoredCurve y = ScoredCurve::read(reader);
+  const ScoredCurve x = ScoredCurve::read(reader, "X");
+  const ScoredCurve y = ScoredCurve::read(reader, "y");
   Spline inner = Spline::read(reader, y.curve.model().frame.cols());
   const double correlation = reader.number();
   const Index n_iter = reader.integer(1, options.max_iter);

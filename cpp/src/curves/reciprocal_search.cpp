@@ -78,16 +78,6 @@ IndexPair canonical_scores(const Cloud& x, const Cloud& y) {
   return pls_scores(whitened(x, principal_axes(x, count)), whitened(y, principal_axes(y, count)));
 }
 
-// Both blocks side by side, with equal variance.
-Cloud joined(const Cloud& x, const Cloud& y) {
-  const auto unit = [](const Cloud& block) {
-    return block.variance > 0 ? std::sqrt(block.variance) : 1;
-  };
-  Table both(x.rows(), x.cols() + y.cols());
-  both.matrix() << x.points.matrix() / unit(x), y.points.matrix() / unit(y);
-  return {std::move(both), x.weights};
-}
-
 // Tries three starts on a sample.
 class Search {
  public:
@@ -100,8 +90,9 @@ class Search {
         canonical_(canonical_scores(x, y)) {
     // A principal curve of both blocks follows them even if both wind.
     const Cloud both = joined(x, y);
-    const PrincipalFit joint =
-        find_principal_curve(both, {std::nullopt, false, kJointStopping, true, std::nullopt}, job);
+    PrincipalSearch search;
+    search.stopping = kJointStopping;
+    const PrincipalFit joint = find_principal_curve(both, search, job);
     joint_ = {joint.projection.arcs, joint.projection.arcs};
     const double line_error = both.variance - principal_axes(both, 1).variances[0];
     const double left = 1 - smoothness_.cost * joint.df;
@@ -124,9 +115,17 @@ class Search {
   bool bends(const IndexPair& index) const {
     const auto gain = [&](const Cloud& block, const Vector& other) {
       const Cloud plain = flattened(block, nuisance_axes(block, other, job_));
-      return loss(plain, other, {2.0, smoothness_.cost}) - loss(plain, other, smoothness_);
+      // The noise of many columns dilutes a bend, which the leading components still show.
+      const Cloud leading = coordinates(plain, signal_axes(plain));
+      return std::max(gain_from_bending(plain, other), gain_from_bending(leading, other));
     };
     return std::max(gain(x_, index.y), gain(y_, index.x)) > kEvidenceOfBend * 2 * smoothness_.cost;
+  }
+
+  double gain_from_bending(const Cloud& block, const Vector& index) const {
+    Smoothness straight = smoothness_;
+    straight.df = 2;
+    return loss(block, index, straight) - loss(block, index, smoothness_);
   }
 
   Candidate fit(const IndexPair& start, bool flatten, Stopping stopping) const {
@@ -163,7 +162,8 @@ class Search {
 
 // The first PLS pair is co-consistent already, so one round only draws its lines.
 ReciprocalFit straight_lines(const Cloud& x, const Cloud& y, Job& job) {
-  ReciprocalFit fit = reciprocate({&x, {2.0}}, {&y, {2.0}}, pls_scores(x, y), {1, 0}, job);
+  const Smoothness straight = Smoothness::fixed(2);
+  ReciprocalFit fit = reciprocate({&x, straight}, {&y, straight}, pls_scores(x, y), kOneRound, job);
   fit.converged = true;
   return fit;
 }
@@ -174,7 +174,9 @@ ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
     const Polyline line = connect(block.points, order, false);
     return BlockFit{line, index_on(line, block, false, job).arcs, static_cast<double>(x.rows())};
   };
-  ReciprocalFit fit{visit(x), visit(y), 0, 1, true};
+  ReciprocalFit fit{visit(x), visit(y)};
+  fit.rounds = 1;
+  fit.converged = true;
   fit.correlation = correlation(fit.x.arcs, fit.y.arcs, x.weights);
   return fit;
 }
@@ -193,8 +195,9 @@ ReciprocalFit fit_from_best_start(const Cloud& x, const Cloud& y, std::optional<
   const Blocks all(x, y, draft.x_nuisance, draft.y_nuisance);
   const double cost = draft.fit.converged ? cost_of_df(x.rows()) : cautious_cost(x.rows());
   const auto block = [&](const Cloud& cloud, const BlockFit& fit) {
-    const double most_df = df ? kMostDf : grown_df(fit.df, x_sample.rows(), x.rows());
-    return Block{&cloud, {df, cost, most_df}};
+    Smoothness smoothness{df, cost};
+    if (!df) smoothness.most_df = grown_df(fit.df, x_sample.rows(), x.rows());
+    return Block{&cloud, smoothness};
   };
   IndexPair start{index_on(draft.fit.x.line.shifted(x_sample.offset), x, false, job).arcs,
                   index_on(draft.fit.y.line.shifted(y_sample.offset), y, false, job).arcs};

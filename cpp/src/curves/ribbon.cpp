@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <vector>
+
+#include "support/order_statistics.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -24,9 +26,8 @@ double typical_error(const Vector& squares, const Vector& weights, const std::ve
                      double floor) {
   const Index rows = squares.size();
   const auto cap_rank = static_cast<Index>(kCapQuantile * static_cast<double>(rows));
-  Vector parted = squares;
-  std::nth_element(parted.data(), parted.data() + cap_rank, parted.data() + rows);
-  const double capped = mean(squares.cwiseMin(parted[cap_rank]), weights);
+  const double cap = OrderStatistics().smallest(squares.data(), rows, cap_rank);
+  const double capped = mean(squares.cwiseMin(cap), weights);
 
   const Index stretches = std::clamp<Index>(rows / kRowsPerStretch, 1, kMostStretches);
   double mean_log = 0;
@@ -90,14 +91,6 @@ Ribbon ribbon_about(const Polyline& line, const Projection& projection, const Cl
                                kNearEnough * cloud.variance);
   ribbon.directions = scatter_directions(residuals, order);
   return ribbon;
-}
-
-std::vector<Index> ranked(const Vector& values) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return values[a] < values[b]; });
-  return order;
 }
 
 }  // namespace localdr::curves

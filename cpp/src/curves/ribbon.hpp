@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "curves/polyline.hpp"
 
 namespace localdr::curves {
@@ -23,8 +21,5 @@ struct Ribbon {
 /// `projection` is that of `cloud` on `line`, as `index_on` gives it.
 Ribbon ribbon_about(const Polyline& line, const Projection& projection, const Cloud& cloud,
                     bool closed);
-
-/// The places of the values, from the least to the greatest.
-std::vector<Index> ranked(const Vector& values);
 
 }  // namespace localdr::curves

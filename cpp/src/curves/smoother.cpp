@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "curves/spline_system.hpp"
+#include "support/order_statistics.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -115,12 +116,10 @@ Range central_range(const Vector& index, double tail_share) {
   Vector sample(count);
   for (Index k = 0; k < count; ++k)
     sample[k] = index[k * (index.size() - 1) / std::max<Index>(count - 1, 1)];
-  const auto ranked = [&](Index rank) {
-    std::nth_element(sample.data(), sample.data() + rank, sample.data() + count);
-    return sample[rank];
-  };
+  OrderStatistics order;
   const auto tail = static_cast<Index>(tail_share * static_cast<double>(count));
-  return {ranked(tail), ranked(count - 1 - tail)};
+  return {order.smallest(sample.data(), count, tail),
+          order.smallest(sample.data(), count, count - 1 - tail)};
 }
 
 double cost_of_df(Index rows) {

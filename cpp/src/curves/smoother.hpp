@@ -19,6 +19,8 @@ struct Smoothness {
   double cost = 0;
   double most_df = kMostDf;
   bool closed = false;
+
+  static Smoothness fixed(double df) { return {df}; }
 };
 
 /// ½ ln n / n, the cost in the Bayesian information criterion. Plain cross-validation overfits a

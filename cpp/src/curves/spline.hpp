@@ -8,15 +8,6 @@
 
 namespace localdr::curves {
 
-struct Range {
-  double low = 0;
-  double high = 0;
-
-  double span() const { return high - low; }
-};
-
-inline Range range_of(const Vector& values) { return {values.minCoeff(), values.maxCoeff()}; }
-
 /// Cubic B-splines on equal intervals of a range, continued as straight lines outside it.
 class Basis {
  public:

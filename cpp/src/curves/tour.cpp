@@ -9,6 +9,7 @@
 
 #include "curves/cloud.hpp"
 #include "support/job.hpp"
+#include "support/order_statistics.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -49,8 +50,7 @@ class TourSearch {
       if (!closed) others.push_back(gap_);
       neighbours_.push_back(std::move(others));
     }
-    std::sort(spacings.begin(), spacings.end());
-    turn_cost_ = kTurnCost * spacings[gap_ / 2];
+    turn_cost_ = kTurnCost * OrderStatistics().smallest(spacings.data(), gap_, gap_ / 2);
   }
 
   Order best() {

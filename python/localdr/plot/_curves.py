@@ -19,6 +19,7 @@ from localdr.plot._axes import axes, literal
 # More rows hide one another, and make the figure slow.
 _MOST_ROWS = 2000
 _CURVE_COLOR = "crimson"
+_FIRST_VERTEX: dict[str, Any] = {"marker": "o", "markevery": [0], "markerfacecolor": "white"}
 
 
 def principal_curve(
@@ -26,8 +27,9 @@ def principal_curve(
 ) -> Axes:
     """Draw a curve through its data, with the rows coloured by arc length.
 
-    Three columns are drawn in three dimensions. More are drawn on their first two principal
-    components, and so are three if `ax` is flat. Of a large X, 2,000 rows are drawn.
+    A ring marks arc length 0. Three columns are drawn in three dimensions. More are drawn on their
+    first two principal components, and so are three if `ax` is flat. Of a large X, 2,000 rows are
+    drawn.
 
     Parameters
     ----------
@@ -98,7 +100,7 @@ def reciprocal_curves(
     'Inner relation, r = 1.00'
     """
     targets = _arguments.targets(y)[0]
-    x_scores, y_scores = (scores[:, 0] for scores in model.transform(X, targets))
+    x_scores, y_scores = (np.asarray(scores)[:, 0] for scores in model.transform(X, y))
     if ax is None:
         figure = plt.figure(figsize=(12, 4), layout="constrained")
         grid_of_panels = figure.add_gridspec(1, 3, wspace=0.1)
@@ -117,9 +119,7 @@ def reciprocal_curves(
     rows = _shown(len(x_scores))
     inner_ax.scatter(x_scores[rows], y_scores[rows], s=8, color="0.55", linewidths=0)
     grid = np.linspace(x_scores.min(), x_scores.max(), 200)
-    # Within the curve, a score is an arc length less a constant.
-    origin = np.median(model.y_curve_.locate(targets) - y_scores)
-    expected = model.y_curve_.locate(model.inner_relation(grid)) - origin
+    expected = model.y_curve_.locate(model.inner_relation(grid)) - model.y_origin_
     inner_ax.plot(grid, expected, color=_CURVE_COLOR)
     title = "Inner relation"
     if np.ptp(x_scores) > 0 and np.ptp(y_scores) > 0:
@@ -156,7 +156,7 @@ def _draw_block(
         ax.plot(*joins.reshape(-1, dimensions).T, color="0.75", linewidth=0.5, zorder=0)
     style: dict[str, Any] = {"c": colors[rows], "s": 8, "linewidths": 0}
     ax.scatter(*points.T, **style)
-    ax.plot(*vertices.T, color=_CURVE_COLOR, linewidth=2, zorder=5)
+    ax.plot(*vertices.T, color=_CURVE_COLOR, linewidth=2, zorder=5, **_FIRST_VERTEX)
     ax.set(**dict(zip(["xlabel", "ylabel", "zlabel"], labels, strict=False)))
     # Projections look perpendicular only at equal scales, which would flatten a long, thin cloud.
     spans = np.ptp(points, axis=0)

@@ -1,0 +1,108 @@
+"""Isolated and weightless rows do not steer a curve, and rows that belong to it still do."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.cross_decomposition import PLSSVD
+from sklearn.decomposition import PCA
+
+from curve_cases import pair, rotation, shape
+from localdr import PrincipalCurve, ReciprocalCurves
+from reference import polyline
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "strays"),
+    [
+        ("half circle", 500, [[0, -3]]),
+        ("half circle", 40, [[0, -5]]),
+        ("half circle", 5000, [[0, -3], [4, 4]]),
+        ("half circle", 500, [[9.97e36, 9.97e36]] * 3),
+        ("spiral", 500, [[0, 20]]),
+        ("spiral", 500, [[10, 0], [0, 10], [-6, 8], [-8, -6], [6, -8]]),
+        ("wave", 500, [[3, 4]]),
+        ("circle", 500, [[5, 0]]),
+    ],
+)
+def test_stray_rows_leave_a_principal_curve_as_it_is_and_are_projected(name, rows, strays):
+    for seed in range(2):
+        X, _ = shape(name, seed, rows)
+        model = PrincipalCurve(closed=name == "circle")
+        expected = model.fit(X).curve_
+        model.fit(np.vstack([X, strays]))
+        # The rows that are sampled for the start may differ.
+        assert expected.distance(model.vertices_).max() < 0.03
+        assert model.length_ == pytest.approx(expected.length, rel=0.01)
+    if np.max(strays) < 100:
+        feet = polyline.project(np.array(strays, float), model.vertices_)[1]
+        assert_allclose(model.project(strays), feet, atol=1e-9)
+
+
+@pytest.mark.parametrize(("block", "value"), [(0, 8), (1, 10), (1, -999)])
+@pytest.mark.parametrize("outputs", [[0], [0, 1]])
+def test_a_mistyped_value_leaves_predictions_as_they_are(block, value, outputs):
+    X, Y, _ = pair("helix")
+    blocks = [X.copy(), Y[:, outputs]]
+    expected = ReciprocalCurves().fit(X[1:], Y[1:, outputs]).predict(X)
+    blocks[block][0, -1] = value
+    assert_allclose(ReciprocalCurves().fit(*blocks).predict(X), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("option", ["scale", "whiten"])
+def test_a_mistyped_value_is_found_in_a_column_of_small_units(option):
+    X, Y, _ = pair("helix")
+    X[0, 2] = 20
+    X *= [1, 1, 1e-4]
+    model = ReciprocalCurves(**{option: True})
+    expected = model.fit(X[1:], Y[1:]).predict(X[1:])
+    assert_allclose(model.fit(X, Y).predict(X[1:]), expected, atol=1e-6)
+
+
+def test_straight_fits_use_every_row():
+    X, Y, _ = pair("arc")
+    X[0] = [9, 0, 9]
+    scores = PrincipalCurve(df=2).fit_transform(X)
+    assert_allclose(np.abs(scores - scores.mean()), np.abs(PCA(1).fit_transform(X)), atol=1e-8)
+    expected = PLSSVD(1, scale=False).fit(X, Y).transform(X)
+    assert_allclose(np.abs(ReciprocalCurves(df=2).fit_transform(X, Y)), np.abs(expected), atol=1e-8)
+
+
+def test_a_distant_row_on_an_exact_line_is_kept():
+    t = np.append(np.linspace(0, 1, 100), 50)[:, None]
+    assert PrincipalCurve().fit(t * [3, 4]).length_ == pytest.approx(250)
+    assert_allclose(ReciprocalCurves().fit(t * [3, 4], 2 * t).predict([[150, 200]]), 100)
+
+
+def test_a_sparse_tail_is_kept():
+    t = np.logspace(0, 3, 30)
+    X = np.column_stack([t, 10 * np.sqrt(t)]) @ rotation(2, 3)
+    assert PrincipalCurve().fit(X).curve_.distance(X).max() < 10
+
+
+@pytest.mark.parametrize(("rows", "weight"), [(25, 1), (1, 25)])
+def test_a_distant_group_or_heavy_row_is_kept(rows, weight):
+    X, _ = shape("half circle", rows=500)
+    group = np.random.default_rng(1).normal([1, -4], 0.1, (rows, 2))
+    weights = np.repeat([1, weight], [500, rows])
+    model = PrincipalCurve().fit(np.vstack([X, group]), sample_weight=weights)
+    assert model.curve_.distance([[1, -4]])[0] < 0.3
+
+
+def test_a_rare_value_of_a_nearly_constant_output_is_kept():
+    x = np.linspace(0, 1, 60)[:, None]
+    assert ReciprocalCurves().fit(x, x[:, 0] > 0.98).predict([[1]])[0] > 0.5
+
+
+@pytest.mark.parametrize("df", ["auto", 2])
+@pytest.mark.parametrize(("rows", "weight"), [(1, 1e-30), (1, 1e-12), (5000, 1e-30)])
+def test_weightless_rows_do_not_lengthen_a_curve(df, rows, weight):
+    X, Y, _ = pair("arc", rows=300)
+    far = np.random.default_rng(1).normal(100, 1, (rows, 3))
+    more = np.vstack([X, far]), np.vstack([Y, far[:, :2]]), np.repeat([1, weight], [300, rows])
+    expected = PrincipalCurve(df).fit(X).length_
+    assert PrincipalCurve(df).fit(*more).length_ == pytest.approx(expected)
+    model, plain = ReciprocalCurves(df).fit(*more), ReciprocalCurves(df).fit(X, Y)
+    assert model.x_curve_.length == pytest.approx(plain.x_curve_.length)
+    assert model.y_curve_.length == pytest.approx(plain.y_curve_.length)
