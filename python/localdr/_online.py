@@ -1,5 +1,6 @@
 """The incremental learner for control loops."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
@@ -33,6 +34,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         time between visits to a region. Time at rest is not counted.
     input_scale : array-like of shape (n_features,) or None, default=None
         The standard deviation that each input will have in use. None learns it from the stream.
+        A scale that is wrong by a factor of 10 costs much accuracy.
 
     Attributes
     ----------
@@ -78,8 +80,8 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
     def fit(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh, and learn the rows in order."""
         with self._unchanged_on_error():
-            options = self._options()
             inputs = self._inputs(X, reset=True)
+            options = self._options()
             outputs = self._targets(y, reset=True)
             self._model = _core.fit_online(inputs, outputs, options, _EXECUTION)
         return self
@@ -99,12 +101,15 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         """Learn one sample, and return what `predict` gave for it beforehand (0 for the first).
 
         y is a number or has one value an output. The first y sets the shape of all predictions.
+        x and y may be tables of one row. Names, if they have any, must be the fitted ones in order.
         """
         target = _one_target(y)
         if not self.__sklearn_is_fitted__():
             self.fit(_one_row(x), target[None])
+            self._output_names = _names(y)
             return np.zeros_like(target)[()]
         self._require_same_parameters()
+        _require_names("y", y, self._output_names)
         return self._outputs(self._model.update(self._point(x), target.reshape(-1)))[()]
 
     @overload
@@ -135,6 +140,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         )
         if self.input_scale is not None and (scale.ndim != 1 or scale.size == 0):
             raise ValueError(f"input_scale must have one value an input, got shape {scale.shape}")
+        _require_names("input_scale", self.input_scale, getattr(self, "feature_names_in_", ()))
         return _core.OnlineOptions(
             check.integer("max_fields", self.max_fields),
             check.optional_number("half_life", self.half_life),
@@ -166,9 +172,27 @@ def _floats(name: str, values: ArrayLike) -> Floats:
 
 def _one_target(y: ArrayLike) -> Floats:
     target = _floats("y", y)
+    if target.ndim == 2 and len(target) == 1:
+        target = target[0]
     if target.ndim > 1:
-        raise ValueError(f"y must be a number or 1-D, got shape {target.shape}")
+        raise ValueError(f"y must be a number or 1-D, or one row, got shape {target.shape}")
     return target
+
+
+def _names(values: Any) -> list[str]:
+    """The columns of a frame, or the labels of a Series, unless they are positions or one row's."""
+    if hasattr(values, "columns"):
+        return [str(name) for name in values.columns]
+    if hasattr(values, "to_frame") and hasattr(values, "index") and len(values) > 1:
+        labels = list(values.index)
+        return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
+    return []
+
+
+def _require_names(name: str, values: Any, expected: Sequence[str]) -> None:
+    names = _names(values)
+    if names and len(expected) and names != list(expected):
+        raise ValueError(f"{name} must have the names {list(expected)}, in order, got {names}")
 
 
 def _one_row(x: Any) -> Any:

@@ -63,6 +63,8 @@ TEST(a_control_loop_allocates_nothing) {
   for (const Index inputs : {1, 6, 21}) {
     Samples samples(1000, inputs, 1);
     samples.x(0, 0) = samples.x(500, 0) = 1e6;  // the first of these makes the model start again
+    samples.x.col(0).segment(600, 100).array() += 1e3;
+    samples.y.col(0).segment(800, 40).setConstant(1e6);
     for (const OnlineOptions& options : {OnlineOptions{}, crowded(), crowded(100)}) {
       const long before = allocation_count();
       OnlineLWPLS model(inputs, kOutputs, options);

@@ -118,6 +118,77 @@ def test_one_glitch_does_not_ruin_the_model(row, column, value, model):
     assert error(OnlineLWPLS().fit(samples[:, :3], samples[:, 3])) < 3 * error(model)
 
 
+def error_with(rows, columns, values, rest=0, **options):
+    samples = np.c_[X, y]
+    samples[:rest] = 0
+    samples[rows, columns] = values
+    return error(OnlineLWPLS(**options).fit(samples[:, :3], samples[:, 3]))
+
+
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize("count", [5, 10, 60])
+@pytest.mark.parametrize("value", [999, -1e6])
+def test_glitches_do_not_make_way_for_more(column, count, value, model):
+    assert error_with(np.linspace(500, 7500, count, dtype=int), column, value) < 1.5 * error(model)
+
+
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize("row", [0, 3, 50, 99, 105])
+def test_a_glitch_in_a_column_that_has_been_constant(row, column, model):
+    assert error_with(row, column, 1e6, rest=100) < 2 * error(model)
+
+
+@pytest.mark.parametrize(
+    ("columns", "length", "value"),
+    [(0, 9, 1e6), (0, 200, 30), (0, 2000, 1e6), (0, 2000, -1e70), (3, 32, 1e6), (..., 32, 1e6)],
+)
+def test_a_stuck_sensor_costs_only_its_samples(columns, length, value, model):
+    assert error_with(slice(3000, 3000 + length), columns, value) < 2 * error(model)
+
+
+@pytest.mark.parametrize("half_life", [None, 2000])
+def test_a_burst_of_wild_inputs_costs_only_its_samples(half_life, model):
+    garbage = np.random.default_rng(0).normal(0, 1e6, 500)
+    assert error_with(slice(3000, 3500), 0, garbage, half_life=half_life) < 2 * error(model)
+
+
+def test_a_far_region_is_not_taken_for_a_glitch(model):
+    shift = np.array([1000, 0, 0])
+    both = OnlineLWPLS().fit(X, y).partial_fit(X[:4000] + shift, -y[:4000])
+    mean, std = both.predict(QUERIES + shift, return_std=True)
+    assert nmse(-mean, truth(QUERIES)) < 0.01
+    assert np.median(std) < 4 * NOISE
+    assert error(both) < 2 * error(model)
+
+
+def test_a_wider_range_is_not_taken_for_a_glitch():
+    assert error(OnlineLWPLS().fit(X[:2000] / 1000, y[:2000]).partial_fit(X, y)) < 0.02
+
+
+def test_a_lasting_jump_of_the_output_is_learned():
+    model = OnlineLWPLS(half_life=200).fit(X[:2000], y[:2000]).partial_fit(X, y + 1000)
+    assert nmse(model.predict(QUERIES) - 1000, truth(QUERIES)) < 0.1
+
+
+def test_a_switch_that_was_off_at_first_is_learned():
+    switch = np.arange(len(X)) % 20 == 19
+    model = OnlineLWPLS().fit(np.c_[X, switch], y + 3 * switch)
+    assert nmse(model.predict(np.c_[QUERIES, np.ones(1000)]) - 3, truth(QUERIES)) < 0.1
+
+
+def test_resuming_amid_glitches_changes_no_bit():
+    samples = np.c_[X, y][:600]
+    samples[:70] = 0
+    samples[200:240, 3] = 1e4
+    samples[300:320, 0] += 1e3
+    samples[400:, 1] *= 1e3
+    model = OnlineLWPLS(30)
+    for sample in samples:
+        model.update(sample[:3], sample[3])
+        model = pickle.loads(pickle.dumps(model))
+    assert state(model) == state(OnlineLWPLS(30).fit(samples[:, :3], samples[:, 3]))
+
+
 def test_a_rare_tall_peak_is_not_taken_for_a_glitch():
     def peak(X):
         return 1e4 * np.exp(-50 * np.sum(X[:, :2] ** 2, axis=1))
@@ -260,6 +331,43 @@ def test_columns_are_checked_by_name():
     assert state(model) == state(OnlineLWPLS().fit(X[:50], y[:50]))
     with pytest.raises(ValueError, match="same order"):
         model.update(frame.iloc[0][::-1], 1.0)
+
+
+@pytest.mark.parametrize("first", ["fit", "series", "frame"])
+def test_outputs_are_checked_by_name(first):
+    outputs = pd.DataFrame({"u": y[:4], "v": 100 + y[:4]})
+    model = OnlineLWPLS()
+    if first == "fit":
+        model.fit(X[:1], outputs[:1])
+    else:
+        model.update(X[:1], outputs.iloc[0] if first == "series" else outputs[:1])
+    model.update(X[1], outputs.iloc[1])
+    model.update(X[2:3], outputs[2:3])
+    model.update(X[3:4], outputs[3:].to_numpy())
+    swapped = outputs[["v", "u"]]
+    for target in (swapped.iloc[0], swapped[:1]):
+        with pytest.raises(ValueError, match="y must have the names"):
+            model.update(X[0], target)
+    with pytest.raises(ValueError, match="y must have the columns"):
+        model.partial_fit(X[:4], swapped)
+    assert state(model) == state(OnlineLWPLS().fit(X[:4], outputs))
+
+
+def test_a_row_label_of_one_output_is_not_a_name():
+    frame = pd.DataFrame(X[:3], ["r0", "r1", "r2"])
+    target = pd.Series(y[:3], frame.index, name="u")
+    model = OnlineLWPLS()
+    for i in range(3):
+        model.update(frame[i : i + 1], target[i : i + 1])
+    assert state(model) == state(OnlineLWPLS().fit(X[:3], y[:3]))
+
+
+def test_given_scales_are_checked_by_name():
+    frame = pd.DataFrame(X[:50], columns=["a", "b", "c"])
+    model = OnlineLWPLS(input_scale=frame.std()).fit(frame, y[:50])
+    assert state(model) == state(OnlineLWPLS(input_scale=list(frame.std())).fit(X[:50], y[:50]))
+    with pytest.raises(ValueError, match="input_scale must have the names"):
+        OnlineLWPLS(input_scale=frame.std()[::-1]).fit(frame, y[:50])
 
 
 @pytest.mark.parametrize(

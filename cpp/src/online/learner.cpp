@@ -12,6 +12,7 @@ Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options, cons
     : options_(options),
       model_(inputs, outputs, options.input_scale, parts),
       startup_(inputs, outputs),
+      screen_(inputs, outputs),
       dwell_(inputs),
       metric_(inputs, outputs),
       solver_(inputs, outputs),
@@ -50,22 +51,33 @@ const Vector& Learner::update(const SampleView& x, const SampleView& y) {
     return prediction_;
   }
 
-  double credence = model_.scales.watch(blend.x().row(), target());
+  const Screen::Verdict verdict = model_.parts.glitch_guard
+                                      ? screen_.judge(blend.x().row(), target(), model_.scales)
+                                      : Screen::Verdict::kAccept;
+  if (verdict != Screen::Verdict::kSkip) learn(blend, verdict == Screen::Verdict::kSetApart);
+  return prediction_;
+}
+
+// A sample set apart leaves the scales and the root as they are, ready for the stream's return.
+void Learner::learn(const Blend& blend, bool apart) {
+  double credence = apart ? 1 : model_.scales.watch(blend.x().row(), target());
   if (!model_.parts.glitch_guard) credence = 1;
   const PerLevel<double> weights = level_weights(blend, credence);
-  if (model_.parts.scale_restart) model_.scales.restart_if_left();
-  model_.scales.add(blend.x().row(), target(), weights[0]);
-  const SolveQueue queue = teach_fields(blend, weights);
+  if (!apart) {
+    if (model_.parts.scale_restart) model_.scales.restart_if_left();
+    model_.scales.add(blend.x().row(), target(), weights[0]);
+  }
+  const SolveQueue queue = teach_fields(blend, weights, apart);
   metric_.step(model_, samples_seen_);
   // A new field would take a glitch at full weight.
   if (credence == 1) solve_and_grow(blend, queue);
   recycler_.appraise_next(model_, samples_seen_);
   model_.atlas.normalize(model_.scales);
-  return prediction_;
 }
 
 void Learner::start(const SampleView& x) {
   model_.scales.clear();
+  screen_.clear();
   model_.atlas.clear();
   metric_.restart();
   prior_.set_zero(model_.outputs(), model_.inputs());
@@ -89,17 +101,21 @@ PerLevel<double> Learner::level_weights(const Blend& blend, double credence) {
   return weights;
 }
 
-Learner::SolveQueue Learner::teach_fields(const Blend& blend, const PerLevel<double>& weights) {
+Learner::SolveQueue Learner::teach_fields(const Blend& blend, const PerLevel<double>& weights,
+                                          bool apart) {
   // Time passes for the whole model as the root sees it, and for a finer level as that sees it.
   const double tick = options_.half_life ? 1 / *options_.half_life : 0;
   model_.clock += weights[0] * tick;
   SolveQueue queue;
-  for (int level = 0; level <= kLevels; ++level) {
+  for (int level = apart ? 1 : 0; level <= kLevels; ++level) {
     const Nearest& nearest = blend.nearest(level);
     const double extra_fading = std::exp2(-std::max(0.0, weights[level] - weights[0]) * tick);
     for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
       const Index index = nearest.neighbors[k].field;
       Field& field = model_.fields[index];
+      // The metric may all but ignore the wild input, and so find a field near that is not.
+      const ConstRow anchor = std::as_const(field).anchor_x.row();
+      if (apart && model_.scales.input_distance(blend.x().row(), anchor) > kFarDeviations) continue;
       if (options_.half_life) field.discount(model_.fading(field) * extra_fading);
       field.stamp = model_.clock;
       const double weight = weights[level] * nearest.weight(k);
@@ -189,6 +205,7 @@ void Learner::write(Writer& writer) const {
   for (Index field = 0; field < fields; ++field) model_.fields[field].write(writer);
   model_.atlas.write(writer);
   startup_.write(writer);
+  screen_.write(writer);
   dwell_.write(writer);
   metric_.write(writer);
   recycler_.write(writer, fields);
@@ -207,6 +224,7 @@ void Learner::read(Reader& reader) {
   }
   model_.atlas.read(reader, fields, model_.scales);
   startup_.read(reader);
+  screen_.read(reader);
   dwell_.read(reader);
   metric_.read(reader, fields);
   recycler_.read(reader, fields);

@@ -6,6 +6,7 @@
 #include "online/field_solver.hpp"
 #include "online/metric_learner.hpp"
 #include "online/recycler.hpp"
+#include "online/screen.hpp"
 #include "online/startup.hpp"
 
 namespace localdr::online {
@@ -41,8 +42,9 @@ class Learner {
   };
 
   void start(const SampleView& x);
+  void learn(const Blend& blend, bool apart);
   PerLevel<double> level_weights(const Blend& blend, double credence);
-  SolveQueue teach_fields(const Blend& blend, const PerLevel<double>& weights);
+  SolveQueue teach_fields(const Blend& blend, const PerLevel<double>& weights, bool apart);
   void solve_and_grow(const Blend& blend, const SolveQueue& queue);
   void solve(Index field, int level);
   bool needs_field(const Blend& blend, int level) const;
@@ -55,6 +57,7 @@ class Learner {
   Model model_;
   Index samples_seen_ = 0;
   Startup startup_;
+  Screen screen_;
   Dwell dwell_;
   MetricLearner metric_;
   Recycler recycler_;

@@ -39,11 +39,10 @@ void Scales::clear() {
 }
 
 double Scales::watch(const ConstRow& x, const ConstRow& y) {
-  const double farthest = ((x - moments_.mean_x.row()) * inverse_input()).abs().maxCoeff();
+  const double farthest = input_distance(x, input_mean());
   far_run_ = farthest > kFarDeviations ? std::min(far_run_ + 1, kFarRun + 1) : 0;
   if (moments_.weight < kFarRun) return 1;
-  const double farthest_y = ((y - moments_.mean_y.row()) * inverse_output()).abs().maxCoeff();
-  const double excess = std::max({1.0, farthest_y / kOutputGlitchDeviations,
+  const double excess = std::max({1.0, output_distance(y) / kOutputGlitchDeviations,
                                   far_run_ > kFarRun ? 0 : farthest / kGlitchDeviations});
   return 1 / (excess * excess);
 }
@@ -62,6 +61,14 @@ void Scales::derive() {
     input_(0, j) = scale >= kSmallestScale ? scale : 0;
     inverse_input_(0, j) = inverse(scale);
   }
+}
+
+double Scales::input_distance(const ConstRow& x, const ConstRow& from) const {
+  return ((x - from) * inverse_input()).abs().maxCoeff();
+}
+
+double Scales::output_distance(const ConstRow& y) const {
+  return ((y - output_mean()) * inverse_output()).abs().maxCoeff();
 }
 
 double Scales::total_variance(const Table& metric) const {

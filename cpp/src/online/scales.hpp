@@ -23,6 +23,9 @@ class Scales {
   void restart_if_left();
 
   bool given() const { return given_; }
+  double weight() const { return moments_.weight; }
+  ConstRow input_mean() const { return moments_.mean_x.row(); }
+  ConstRow output_mean() const { return moments_.mean_y.row(); }
   /// Both are 0 for an input that has not varied.
   ConstRow input() const { return input_.row(); }
   ConstRow inverse_input() const { return inverse_input_.row(); }
@@ -30,6 +33,10 @@ class Scales {
   /// 0 for an output that has not varied.
   ConstRow inverse_output() const { return inverse_output_.row(); }
 
+  /// The largest difference in any column that has varied, in standard deviations.
+  double input_distance(const ConstRow& x, const ConstRow& from) const;
+  /// The same from the mean of the outputs.
+  double output_distance(const ConstRow& y) const;
   /// The mean squared distance of the stream from its mean, in a symmetric `metric`. If the scales
   /// were given, it is the value for uncorrelated inputs of those scales.
   double total_variance(const Table& metric) const;

@@ -12,10 +12,9 @@ void widen(Table& bounds, const SampleView& sample, bool afresh) {
   bounds.row(1) = bounds.row(1).max(values);
 }
 
-// A column that has stood still tells nothing: it may be a switch that was on at first.
 bool spans_a_sliver(const Table& bounds, const ConstRow& inverse_scale) {
   const auto span = (bounds.row(1) - bounds.row(0)) * inverse_scale;
-  return (span > 0 && span < 1 / kGlitchDeviations).any();
+  return (inverse_scale > 0 && span < 1 / kGlitchDeviations).any();
 }
 
 }  // namespace

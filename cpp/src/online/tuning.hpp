@@ -121,11 +121,25 @@ constexpr double kFarDiscount = 0.8;
 
 // Glitches
 
-/// An input's shorter excursion weighs as if it went only this many standard deviations.
+/// An input is wild beyond this many standard deviations. If the screen lets a short excursion
+/// through, it weighs as if it went only this far.
 constexpr double kGlitchDeviations = 10;
-/// The same for an output. It is wide because a rare peak may be what there is to learn: each one
-/// then widens the scale enough to let the next count for more.
+/// The same for an output. It is wide because a rare peak may be what there is to learn: its flanks
+/// then widen the scale enough to let its top in.
 constexpr double kOutputGlitchDeviations = 100;
+/// Wild readings that keep coming more often than this are taken for a part of the signal.
+constexpr double kGlitchRate = 0.01;
+/// An output's wild readings are skipped until they are this many ahead of that rate. It outlasts
+/// a short dropout, and costs a real change little.
+constexpr double kDoubtedOutputs = 32;
+/// A column that has never varied has no scale to judge by, so its first moves are all skipped.
+/// They are few, since a rare switch must be learned too.
+constexpr double kDoubtedMoves = 8;
+/// Wild inputs that roam are set apart for as long as the stream had run before, from kPatience
+/// samples up to this many. It can be long because new fields learn them meanwhile.
+constexpr double kMostRoaming = 1000;
+/// Each departure counts as this many samples: a stream that keeps leaving is soon believed.
+constexpr double kDepartureCost = 16;
 /// The first samples are judged at this one: late enough to tell, and early enough to lose little.
 constexpr Index kStartupSamples = 64;
 
