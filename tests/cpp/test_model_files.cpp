@@ -42,7 +42,7 @@ TEST(truncated_damaged_and_newer_files_are_told_apart) {
   for (const fs::path& path : models_in("v1")) {
     std::string bytes = read_model_file(path);
     CHECK_REFUSED(use_model(bytes.substr(0, bytes.size() / 2)), "truncated");
-    bytes.back() ^= 1;
+    ++bytes.back();
     CHECK_REFUSED(use_model(bytes), "damaged");
     bytes[8] = static_cast<char>(kFormatVersion + 1);
     CHECK_REFUSED(use_model(bytes), "newer release");

@@ -1,6 +1,7 @@
 #include "neighbors/kd_tree.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -12,7 +13,8 @@ bool KdTree::pays_off(Index size, Index dimensions) {
   // Below the first size a scan is a small part of a local fit. Beyond it, a tree prunes once it
   // can split every dimension about once.
   constexpr Index kSmallest = 8192;
-  return dimensions <= kMostDimensions && size >= std::max(kSmallest, kLeafSize << dimensions);
+  return dimensions <= kMostDimensions &&
+         size >= std::max(kSmallest, kLeafSize * static_cast<Index>(std::exp2(dimensions)));
 }
 
 KdTree::KdTree(PackedPoints& points)

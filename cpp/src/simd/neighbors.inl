@@ -20,7 +20,7 @@ Size collect(const double* values, Size n, double limit, Size first, double* kep
     for (Size i = 0; i < 64; i += kWidth) {
       if (start + i >= n) break;
       const unsigned long long bits = at_most_bits(load(values + start + i), broadcast(limit));
-      hits |= bits << i;
+      hits |= bits << static_cast<unsigned>(i);
     }
     for (; hits != 0; hits &= hits - 1) {
       const Size i = start + lowest_set_bit(hits);
