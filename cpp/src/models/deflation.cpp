@@ -88,10 +88,16 @@ bool Deflation::extract_together(const Table& directions, ComponentLimit limit) 
     }
   }
   checkpoint();
-  multiply(score_, *x_, loadings_);
+  // A principal direction is its own loading. Only further deflation needs what rounding adds.
+  const bool is_last = first + count == limit.count;
+  if (!is_last) multiply(score_, *x_, loadings_);
   for (Index i = 0; i < count; ++i) {
     if (!begin_component(directions.data(i), squared_norm(score_.data(i), m))) return false;
-    model_->loadings.row(first + i) = loadings_.row(i);
+    if (is_last) {
+      model_->loadings.row(first + i) = score_variance() * directions.row(i);
+    } else {
+      model_->loadings.row(first + i) = loadings_.row(i);
+    }
     dot_rows(*y_, y_->rows(), score_.data(i), model_->output_loadings.data(first + i));
     finish_component();
     if (limit.reached_by(*model_) || exhausted()) return false;

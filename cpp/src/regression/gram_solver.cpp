@@ -1,7 +1,6 @@
 #include "regression/gram_solver.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "support/job.hpp"
 
@@ -30,7 +29,16 @@ void GramSolver::solve_one(Query& query, const Request& request) {
     multiply(gram_.in(), fit.pls.combination(), products_.data(), m);
     fit.pls.accept(products_.data());
   }
-  finish(fit, rows, request, query);
+  finish(fit, request, query);
+  if (!request.diagnostics || !query.solved) return;
+  combinations_.resize(2, m);
+  products_.resize(2, set_.inputs());
+  for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {
+    write_combinations(fit, query, entry, 0);
+    simd::kernels().neighbors.combine_chosen(combinations_.in(), cache_.rows().in(), rows,
+                                             products_.out(), m, set_.inputs());
+    read_products(fit, query, entry, 0);
+  }
 }
 
 void GramSolver::solve_together(Query* queries, Index count, const Request& request) {
@@ -52,9 +60,18 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
     checkpoint();
   }
 
-  every_row_.resize(n);
-  std::iota(every_row_.begin(), every_row_.end(), 0);
-  for (Index i = 0; i < count; ++i) finish(fits_[i], every_row_.data(), request, queries[i]);
+  for (Index i = 0; i < count; ++i) finish(fits_[i], request, queries[i]);
+  if (!request.diagnostics) return;
+  combinations_.set_zero(2 * count, n);
+  for (Index entry = 0; entry < static_cast<Index>(request.counts.size()); ++entry) {
+    for (Index i = 0; i < count; ++i) {
+      if (queries[i].solved) write_combinations(fits_[i], queries[i], entry, 2 * i);
+    }
+    multiply(combinations_, cache_.rows(), products_);
+    for (Index i = 0; i < count; ++i) {
+      if (queries[i].solved) read_products(fits_[i], queries[i], entry, 2 * i);
+    }
+  }
 }
 
 void GramSolver::start(const Query& query, bool all_rows, Fit& fit) const {
@@ -85,7 +102,7 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) const {
                  ProductCache::kTrustedShare * mean_square, cache_.largest_rounding()});
 }
 
-void GramSolver::finish(Fit& fit, const Index* rows, const Request& request, Query& query) {
+void GramSolver::finish(const Fit& fit, const Request& request, Query& query) const {
   if (!fit.pls.trusted()) return;
   Estimates& out = query.estimates;
   out.resize(request, set_);
@@ -94,18 +111,19 @@ void GramSolver::finish(Fit& fit, const Index* rows, const Request& request, Que
     const Index k = out.components[i] = std::min(request.counts[i], fit.pls.count());
     out.predictions(i, 0) = set_.y_from(fit.anchor, 0, fit.pls.prediction(k));
     out.t2[i] = fit.pls.t2(k);
-    if (!request.diagnostics) continue;
-
-    combinations_.resize(2, fit.vectors.cols());
-    fit.pls.slope_combination(k, combinations_.data(0));
-    fit.pls.query_combination(k, combinations_.data(1));
-    products_.resize(2, set_.inputs());
-    simd::kernels().neighbors.combine_chosen(combinations_.in(), cache_.rows().in(), rows,
-                                             products_.out(), combinations_.cols(), set_.inputs());
-    out.slopes.row(i) = products_.row(0);
-    out.q_residuals[i] = (fit.point.row() - products_.row(1)).square().sum();
   }
   query.solved = true;
+}
+
+void GramSolver::write_combinations(Fit& fit, const Query& query, Index entry, Index row) {
+  const Index k = query.estimates.components[entry];
+  fit.pls.slope_combination(k, combinations_.data(row));
+  fit.pls.query_combination(k, combinations_.data(row + 1));
+}
+
+void GramSolver::read_products(const Fit& fit, Query& query, Index entry, Index row) const {
+  query.estimates.slopes.row(entry) = products_.row(row);
+  query.estimates.q_residuals[entry] = (fit.point.row() - products_.row(row + 1)).square().sum();
 }
 
 }  // namespace localdr

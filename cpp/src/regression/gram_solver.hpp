@@ -31,14 +31,17 @@ class GramSolver {
   };
 
   void start(const Query& query, bool all_rows, Fit& fit) const;
-  void finish(Fit& fit, const Index* rows, const Request& request, Query& query);
+  void finish(const Fit& fit, const Request& request, Query& query) const;
+  // The slopes and the reconstructed query are two combinations of the rows, at `row` and the next.
+  void write_combinations(Fit& fit, const Query& query, Index entry, Index row);
+  void read_products(const Fit& fit, Query& query, Index entry, Index row) const;
 
   const TrainingSet& set_;
   const ProductCache& cache_;
   const bool euclidean_;
   std::vector<Fit> fits_;
   std::vector<Fit*> active_;
-  std::vector<Index> every_row_;
+
   Table gram_;
   Table combinations_;
   Table products_;

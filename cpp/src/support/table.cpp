@@ -29,11 +29,17 @@ void Table::set_zero(Index rows, Index cols) {
 
 void row_products(const Table& a, Table& c) {
   constexpr Index kBand = 3 * simd::kPadding;  // whole blocks and whole register tiles
+  const auto products = simd::kernels().linear.multiply_transposed;
   const Index n = a.rows();
   c.resize(n, n);
   for (Index i = 0; i < n; i += kBand) {
     const Index end = std::min(i + kBand, n);
-    simd::kernels().linear.multiply_transposed(a.in(i), a.in(), c.out(i), end - i, end, a.cols());
+    products(a.in(i), a.in(), c.out(i), end - i, i, a.cols());
+    for (Index block = i; block < end; block += simd::kPadding) {
+      const Index last = std::min(block + simd::kPadding, n);
+      products(a.in(block), a.in(i), {c.data(block) + i, c.stride()}, last - block, last - i,
+               a.cols());
+    }
     checkpoint();
   }
 }
