@@ -30,10 +30,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
-    def __copy__(self) -> Any:
-        """`partial_fit` changes the C++ model in place, so a copy cannot share it."""
-        return copy.deepcopy(self)
-
     def _fitted(self) -> Any:
         """The C++ model. NotFittedError is an AttributeError, so `hasattr` works on properties."""
         if not hasattr(self, "_model"):
@@ -124,6 +120,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         """The constructor arguments that `model` was fitted with."""
         raise NotImplementedError
+
+
+class GrowingEstimator(Estimator):
+    """An estimator whose `partial_fit` changes its C++ model in place."""
+
+    def __copy__(self) -> Any:
+        """A copy cannot share a model that changes."""
+        return copy.deepcopy(self)
+
+    def _require_fitted_options(self, options: Any) -> None:
+        if options != self._model.options:
+            raise ValueError("parameters have changed since fit; call fit, or change them back")
 
 
 class ColumnRecord(Estimator):

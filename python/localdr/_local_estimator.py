@@ -9,7 +9,7 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from localdr import _arguments as check
 from localdr import _core
 from localdr._arguments import Floats
-from localdr._base import Estimator
+from localdr._base import Estimator, GrowingEstimator
 from localdr._batch import predict_rows
 from localdr._diagnosis import Diagnosis, Neighbors
 from localdr._execution import execution
@@ -90,7 +90,7 @@ class LocalEstimator(Estimator):
         return local_parameters(model.options)
 
 
-class LocalRegressor(QueryRegressor, LocalEstimator):
+class LocalRegressor(QueryRegressor, LocalEstimator, GrowingEstimator):
     """The base of `LWPLS`, `LWPCR`, `LWPCA` and `LWFA`."""
 
     @property
@@ -120,8 +120,7 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
-        if self._options() != self._model.options:
-            raise ValueError("parameters have changed since fit; call fit, or change them back")
+        self._require_fitted_options(self._options())
         rows = self._inputs(X), self._targets(y), check.weights(sample_weight)
         if not self._model.try_append(*rows):
             with execution(self.n_jobs, self.verbose, "partial_fit") as run:

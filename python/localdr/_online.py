@@ -10,7 +10,7 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from localdr import _arguments as check
 from localdr import _core
 from localdr._arguments import Floats
-from localdr._base import Estimator
+from localdr._base import GrowingEstimator
 
 Self = TypeVar("Self", bound="OnlineLWPLS")
 
@@ -18,7 +18,7 @@ Self = TypeVar("Self", bound="OnlineLWPLS")
 _EXECUTION = _core.Execution(1, None)
 
 
-class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[misc]
+class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: ignore[misc]
     """Learn a smooth map from a stream, one sample at a time, in bounded memory and time.
 
     It keeps no samples, only local linear models ("fields") at several scales. It takes up to 256
@@ -93,7 +93,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y)
-        self._require_same_parameters()
+        self._require_fitted_options(self._options())
         self._model.partial_fit(self._inputs(X), self._targets(y), _EXECUTION)
         return self
 
@@ -108,7 +108,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
             self.fit(_one_row(x), target[None])
             self._output_names = _names(y)
             return np.zeros_like(target)[()]
-        self._require_same_parameters()
+        self._require_fitted_options(self._options())
         _require_names("y", y, self._output_names)
         return self._outputs(self._model.update(self._point(x), target.reshape(-1)))[()]
 
@@ -146,10 +146,6 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[
             check.optional_number("half_life", self.half_life),
             scale,
         )
-
-    def _require_same_parameters(self) -> None:
-        if self._options() != self._model.options:
-            raise ValueError("parameters have changed since fit; call fit, or change them back")
 
     @classmethod
     def _parameters_of(cls, model: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/storage.hpp"
+#include "online/scratch.hpp"
 
 namespace localdr::online {
 

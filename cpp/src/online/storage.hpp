@@ -19,12 +19,6 @@ inline void read_triangle(Reader& reader, Table& table) {
   }
 }
 
-inline void mirror_triangle(Table& table) {
-  for (Index i = 0; i < table.rows(); ++i) {
-    for (Index j = 0; j < i; ++j) table(j, i) = table(i, j);
-  }
-}
-
 inline void read_values(Reader& reader, Table& table) {
   for (Index i = 0; i < table.rows(); ++i) {
     for (double& value : table.row(i)) value = reader.number();

@@ -50,9 +50,7 @@ ProductCache::ProductCache(const TrainingSet& set,
 
   if (!gram) return;
   row_products(rows_, gram_);
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j < i; ++j) gram_(j, i) = gram_(i, j);
-  }
+  mirror_triangle(gram_);
 }
 
 Shortcut ProductCache::shortcut(std::optional<Index> n_neighbors) const {
