@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "support/archive.hpp"
+#include "io/container.hpp"
 #include "use_model.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

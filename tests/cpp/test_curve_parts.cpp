@@ -10,7 +10,7 @@
 #include "check.hpp"
 #include "curves/smoother.hpp"
 #include "curves/tour.hpp"
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 using namespace localdr;
 using namespace localdr::curves;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check.hpp"
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 using namespace localdr;
 using check::difference;

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "check.hpp"
-#include "support/cholesky.hpp"
-#include "support/symmetric_eigen.hpp"
+#include "linalg/cholesky.hpp"
+#include "linalg/symmetric_eigen.hpp"
 
 using namespace localdr;
 using check::difference;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check.hpp"
-#include "support/archive.hpp"
+#include "io/container.hpp"
 #include "use_model.hpp"
 
 using namespace localdr;

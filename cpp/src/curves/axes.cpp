@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "linalg/symmetric_eigen.hpp"
 #include "support/job.hpp"
-#include "support/symmetric_eigen.hpp"
 
 namespace localdr::curves {
 namespace {

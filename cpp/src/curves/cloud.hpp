@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr::curves {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "curves/cloud.hpp"
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 namespace localdr::curves {
 

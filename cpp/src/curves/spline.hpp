@@ -4,7 +4,7 @@
 #include <array>
 
 #include "curves/polyline.hpp"
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 namespace localdr::curves {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/cholesky.hpp"
 #include "models/factor_em.hpp"
 #include "models/principal_components.hpp"
-#include "support/cholesky.hpp"
 
 namespace localdr {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "support/cholesky.hpp"
+#include "linalg/cholesky.hpp"
 #include "support/job.hpp"
 
 namespace localdr {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
 

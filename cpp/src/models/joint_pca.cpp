@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "linalg/gram_schmidt.hpp"
 #include "models/principal_components.hpp"
-#include "support/gram_schmidt.hpp"
 
 namespace localdr {
 namespace {

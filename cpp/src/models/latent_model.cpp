@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/gram_schmidt.hpp"
+#include "linalg/gram_schmidt.hpp"
 
 namespace localdr {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/symmetric_eigen.hpp"
+#include "linalg/symmetric_eigen.hpp"
 
 namespace localdr {
 

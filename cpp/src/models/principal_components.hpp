@@ -1,8 +1,8 @@
 #pragma once
 
+#include "linalg/symmetric_eigen.hpp"
 #include "models/deflation.hpp"
 #include "models/method.hpp"
-#include "support/symmetric_eigen.hpp"
 
 namespace localdr {
 

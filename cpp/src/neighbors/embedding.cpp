@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "support/symmetric_eigen.hpp"
+#include "linalg/symmetric_eigen.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {

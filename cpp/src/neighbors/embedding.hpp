@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/scaling.hpp"
+#include "inputs/scaling.hpp"
 
 namespace localdr {
 

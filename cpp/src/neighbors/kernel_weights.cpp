@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
 namespace {

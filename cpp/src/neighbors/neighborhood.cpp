@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/archive.hpp"
-#include "support/table.hpp"
+#include "io/version1/archive.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr::online {
 

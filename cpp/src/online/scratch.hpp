@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "linalg/table.hpp"
 #include "online/tuning.hpp"
-#include "support/table.hpp"
 
 namespace localdr::online {
 

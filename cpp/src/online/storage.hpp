@@ -2,7 +2,7 @@
 
 // Saving tables whose shapes the reader knows: no sizes, and square ones by their lower triangle.
 
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 namespace localdr::online {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/symmetric_eigen.hpp"
 #include "regression/count_search.hpp"
 #include "regression/global_fit.hpp"
-#include "support/symmetric_eigen.hpp"
 
 namespace localdr {
 namespace {

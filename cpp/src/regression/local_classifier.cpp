@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/version1/archive.hpp"
 #include "localdr/options.hpp"
-#include "support/archive.hpp"
 
 namespace localdr {
 

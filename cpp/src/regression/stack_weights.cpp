@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "support/convex_weights.hpp"
+#include "linalg/convex_weights.hpp"
 #include "support/order_statistics.hpp"
 
 namespace localdr {

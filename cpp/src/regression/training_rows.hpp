@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 namespace localdr {
 

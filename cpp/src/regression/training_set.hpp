@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "inputs/scaling.hpp"
 #include "models/method.hpp"
 #include "neighbors/neighborhood.hpp"
 #include "regression/training_rows.hpp"
-#include "support/scaling.hpp"
 
 namespace localdr {
 

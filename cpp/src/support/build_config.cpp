@@ -1,7 +1,7 @@
 #include "localdr/build_config.hpp"
 
+#include "io/container.hpp"
 #include "simd/kernels.hpp"
-#include "support/archive.hpp"
 #include "support/job.hpp"
 
 namespace localdr {

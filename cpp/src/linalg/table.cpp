@@ -1,4 +1,4 @@
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 #include <algorithm>
 

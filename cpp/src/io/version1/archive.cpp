@@ -1,4 +1,4 @@
-#include "support/archive.hpp"
+#include "io/version1/archive.hpp"
 
 #include <array>
 #include <cmath>
@@ -18,8 +18,6 @@ struct Field {
   std::size_t size;
 };
 constexpr Field kVersionField{8, 4};
-constexpr Field kChecksumField{12, 4};
-constexpr Field kSizeField{16, 8};
 constexpr Field kWholeWord{0, kWord};
 
 std::uint64_t get(std::string_view bytes, Field field) {
@@ -36,85 +34,13 @@ void put(char* bytes, Field field, std::uint64_t value) {
   }
 }
 
-// zlib's CRC-32, a word at a time: table t advances a byte that has t more bytes after it.
-std::uint32_t crc32(std::string_view bytes) {
-  static const auto tables = [] {
-    std::array<std::array<std::uint32_t, 256>, kWord> result{};
-    for (std::uint32_t byte = 0; byte < 256; ++byte) {
-      std::uint32_t crc = byte;
-      for (auto& table : result) {
-        for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xEDB88320U : 0U);
-        table[byte] = crc;
-      }
-    }
-    return result;
-  }();
-  std::uint32_t crc = 0xFFFFFFFFU;
-  for (; bytes.size() >= kWord; bytes.remove_prefix(kWord)) {
-    const std::uint64_t word = get(bytes, kWholeWord) ^ crc;
-    crc = 0;
-    for (std::size_t i = 0; i < kWord; ++i) crc ^= tables[kWord - 1 - i][(word >> (8 * i)) & 0xFF];
-  }
-  for (const char byte : bytes) {
-    crc = (crc >> 8) ^ tables[0][(crc ^ static_cast<unsigned char>(byte)) & 0xFF];
-  }
-  return ~crc;
-}
-
-bool is_utf8(std::string_view text) {
-  constexpr std::uint32_t kLeastCode[] = {0, 0x80, 0x800, 0x10000};
-  for (std::size_t i = 0; i < text.size();) {
-    std::uint32_t code = static_cast<unsigned char>(text[i++]);
-    if (code < 0x80) continue;
-    const std::uint32_t more = code < 0xE0 ? 1 : code < 0xF0 ? 2 : 3;
-    if (code < 0xC0 || code > 0xF4 || text.size() - i < more) return false;
-    code &= 0x3FU >> more;
-    for (const unsigned char byte : text.substr(i, more)) {
-      if (byte < 0x80 || byte >= 0xC0) return false;
-      code = code << 6 | (byte - 0x80U);
-    }
-    if (code < kLeastCode[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
-      return false;
-    i += more;
-  }
-  return true;
-}
-
-void require_names(const std::vector<std::string>& names, Index count, const char* what) {
-  require(names.empty() || static_cast<Index>(names.size()) == count, what,
-          " must be empty or have ", count, " entries, got ", names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    require(is_utf8(names[i]), what, " must be UTF-8, but entry ", i, " is not");
-  }
-}
-
 }  // namespace
-
-void check_header(std::string_view header, std::uintmax_t file_size) {
-  require(header.substr(0, kMagic.size()) == kMagic.substr(0, header.size()),
-          "this is not a localdr model, or its first bytes are damaged");
-  require(header.size() >= kHeaderSize, "the model is truncated: it has only ", file_size,
-          " bytes");
-  const std::uint64_t version = get(header, kVersionField);
-  Reader::check(version > 0, "its format version is 0");
-  require(version <= kFormatVersion, "the model has format version ", version,
-          ", from a newer release of localdr; this release reads up to version ", kFormatVersion);
-  const std::uint64_t size = get(header, kSizeField);
-  require(file_size >= size, "the model is truncated: it has ", file_size, " of ", size, " bytes");
-  Reader::check(file_size == size, "it is longer than its header says");
-}
-
-void seal(std::string& bytes) {
-  put(bytes.data(), kSizeField, bytes.size());
-  put(bytes.data(), kChecksumField, crc32(std::string_view(bytes).substr(kHeaderSize)));
-}
 
 Writer::Writer(std::string_view type, const Metadata& metadata, Index n_features, Index n_classes)
     : bytes_(kMagic) {
-  require_names(metadata.feature_names, n_features, "feature_names");
-  require_names(metadata.class_labels, n_classes, "class_labels");
+  encode_model(type, {}, metadata, n_features, n_classes);
   bytes_.resize(kHeaderSize);
-  put(bytes_.data(), kVersionField, kFormatVersion);
+  put(bytes_.data(), kVersionField, 1);
   text(type);
   for (const auto* names : {&metadata.feature_names, &metadata.class_labels}) {
     integer(static_cast<std::int64_t>(names->size()));
@@ -171,9 +97,8 @@ std::string Writer::finish() && {
 }
 
 Reader::Reader(std::string_view bytes) {
-  check_header(bytes.substr(0, kHeaderSize), bytes.size());
+  model_info(bytes);
   rest_ = bytes.substr(kHeaderSize);
-  check(crc32(rest_) == get(bytes, kChecksumField), "its checksum does not match");
   info_.type = text();
   for (auto* names : {&info_.metadata.feature_names, &info_.metadata.class_labels}) {
     for (Index left = count(); left > 0; --left) names->push_back(text());

@@ -1,4 +1,4 @@
-#include "support/convex_weights.hpp"
+#include "linalg/convex_weights.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/table.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
 

@@ -2,7 +2,7 @@
 // large eigenvalues near the last row, where QR converges first, so few steps are needed. The
 // rotations are recorded and applied only to the vectors that are asked for.
 
-#include "support/symmetric_eigen.hpp"
+#include "linalg/symmetric_eigen.hpp"
 
 #include <algorithm>
 #include <cmath>

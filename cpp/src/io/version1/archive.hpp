@@ -7,21 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "localdr/model_file.hpp"
-#include "support/table.hpp"
+#include "io/container.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
-
-/// Raise this with any change to what a model writes, and keep reading the older versions.
-constexpr std::uint32_t kFormatVersion = 1;
-
-constexpr std::size_t kHeaderSize = 24;
-
-/// Checks a header against the size of the whole file.
-void check_header(std::string_view header, std::uintmax_t file_size);
-
-/// Stores the size and checksum of what follows the header.
-void seal(std::string& bytes);
 
 class Writer {
  public:

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "support/archive.hpp"
-#include "support/table.hpp"
+#include "io/version1/archive.hpp"
+#include "linalg/table.hpp"
 
 namespace localdr {
 

@@ -1,4 +1,4 @@
-#include "support/scaling.hpp"
+#include "inputs/scaling.hpp"
 
 #include <cmath>
 #include <vector>

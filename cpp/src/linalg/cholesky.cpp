@@ -1,4 +1,4 @@
-#include "support/cholesky.hpp"
+#include "linalg/cholesky.hpp"
 
 #include <algorithm>
 #include <cmath>

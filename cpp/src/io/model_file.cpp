@@ -12,7 +12,7 @@
 #include <unistd.h>
 #endif
 
-#include "support/archive.hpp"
+#include "io/container.hpp"
 
 namespace localdr {
 namespace {
@@ -42,8 +42,6 @@ bool reaches_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
 }
 
 }  // namespace
-
-ModelInfo model_info(std::string_view bytes) { return Reader(bytes).info(); }
 
 std::string read_model_file(const fs::path& path) {
   const File file = open(path, false);

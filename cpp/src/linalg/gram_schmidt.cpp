@@ -1,4 +1,4 @@
-#include "support/gram_schmidt.hpp"
+#include "linalg/gram_schmidt.hpp"
 
 #include <cmath>
 

@@ -1,0 +1,23 @@
+target_sources(localdr PRIVATE
+  axes.cpp
+  band_matrix.cpp
+  centres.cpp
+  cloud.cpp
+  curve.cpp
+  frame.cpp
+  merit.cpp
+  nuisance.cpp
+  polyline.cpp
+  principal_curve.cpp
+  principal_fit.cpp
+  principal_search.cpp
+  reciprocal_curves.cpp
+  reciprocal_fit.cpp
+  reciprocal_search.cpp
+  ribbon.cpp
+  smoother.cpp
+  spline.cpp
+  spline_system.cpp
+  strays.cpp
+  tour.cpp
+)

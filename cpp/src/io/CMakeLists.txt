@@ -1,0 +1,12 @@
+target_sources(localdr PRIVATE
+  bytes.cpp
+  container.cpp
+  model_file.cpp
+  record.cpp
+  version1/archive.cpp
+  version1/curves.cpp
+  version1/online.cpp
+  version1/readers.cpp
+  version1/regression.cpp
+  version2.cpp
+)

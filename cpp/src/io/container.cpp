@@ -1,0 +1,153 @@
+#include "io/container.hpp"
+
+#include <array>
+
+#include "io/bytes.hpp"
+#include "io/version1/readers.hpp"
+#include "io/version2.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+namespace {
+
+constexpr std::string_view kMagic{"\x89LOCALDR", 8};
+
+struct HeaderField {
+  std::size_t offset;
+  std::size_t size;
+};
+constexpr HeaderField kVersionField{8, 4};
+constexpr HeaderField kChecksumField{12, 4};
+constexpr HeaderField kSizeField{16, 8};
+
+std::uint64_t get(std::string_view header, HeaderField field) {
+  return get_bytes(header.substr(field.offset), field.size);
+}
+
+void put(std::string& header, HeaderField field, std::uint64_t value) {
+  put_bytes(header.data() + field.offset, field.size, value);
+}
+
+// zlib's CRC-32, a word at a time: table t advances a byte that has t more bytes after it.
+std::uint32_t crc32(std::string_view bytes) {
+  static const auto tables = [] {
+    std::array<std::array<std::uint32_t, 256>, kWordSize> result{};
+    for (std::uint32_t byte = 0; byte < 256; ++byte) {
+      std::uint32_t crc = byte;
+      for (auto& table : result) {
+        for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xEDB88320U : 0U);
+        table[byte] = crc;
+      }
+    }
+    return result;
+  }();
+  std::uint32_t crc = 0xFFFFFFFFU;
+  for (; bytes.size() >= kWordSize; bytes.remove_prefix(kWordSize)) {
+    const std::uint64_t word = get_bytes(bytes, kWordSize) ^ crc;
+    crc = 0;
+    for (std::size_t i = 0; i < kWordSize; ++i)
+      crc ^= tables[kWordSize - 1 - i][(word >> (8 * i)) & 0xFF];
+  }
+  for (const char byte : bytes) {
+    crc = (crc >> 8) ^ tables[0][(crc ^ static_cast<unsigned char>(byte)) & 0xFF];
+  }
+  return ~crc;
+}
+
+bool is_utf8(std::string_view text) {
+  constexpr std::uint32_t kLeastCode[] = {0, 0x80, 0x800, 0x10000};
+  for (std::size_t i = 0; i < text.size();) {
+    std::uint32_t code = static_cast<unsigned char>(text[i++]);
+    if (code < 0x80) continue;
+    const std::uint32_t more = code < 0xE0 ? 1 : code < 0xF0 ? 2 : 3;
+    if (code < 0xC0 || code > 0xF4 || text.size() - i < more) return false;
+    code &= 0x3FU >> more;
+    for (const unsigned char byte : text.substr(i, more)) {
+      if (byte < 0x80 || byte >= 0xC0) return false;
+      code = code << 6 | (byte - 0x80U);
+    }
+    if (code < kLeastCode[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
+      return false;
+    i += more;
+  }
+  return true;
+}
+
+void require_names(const std::vector<std::string>& names, Index count, const char* what) {
+  require(names.empty() || static_cast<Index>(names.size()) == count, what,
+          " must be empty or have ", count, " entries, got ", names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    require(is_utf8(names[i]), what, " must be UTF-8, but entry ", i, " is not");
+  }
+}
+
+// Fills `info`, and returns a reader that stands at the start of the model.
+ByteReader open_container(std::string_view bytes, ModelInfo& info) {
+  check_header(bytes.substr(0, kHeaderSize), bytes.size());
+  const std::string_view body = bytes.substr(kHeaderSize);
+  require_intact(crc32(body) == get(bytes, kChecksumField), "its checksum does not match");
+  ByteReader reader(body);
+  info.type = reader.text();
+  for (auto* names : {&info.metadata.feature_names, &info.metadata.class_labels}) {
+    for (Index left = reader.count(); left > 0; --left) names->emplace_back(reader.text());
+  }
+  info.metadata.python = reader.text();
+  return reader;
+}
+
+}  // namespace
+
+void check_header(std::string_view header, std::uintmax_t file_size) {
+  require(header.substr(0, kMagic.size()) == kMagic.substr(0, header.size()),
+          "this is not a localdr model, or its first bytes are damaged");
+  require(header.size() >= kHeaderSize, "the model is truncated: it has only ", file_size,
+          " bytes");
+  const std::uint64_t version = get(header, kVersionField);
+  require_intact(version > 0, "its format version is 0");
+  require(version <= kFormatVersion, "the model has format version ", version,
+          ", from a newer release of localdr; this release reads up to version ", kFormatVersion);
+  const std::uint64_t size = get(header, kSizeField);
+  require(file_size >= size, "the model is truncated: it has ", file_size, " of ", size, " bytes");
+  require_intact(file_size == size, "it is longer than its header says");
+}
+
+void seal(std::string& bytes) {
+  put(bytes, kSizeField, bytes.size());
+  put(bytes, kChecksumField, crc32(std::string_view(bytes).substr(kHeaderSize)));
+}
+
+std::string encode_model(std::string_view type, const Record& model, const Metadata& metadata,
+                         Index n_features, Index n_classes) {
+  require_names(metadata.feature_names, n_features, "feature_names");
+  require_names(metadata.class_labels, n_classes, "class_labels");
+  std::string bytes(kMagic);
+  bytes.resize(kHeaderSize);
+  put(bytes, kVersionField, kFormatVersion);
+  append_text(bytes, type);
+  for (const auto* names : {&metadata.feature_names, &metadata.class_labels}) {
+    append_integer(bytes, static_cast<std::int64_t>(names->size()));
+    for (const std::string& name : *names) append_text(bytes, name);
+  }
+  append_text(bytes, metadata.python);
+  version2::append_record(bytes, model);
+  seal(bytes);
+  return bytes;
+}
+
+Record decode_model(std::string_view bytes, std::string_view type) {
+  ModelInfo info;
+  ByteReader reader = open_container(bytes, info);
+  require(info.type == type, "the model is of type ", info.type, ", not ", type);
+  Record model = get(bytes, kVersionField) == 1 ? version1::read_model(reader, type)
+                                                : version2::read_record(reader);
+  reader.finish();
+  return model;
+}
+
+ModelInfo model_info(std::string_view bytes) {
+  ModelInfo info;
+  open_container(bytes, info);
+  return info;
+}
+
+}  // namespace localdr

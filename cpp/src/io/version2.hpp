@@ -1,0 +1,12 @@
+#pragma once
+
+// Format version 2: a record as a list of fields, each tagged with its name and kind.
+
+#include "io/bytes.hpp"
+
+namespace localdr::version2 {
+
+void append_record(std::string& bytes, const Record& record);
+Record read_record(ByteReader& reader, int depth = 0);
+
+}  // namespace localdr::version2
