@@ -10,7 +10,7 @@
 #include "check.hpp"
 #include "curves/smoother.hpp"
 #include "curves/tour.hpp"
-#include "io/version1/archive.hpp"
+#include "io/container.hpp"
 
 using namespace localdr;
 using namespace localdr::curves;

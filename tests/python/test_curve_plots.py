@@ -2,9 +2,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from numpy.testing import assert_allclose
 
-from curve_cases import pair, shape
+from curve_cases import pair, rotation, shape
 from localdr import PrincipalCurve, ReciprocalCurves, plot
 
 
@@ -69,3 +70,14 @@ def test_given_axes_are_used():
     assert plot.reciprocal_curves(model, X, Y, ax=panels) == tuple(panels)
     with pytest.raises(ValueError, match="three axes"):
         plot.reciprocal_curves(model, X, Y, ax=panels[0])
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+def test_frames_as_the_global_output_do_not_change_the_picture(output):
+    X = shape("helix", rows=100)[0] @ rotation(3, 6)
+    expected = plot.principal_curve(PrincipalCurve().fit(X), X).lines[1].get_xydata()
+    with sklearn.config_context(transform_output=output):
+        ax = plot.principal_curve(PrincipalCurve().fit(X), X)
+        panels = plot.reciprocal_curves(ReciprocalCurves().fit(X, X), X, X)
+    assert_allclose(ax.lines[1].get_xydata(), expected)
+    assert panels[2].get_title() == "Inner relation, r = 1.00"

@@ -1,7 +1,7 @@
 target_sources(localdr PRIVATE
   axes.cpp
   band_matrix.cpp
-  centres.cpp
+  centers.cpp
   cloud.cpp
   curve.cpp
   frame.cpp

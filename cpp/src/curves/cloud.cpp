@@ -160,10 +160,10 @@ Cloud subset(const Cloud& cloud, const Selection& selection) {
 }
 
 Table subtract_mean(Table& points, const Vector& weights) {
-  Table centre(1, points.cols());
-  combine_rows(weights.data(), points, points.rows(), centre.data());
-  for (Index i = 0; i < points.rows(); ++i) points.row(i) -= centre.row();
-  return centre;
+  Table center(1, points.cols());
+  combine_rows(weights.data(), points, points.rows(), center.data());
+  for (Index i = 0; i < points.rows(); ++i) points.row(i) -= center.row();
+  return center;
 }
 
 Cloud coordinates(const Cloud& cloud, const Table& axes) {

@@ -20,7 +20,7 @@ struct Cloud {
   Table offset;
 
   Cloud() = default;
-  /// Scales the weights and centres the points.
+  /// Scales the weights and centers the points.
   Cloud(Table values, Vector row_weights);
 
   Index rows() const { return points.rows(); }

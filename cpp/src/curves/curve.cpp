@@ -35,26 +35,19 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends,
   return result;
 }
 
-void Curve::Model::write(Writer& writer) const {
-  frame.write(writer);
-  writer.matrix(line.vertices().matrix());
-  writer.number(df);
+Record Curve::Model::record() const {
+  return Record().set("frame", frame.record()).set("vertices", line.vertices()).set("df", df);
 }
 
-Curve Curve::Model::read(Reader& reader, const char* name, bool closed) {
-  Model model;
-  model.frame = curves::Frame::read(reader);
-  const Table vertices = reader.table(Reader::kAny, model.frame.cols());
-  Reader::check(vertices.rows() >= 2, "a curve has fewer than two vertices");
-  Reader::check(vertices.matrix().cwiseAbs().maxCoeff() <= curves::kLargestCoordinate,
-                "a vertex is out of range");
-  Reader::check(!closed || (vertices.row(0) == vertices.row(vertices.rows() - 1)).all(),
-                "a closed curve has two ends");
-  model.line = curves::Polyline(vertices);
-  model.closed = closed;
-  model.name = name;
-  model.df = reader.number();
-  return Curve(std::move(model));
+Curve Curve::Model::from(const Record& record, const char* name, bool closed) {
+  const curves::Frame frame = curves::Frame::from(record.record("frame"));
+  const Table vertices = record.table("vertices", Record::kAny, frame.cols());
+  require_intact(vertices.rows() >= 2, "a curve has fewer than two vertices");
+  require_intact(vertices.matrix().cwiseAbs().maxCoeff() <= curves::kLargestCoordinate,
+                 "a vertex is out of range");
+  require_intact(!closed || (vertices.row(0) == vertices.row(vertices.rows() - 1)).all(),
+                 "a closed curve has two ends");
+  return Curve({frame, curves::Polyline(vertices), closed, record.number("df"), name});
 }
 
 Curve::Curve(Model model) : model_(std::make_shared<const Model>(std::move(model))) {}

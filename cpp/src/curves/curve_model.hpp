@@ -20,8 +20,8 @@ struct Curve::Model {
   curves::Projection project(const MatrixView& values, curves::Ends ends,
                              const Execution& execution) const;
 
-  void write(Writer& writer) const;
-  static Curve read(Reader& reader, const char* name, bool closed);
+  Record record() const;
+  static Curve from(const Record& record, const char* name, bool closed);
 };
 
 namespace curves {

@@ -31,7 +31,7 @@ Cloud Frame::fit(const MatrixView& values, const Selection& selection, Options o
     reach = reach.max(points.row(i).abs());
   }
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  centre_ = (anchor + subtract_mean(points, weights / total).row()).transpose();
+  center_ = (anchor + subtract_mean(points, weights / total).row()).transpose();
 
   // Whitening all components undoes any scaling, and scaling keeps small columns within its rank.
   const bool scale = options.scale || options.whiten >= points.cols();
@@ -65,7 +65,7 @@ void Frame::standardize(Cloud& cloud) {
 Table Frame::enter(const MatrixView& values, Index begin, Index end, const char* name) const {
   Table points(end - begin, data_cols());
   for (Index i = 0; i < points.rows(); ++i) {
-    points.row(i) = (values.row(begin + i).array() - as_row(centre_)) / as_row(scales_);
+    points.row(i) = (values.row(begin + i).array() - as_row(center_)) / as_row(scales_);
   }
   if (axes_.rows() > 0) {
     Table rotated;
@@ -91,30 +91,30 @@ Matrix Frame::leave(const Table& points) const {
   const Table& scaled = axes_.rows() > 0 ? rotated : points;
   Matrix values(points.rows(), data_cols());
   for (Index i = 0; i < points.rows(); ++i) {
-    values.row(i) = scaled.row(i) * as_row(scales_) + as_row(centre_);
+    values.row(i) = scaled.row(i) * as_row(scales_) + as_row(center_);
   }
   return values;
 }
 
-void Frame::write(Writer& writer) const {
-  writer.vector(centre_);
-  writer.vector(scales_);
-  writer.number(unit_);
-  writer.vector(deviations_);
-  if (axes_.rows() > 0) writer.matrix(axes_.matrix());
+Record Frame::record() const {
+  Record record;
+  record.set("center", center_).set("scales", scales_).set("unit", unit_);
+  if (axes_.rows() > 0) record.set("axes", axes_).set("deviations", deviations_);
+  return record;
 }
 
-Frame Frame::read(Reader& reader) {
+Frame Frame::from(const Record& record) {
   Frame frame;
-  frame.centre_ = reader.vector();
-  Reader::check(frame.data_cols() > 0, "a curve has no columns");
-  frame.scales_ = reader.vector(frame.data_cols());
-  frame.unit_ = reader.number();
-  frame.deviations_ = reader.vector();
-  const Index components = frame.deviations_.size();
-  if (components > 0) frame.axes_ = reader.table(components, frame.data_cols());
-  Reader::check(components <= frame.data_cols(), "there are more components than columns");
-  Reader::check(
+  frame.center_ = record.vector("center");
+  require_intact(frame.data_cols() > 0, "a curve has no columns");
+  frame.scales_ = record.vector("scales", frame.data_cols());
+  frame.unit_ = record.number("unit");
+  if (record.has("axes")) {
+    frame.axes_ = record.table("axes", Record::kAny, frame.data_cols());
+    frame.deviations_ = record.vector("deviations", frame.axes_.rows());
+  }
+  require_intact(frame.cols() <= frame.data_cols(), "there are more components than columns");
+  require_intact(
       frame.unit_ > 0 && (frame.scales_.array() > 0).all() && (frame.deviations_.array() > 0).all(),
       "a scale is not positive");
   return frame;

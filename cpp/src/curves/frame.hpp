@@ -1,11 +1,11 @@
 #pragma once
 
 #include "curves/cloud.hpp"
-#include "io/version1/archive.hpp"
+#include "io/record.hpp"
 
 namespace localdr::curves {
 
-/// The coordinates in which a curve is fitted and distances are measured. They are centred and of
+/// The coordinates in which a curve is fitted and distances are measured. They are centered and of
 /// order 1, so that neither an offset nor the unit of the data costs digits or overflows a square.
 class Frame {
  public:
@@ -19,7 +19,7 @@ class Frame {
   /// Fits the frame to the selected rows, and returns them in its coordinates.
   Cloud fit(const MatrixView& values, const Selection& selection, Options options);
 
-  Index data_cols() const { return centre_.size(); }
+  Index data_cols() const { return center_.size(); }
   Index cols() const { return axes_.rows() > 0 ? axes_.rows() : data_cols(); }
   /// A length of 1 in the frame, as reported to the user.
   double unit() const { return unit_; }
@@ -29,13 +29,13 @@ class Frame {
   /// Points of this frame in the units of the data.
   Matrix leave(const Table& points) const;
 
-  void write(Writer& writer) const;
-  static Frame read(Reader& reader);
+  Record record() const;
+  static Frame from(const Record& record);
 
  private:
   void standardize(Cloud& cloud);
 
-  Vector centre_;
+  Vector center_;
   Vector scales_;
   Table axes_;  // no rows unless whitened
   Vector deviations_;

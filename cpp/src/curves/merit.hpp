@@ -14,11 +14,12 @@ struct Merit : Ribbon {
   double complexity = 0;
 };
 
-/// Its error is that expected of a new point.
+/// Measures a fit. The error is raised to what a row that was not fitted could expect.
 Merit merit_of(const PrincipalFit& fit, const Cloud& cloud, bool closed);
 
-/// The place of the best. That is `fallback`, unless a better one also clearly beats it or the
-/// first, which is the plain curve.
+/// Returns the index of the best curve. `merits[0]` belongs to the stiff curve from the first
+/// principal component. A curve may replace `fallback` only if it is clearly better than one of
+/// those two.
 Index best_merit(const std::vector<Merit>& merits, Index fallback);
 
 }  // namespace localdr::curves

@@ -8,6 +8,7 @@
 #include "curves/curve_model.hpp"
 #include "curves/principal_search.hpp"
 #include "curves/strays.hpp"
+#include "io/container.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -146,37 +147,30 @@ double PrincipalCurve::score(const MatrixView& x, const VectorView& sample_weigh
 
 std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
   const PrincipalCurveOptions& chosen = options();
-  Writer writer(kPrincipalCurveType, metadata, n_features());
-  writer.optional_number(chosen.df);
-  writer.flag(chosen.closed);
-  writer.integer(chosen.max_iter);
-  writer.number(chosen.tol);
-  curve().model().write(writer);
-  writer.choice(chosen.init);
-  if (chosen.init == CurveInit::kPolyline) writer.matrix(chosen.initial_curve);
-  writer.flag(chosen.start.has_value());
-  if (chosen.start) writer.vector(*chosen.start);
-  writer.integer(n_iter());
-  writer.flag(converged());
-  return std::move(writer).finish();
+  Record record;
+  record.set("df", chosen.df).set("init", chosen.init).set("closed", chosen.closed);
+  record.set("start", chosen.start).set("max_iter", chosen.max_iter).set("tol", chosen.tol);
+  if (chosen.init == CurveInit::kPolyline) record.set("initial_curve", chosen.initial_curve);
+  record.set("curve", curve().model().record());
+  record.set("n_iter", n_iter()).set("converged", converged());
+  return encode_model(kPrincipalCurveType, record, metadata, n_features());
 }
 
 PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
-  Reader reader(bytes, kPrincipalCurveType);
+  const Record record = decode_model(bytes, kPrincipalCurveType);
   PrincipalCurveOptions options;
-  options.df = reader.optional_number();
-  options.closed = reader.flag();
-  options.max_iter = reader.integer(1);
-  options.tol = reader.number();
-  const Curve curve = Curve::Model::read(reader, "X", options.closed);
-  options.init = reader.choice(CurveInit::kPolyline);
+  options.df = record.optional_number("df");
+  options.init = record.choice("init", CurveInit::kPolyline);
+  options.closed = record.flag("closed");
+  options.max_iter = record.integer("max_iter", 1);
+  options.tol = record.number("tol");
+  const Curve curve = Curve::Model::from(record.record("curve"), "X", options.closed);
   if (options.init == CurveInit::kPolyline) {
-    options.initial_curve = reader.matrix(Reader::kAny, curve.n_features());
+    options.initial_curve = record.matrix("initial_curve", Record::kAny, curve.n_features());
   }
-  if (reader.flag()) options.start = reader.vector(curve.n_features());
-  const Index n_iter = reader.integer(1, options.max_iter);
-  const bool converged = reader.flag();
-  reader.finish();
+  if (record.has("start")) options.start = record.vector("start", curve.n_features());
+  const Index n_iter = record.integer("n_iter", 1, options.max_iter);
+  const bool converged = record.flag("converged");
   options.validate();
   return PrincipalCurve({std::move(options), curve, n_iter, converged});
 }

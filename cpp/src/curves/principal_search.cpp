@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "curves/axes.hpp"
-#include "curves/centres.hpp"
+#include "curves/centers.hpp"
 #include "curves/merit.hpp"
 #include "curves/tour.hpp"
 
 namespace localdr::curves {
 namespace {
 
-// Tours run through ever more centres, from a single bend up to a dozen turns.
-constexpr Index kFewestCentres = 5;
-constexpr Index kMostCentres = 200;
+// Tours run through ever more centers, from a single bend up to a dozen turns.
+constexpr Index kFewestCenters = 5;
+constexpr Index kMostCenters = 200;
 // The usual setting elsewhere. It is too stiff to wander about in thick or branching data.
 constexpr double kPlainDf = 5;
 // Half way from a line to a parabola.
@@ -47,15 +47,15 @@ Vector linear_index(const Cloud& cloud, bool closed) {
   return angles;
 }
 
-std::vector<Table> centres_at_each_scale(const Cloud& cloud) {
+std::vector<Table> centers_at_each_scale(const Cloud& cloud) {
   std::vector<Table> levels;
-  Centres centres(cloud);
-  for (Index count = kFewestCentres; count <= kMostCentres; count += count / 2) {
+  Centers centers(cloud);
+  for (Index count = kFewestCenters; count <= kMostCenters; count += count / 2) {
     if (count >= cloud.rows()) break;
-    centres.grow(count);
-    levels.push_back(centres.populated());
+    centers.grow(count);
+    levels.push_back(centers.populated());
   }
-  if (cloud.rows() <= kMostCentres) levels.push_back(cloud.points);
+  if (cloud.rows() <= kMostCenters) levels.push_back(cloud.points);
   return levels;
 }
 
@@ -66,7 +66,7 @@ PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job
   const bool closed = search.closed;
   const double most_df = search.df.value_or(kMostDf);
   const Vector linear = linear_index(cloud, closed);
-  const std::vector<Table> levels = centres_at_each_scale(cloud);
+  const std::vector<Table> levels = centers_at_each_scale(cloud);
   std::vector<PrincipalFit> fits(kFirstTour + levels.size());
   std::vector<Merit> merits(fits.size());
   parallel_for(job, static_cast<Index>(fits.size()), 1, [&] {
@@ -76,12 +76,12 @@ PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job
       if (k == kPlain) smoothness.df = std::min(most_df, kPlainDf);
       Vector index = linear;
       if (k >= kFirstTour) {
-        const Table& centres = levels[k - kFirstTour];
-        const Polyline tour = connect(centres, short_tour(centres, closed), closed);
+        const Table& centers = levels[k - kFirstTour];
+        const Polyline tour = connect(centers, short_tour(centers, closed), closed);
         index = index_on(tour, cloud, closed, job).arcs;
         // A coarse tour must give a coarse curve, or thick data would have only wandering ones.
         smoothness.most_df =
-            std::min(most_df, std::max(kPlainDf, static_cast<double>(centres.rows())));
+            std::min(most_df, std::max(kPlainDf, static_cast<double>(centers.rows())));
       }
       fits[k] = alternate(cloud, std::move(index), smoothness, search.stopping, job);
       merits[k] = merit_of(fits[k], cloud, closed);

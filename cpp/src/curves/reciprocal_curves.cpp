@@ -6,6 +6,7 @@
 #include "curves/curve_model.hpp"
 #include "curves/reciprocal_search.hpp"
 #include "curves/strays.hpp"
+#include "io/container.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -53,13 +54,9 @@ struct ScoredCurve {
   Vector to_arcs(const VectorView& scores) const { return scores.array() / unit() + origin; }
   double unit() const { return curve.model().frame.unit(); }
 
-  void write(Writer& writer) const {
-    curve.model().write(writer);
-    writer.number(origin);
-  }
-  static ScoredCurve read(Reader& reader, const char* name) {
-    const Curve curve = Curve::Model::read(reader, name, false);
-    return {curve, reader.number()};
+  Record record() const { return curve.model().record().set("origin", origin); }
+  static ScoredCurve from(const Record& record, const char* name) {
+    return {Curve::Model::from(record, name, false), record.number("origin")};
   }
 };
 
@@ -168,39 +165,32 @@ Matrix ReciprocalCurves::inner_relation(const VectorView& x_scores) const {
 
 std::string ReciprocalCurves::to_bytes(const Metadata& metadata) const {
   const ReciprocalCurvesOptions& chosen = options();
-  Writer writer(kReciprocalCurvesType, metadata, n_features());
-  writer.optional_number(chosen.df);
-  writer.flag(chosen.scale);
-  writer.flag(chosen.whiten);
-  writer.optional_integer(chosen.whiten_components);
-  writer.integer(chosen.max_iter);
-  writer.number(chosen.tol);
-  model_->x.write(writer);
-  model_->y.write(writer);
-  model_->inner.write(writer);
-  writer.number(correlation());
-  writer.integer(n_iter());
-  writer.flag(converged());
-  return std::move(writer).finish();
+  Record record;
+  record.set("df", chosen.df).set("scale", chosen.scale).set("whiten", chosen.whiten);
+  record.set("whiten_components", chosen.whiten_components);
+  record.set("max_iter", chosen.max_iter).set("tol", chosen.tol);
+  record.set("x", model_->x.record()).set("y", model_->y.record());
+  record.set("inner", model_->inner.record()).set("correlation", correlation());
+  record.set("n_iter", n_iter()).set("converged", converged());
+  return encode_model(kReciprocalCurvesType, record, metadata, n_features());
 }
 
 ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
-  Reader reader(bytes, kReciprocalCurvesType);
+  const Record record = decode_model(bytes, kReciprocalCurvesType);
   ReciprocalCurvesOptions options;
-  options.df = reader.optional_number();
-  options.scale = reader.flag();
-  options.whiten = reader.flag();
-  options.whiten_components = reader.optional_integer(1);
-  options.max_iter = reader.integer(1);
-  options.tol = reader.number();
+  options.df = record.optional_number("df");
+  options.scale = record.flag("scale");
+  options.whiten = record.flag("whiten");
+  options.whiten_components = record.optional_integer("whiten_components", 1);
+  options.max_iter = record.integer("max_iter", 1);
+  options.tol = record.number("tol");
   options.validate();
-  const ScoredCurve x = ScoredCurve::read(reader, "X");
-  const ScoredCurve y = ScoredCurve::read(reader, "y");
-  Spline inner = Spline::read(reader, y.curve.model().frame.cols());
-  const double correlation = reader.number();
-  const Index n_iter = reader.integer(1, options.max_iter);
-  const bool converged = reader.flag();
-  reader.finish();
+  const ScoredCurve x = ScoredCurve::from(record.record("x"), "X");
+  const ScoredCurve y = ScoredCurve::from(record.record("y"), "y");
+  Spline inner = Spline::from(record.record("inner"), y.curve.model().frame.cols());
+  const double correlation = record.number("correlation");
+  const Index n_iter = record.integer("n_iter", 1, options.max_iter);
+  const bool converged = record.flag("converged");
   return ReciprocalCurves({options, x, y, std::move(inner), correlation, n_iter, converged});
 }
 

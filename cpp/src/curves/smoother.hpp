@@ -8,7 +8,7 @@ namespace localdr::curves {
 
 /// The most degrees of freedom of any curve. The cost of a projection grows with them.
 constexpr double kMostDf = 500;
-/// A centre and one turn around it.
+/// A center and one turn around it.
 constexpr double kFewestClosedDf = 3;
 
 /// How flexible a smooth is. All columns share one penalty.

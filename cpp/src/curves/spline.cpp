@@ -27,19 +27,17 @@ Polyline Spline::trace(Index segments, bool closed) const {
   return Polyline(at(Eigen::Map<const Vector>(stops.data(), static_cast<Index>(stops.size()))));
 }
 
-void Spline::write(Writer& writer) const {
-  for (const double bound : {domain.low, basis.range().low, basis.range().high, domain.high}) {
-    writer.number(bound);
-  }
-  writer.matrix(coefficients.matrix());
+Record Spline::record() const {
+  Vector bounds(4);
+  bounds << domain.low, basis.range().low, basis.range().high, domain.high;
+  return Record().set("bounds", bounds).set("coefficients", coefficients);
 }
 
-Spline Spline::read(Reader& reader, Index cols) {
-  std::array<double, 4> bounds{};
-  for (double& bound : bounds) bound = reader.number();
-  Reader::check(std::is_sorted(bounds.begin(), bounds.end()), "a spline's knots are out of order");
-  Table coefficients = reader.table(Reader::kAny, cols);
-  Reader::check(coefficients.rows() >= 4, "a spline has too few coefficients");
+Spline Spline::from(const Record& record, Index cols) {
+  const Vector bounds = record.vector("bounds", 4);
+  require_intact(std::is_sorted(bounds.begin(), bounds.end()), "a spline's knots are out of order");
+  Table coefficients = record.table("coefficients", Record::kAny, cols);
+  require_intact(coefficients.rows() >= 4, "a spline has too few coefficients");
   const Basis basis({bounds[1], bounds[2]}, coefficients.rows() - 3);
   return {basis, std::move(coefficients), {bounds[0], bounds[3]}};
 }

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "curves/polyline.hpp"
-#include "io/version1/archive.hpp"
+#include "io/record.hpp"
 
 namespace localdr::curves {
 
@@ -63,8 +63,8 @@ struct Spline {
   /// A polyline over the domain, with this many segments between the first knot and the last.
   Polyline trace(Index segments, bool closed) const;
 
-  void write(Writer& writer) const;
-  static Spline read(Reader& reader, Index cols);
+  Record record() const;
+  static Spline from(const Record& record, Index cols);
 };
 
 }  // namespace localdr::curves

@@ -32,6 +32,8 @@ constexpr double kShareOfRadius = 0.25;
 constexpr double kThinning = 2;
 constexpr Index kRowsBeforeGap = 10;
 constexpr Index kRowsPerRowBeforeGap = 4;
+// Balls are tried in steps of this many landmarks.
+constexpr Index kInterleave = 32;
 
 // The rows that a group needs besides its first.
 Index companions(Index landmarks) {
@@ -43,15 +45,15 @@ Index companions(Index landmarks) {
 class Territory {
  public:
   Territory(const MatrixView& block, const std::vector<Index>& landmarks)
-      : points_(gather(block, landmarks)), centre_(block.cols()), query_(1, block.cols()) {
+      : points_(gather(block, landmarks)), center_(block.cols()), query_(1, block.cols()) {
     OrderStatistics order;
     for (Index j = 0; j < points_.cols(); ++j) {
       const Vector column = points_.matrix().col(j);
-      centre_[j] = order.median(column.data(), column.size());
+      center_[j] = order.median(column.data(), column.size());
     }
     std::vector<double> radii(points_.rows());
     for (Index a = 0; a < points_.rows(); ++a) {
-      radii[a] = (points_.row(a) - centre_).abs().maxCoeff();
+      radii[a] = (points_.row(a) - center_).abs().maxCoeff();
     }
     unit_ = quantile(radii, kTrustedShare);
     if (unit_ == 0) return;
@@ -79,7 +81,7 @@ class Territory {
   };
 
   void rescale(Row point) const {
-    point = ((point - centre_) / unit_).max(-kLargestCoordinate).min(kLargestCoordinate);
+    point = ((point - center_) / unit_).max(-kLargestCoordinate).min(kLargestCoordinate);
   }
 
   void settle(double narrowest_gap) {
@@ -115,14 +117,13 @@ class Territory {
       }
     }
     // Landmarks come in order across the data. Interleaved, the first few balls hold most rows.
-    constexpr Index kInterleave = 32;
     std::stable_sort(balls_.begin(), balls_.end(), [](const Ball& a, const Ball& b) {
       return a.landmark % kInterleave < b.landmark % kInterleave;
     });
   }
 
   Table points_;
-  RowArray centre_;
+  RowArray center_;
   double unit_ = 0;
   std::vector<Ball> balls_;
   Table query_;

@@ -143,7 +143,8 @@ def _draw_block(
     labels = labels or [f"{prefix}{j}" for j in range(columns)]
     dimensions = 3 if ax.name == "3d" else 2
     if columns > dimensions:
-        view = PCA(dimensions, random_state=0).fit(np.vstack([points, curve.vertices[[0, -1]]]))
+        view = PCA(dimensions, random_state=0).set_output(transform="default")
+        view.fit(np.vstack([points, curve.vertices[[0, -1]]]))
         layers = [view.transform(layer) for layer in layers]
         labels = [f"principal component {k + 1}" for k in range(dimensions)]
     elif columns < dimensions:

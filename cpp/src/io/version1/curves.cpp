@@ -1,8 +1,69 @@
 #include "io/version1/readers.hpp"
 
 namespace localdr::version1 {
+namespace {
 
-Record read_principal_curve(ByteReader& /*reader*/) { return {}; }
-Record read_reciprocal_curves(ByteReader& /*reader*/) { return {}; }
+Record read_curve(ByteReader& reader) {
+  Record frame;
+  frame.set("center", reader.vector());
+  frame.set("scales", reader.vector());
+  frame.set("unit", reader.number());
+  const Vector deviations = reader.vector();
+  if (deviations.size() > 0) frame.set("deviations", deviations).set("axes", reader.matrix());
+  Record curve;
+  curve.set("frame", frame);
+  curve.set("vertices", reader.matrix());
+  curve.set("df", reader.number());
+  return curve;
+}
+
+Record read_curve_with_origin(ByteReader& reader) {
+  Record curve = read_curve(reader);
+  curve.set("origin", reader.number());
+  return curve;
+}
+
+Record read_spline(ByteReader& reader) {
+  Record spline;
+  spline.set("bounds", reader.numbers(1, 4));
+  spline.set("coefficients", reader.matrix());
+  return spline;
+}
+
+}  // namespace
+
+Record read_principal_curve(ByteReader& reader) {
+  constexpr Index kPolylineInit = 2;
+  Record model;
+  model.set("df", reader.optional_number());
+  model.set("closed", reader.flag());
+  model.set("max_iter", reader.integer(1));
+  model.set("tol", reader.number());
+  model.set("curve", read_curve(reader));
+  const Index init = reader.integer(0, kPolylineInit);
+  model.set("init", init);
+  if (init == kPolylineInit) model.set("initial_curve", reader.matrix());
+  if (reader.flag()) model.set("start", reader.vector());
+  model.set("n_iter", reader.integer(1));
+  model.set("converged", reader.flag());
+  return model;
+}
+
+Record read_reciprocal_curves(ByteReader& reader) {
+  Record model;
+  model.set("df", reader.optional_number());
+  model.set("scale", reader.flag());
+  model.set("whiten", reader.flag());
+  model.set("whiten_components", reader.optional_integer(1));
+  model.set("max_iter", reader.integer(1));
+  model.set("tol", reader.number());
+  model.set("x", read_curve_with_origin(reader));
+  model.set("y", read_curve_with_origin(reader));
+  model.set("inner", read_spline(reader));
+  model.set("correlation", reader.number());
+  model.set("n_iter", reader.integer(1));
+  model.set("converged", reader.flag());
+  return model;
+}
 
 }  // namespace localdr::version1

@@ -1,4 +1,4 @@
-#include "curves/centres.hpp"
+#include "curves/centers.hpp"
 
 #include <algorithm>
 
@@ -7,19 +7,19 @@
 namespace localdr::curves {
 namespace {
 
-// The centres only start a curve, so they need not settle.
+// The centers only start a curve, so they need not settle.
 constexpr int kLloydRounds = 3;
 // A cluster this much lighter than the average one is stray points.
 constexpr double kStrayShare = 0.2;
 
 }  // namespace
 
-Centres::Centres(const Cloud& cloud)
-    : cloud_(cloud), centres_(1, cloud.cols()), owners_(cloud.rows(), 0), masses_{1.0} {}
+Centers::Centers(const Cloud& cloud)
+    : cloud_(cloud), centers_(1, cloud.cols()), owners_(cloud.rows(), 0), masses_{1.0} {}
 
-void Centres::grow(Index count) {
-  for (Index before = 0; before < centres_.rows() && centres_.rows() < count;) {
-    before = centres_.rows();
+void Centers::grow(Index count) {
+  for (Index before = 0; before < centers_.rows() && centers_.rows() < count;) {
+    before = centers_.rows();
     split(std::min(count - before, (before + 1) / 2));
     for (int round = 0; round < kLloydRounds; ++round) {
       assign();
@@ -28,15 +28,15 @@ void Centres::grow(Index count) {
   }
 }
 
-// A cluster is cut through its centre, across the direction of its farthest point.
-void Centres::split(Index most) {
-  const Index count = centres_.rows();
+// A cluster is cut through its center, across the direction of its farthest point.
+void Centers::split(Index most) {
+  const Index count = centers_.rows();
   Vector errors = Vector::Zero(count);
   std::vector<double> reaches(count, 0.0);
   std::vector<Index> farthest(count, 0);
   for (Index i = 0; i < cloud_.rows(); ++i) {
     const Index k = owners_[i];
-    const double square = squared_distance(cloud_.points, i, centres_, k);
+    const double square = squared_distance(cloud_.points, i, centers_, k);
     errors[k] += cloud_.weights[i] * square;
     if (square > reaches[k]) {
       reaches[k] = square;
@@ -47,19 +47,19 @@ void Centres::split(Index most) {
   constexpr double kNudge = 0.01;
   for (Index rank = 0; rank < most && errors[order[rank]] > 0; ++rank) {
     const Index k = order[rank];
-    centres_.resize(count + rank + 1, cloud_.cols());
-    const RowArray nudge = kNudge * (cloud_.points.row(farthest[k]) - centres_.row(k));
-    centres_.row(count + rank) = centres_.row(k) + nudge;
-    centres_.row(k) -= nudge;
+    centers_.resize(count + rank + 1, cloud_.cols());
+    const RowArray nudge = kNudge * (cloud_.points.row(farthest[k]) - centers_.row(k));
+    centers_.row(count + rank) = centers_.row(k) + nudge;
+    centers_.row(k) -= nudge;
   }
 }
 
-void Centres::assign() {
+void Centers::assign() {
   checkpoint();
-  const Index count = centres_.rows();
+  const Index count = centers_.rows();
   RowArray half_squares(count);
-  for (Index k = 0; k < count; ++k) half_squares[k] = centres_.row(k).square().sum() / 2;
-  const Table columns(centres_.matrix().transpose());
+  for (Index k = 0; k < count; ++k) half_squares[k] = centers_.row(k).square().sum() / 2;
+  const Table columns(centers_.matrix().transpose());
   Table costs(1, count);
   for (Index i = 0; i < cloud_.rows(); ++i) {
     combine_rows(cloud_.points.data(i), columns, cloud_.cols(), costs.data());
@@ -70,27 +70,27 @@ void Centres::assign() {
   }
 }
 
-void Centres::average() {
-  Table sums(centres_.rows(), cloud_.cols());
-  masses_.assign(centres_.rows(), 0.0);
+void Centers::average() {
+  Table sums(centers_.rows(), cloud_.cols());
+  masses_.assign(centers_.rows(), 0.0);
   for (Index i = 0; i < cloud_.rows(); ++i) {
     sums.row(owners_[i]) += cloud_.weights[i] * cloud_.points.row(i);
     masses_[owners_[i]] += cloud_.weights[i];
   }
-  for (Index k = 0; k < centres_.rows(); ++k) {
-    if (masses_[k] > 0) centres_.row(k) = sums.row(k) / masses_[k];
+  for (Index k = 0; k < centers_.rows(); ++k) {
+    if (masses_[k] > 0) centers_.row(k) = sums.row(k) / masses_[k];
   }
 }
 
-Table Centres::populated() const {
-  std::vector<Index> sizes(centres_.rows(), 0);
+Table Centers::populated() const {
+  std::vector<Index> sizes(centers_.rows(), 0);
   for (const Index owner : owners_) ++sizes[owner];
-  const double usual = static_cast<double>(cloud_.rows()) / static_cast<double>(centres_.rows());
+  const double usual = static_cast<double>(cloud_.rows()) / static_cast<double>(centers_.rows());
   std::vector<Index> kept;
-  for (Index k = 0; k < centres_.rows(); ++k) {
+  for (Index k = 0; k < centers_.rows(); ++k) {
     if (static_cast<double>(sizes[k]) >= kStrayShare * usual) kept.push_back(k);
   }
-  return gather(centres_.matrix(), kept);
+  return gather(centers_.matrix(), kept);
 }
 
 }  // namespace localdr::curves

@@ -6,16 +6,16 @@
 
 namespace localdr::curves {
 
-/// k-means centres, refined step by step. It draws nothing at random, and turns with the data.
-class Centres {
+/// k-means centers, refined step by step. It draws nothing at random, and turns with the data.
+class Centers {
  public:
-  /// One centre, at the mean. `cloud` must outlive this.
-  explicit Centres(const Cloud& cloud);
+  /// One center, at the mean. `cloud` must outlive this.
+  explicit Centers(const Cloud& cloud);
 
   /// Splits the clusters with the largest error until there are `count`, or none can be split.
   void grow(Index count);
 
-  /// The centres, without those of a few stray points.
+  /// The centers, without those of a few stray points.
   Table populated() const;
 
  private:
@@ -24,7 +24,7 @@ class Centres {
   void average();
 
   const Cloud& cloud_;
-  Table centres_;
+  Table centers_;
   std::vector<Index> owners_;
   std::vector<double> masses_;
 };
