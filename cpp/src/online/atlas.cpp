@@ -110,26 +110,26 @@ void Atlas::adopt() {
   norms_.swap(next_norms_);
 }
 
-void Atlas::write(Writer& writer) const {
-  write_triangle(writer, metric_);
-  write_triangle(writer, next_metric_);
-  for (Index field = 1; field < size_; ++field) {
-    writer.integer(levels_[field]);
-    for (const double value : center(field)) writer.number(value);
-  }
+Record Atlas::record() const {
+  Matrix centers(size_, inputs());
+  for (Index field = 0; field < size_; ++field) centers.row(field) = center(field);
+  Record record;
+  record.set("metric", packed(metric_)).set("next_metric", packed(next_metric_));
+  record.set("levels", std::vector<Index>(levels_.begin(), levels_.begin() + size_));
+  record.set("centers", centers);
+  return record;
 }
 
-void Atlas::read(Reader& reader, Index fields, const Scales& scales) {
-  for (Table* metric : {&metric_, &next_metric_}) {
-    read_triangle(reader, *metric);
-    mirror_triangle(*metric);
-  }
+void Atlas::restore(const Record& record, Index fields, const Scales& scales) {
+  restore_triangle(record, "metric", metric_);
+  restore_triangle(record, "next_metric", next_metric_);
+  for (Table* metric : {&metric_, &next_metric_}) mirror_triangle(*metric);
+  const std::vector<Index>& levels = record.integers("levels", fields, 0, kLevels);
+  const Table centers = record.table("centers", fields, inputs());
   reserve(fields);
-  Table center(1, inputs());
   for (Index field = 0; field < fields; ++field) {
-    const auto level = static_cast<int>(field == 0 ? 0 : reader.integer(1, kLevels));
-    if (field > 0) read_values(reader, center);
-    place(field, level, std::as_const(center).row());
+    require_intact((levels[field] == 0) == (field == 0), "the root is not alone on its level");
+    place(field, static_cast<int>(levels[field]), centers.row(field));
   }
   normalize(scales);
 }

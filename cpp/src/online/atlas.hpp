@@ -65,8 +65,8 @@ class Atlas {
   void measure(Index field) { next_norms_[field] = center_norm(next_metric_, field); }
   void adopt();
 
-  void write(Writer& writer) const;
-  void read(Reader& reader, Index fields, const Scales& scales);
+  Record record() const;
+  void restore(const Record& record, Index fields, const Scales& scales);
 
  private:
   Index inputs() const { return metric_.rows(); }

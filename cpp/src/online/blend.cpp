@@ -116,7 +116,7 @@ void Blend::add_log_guard_gradient(const Field& field, Scratch& gradient) const 
 }
 
 // log aₖ = 2 log margin(k) − 2 log margin(0) + 2 log taper + log guard + a constant, and the
-// gradient of a squared distance is 2 M (x − centre).
+// gradient of a squared distance is 2 M (x − center).
 void Blend::log_activation_gradient(int level, int k, Scratch& gradient) const {
   const Nearest& nearest = nearest_[level];
   Scratch sum(model_.inputs());

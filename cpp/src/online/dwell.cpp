@@ -21,14 +21,16 @@ PerLevel<double> Dwell::observe(const Scratch& x, const Atlas& atlas) {
   return weights;
 }
 
-void Dwell::write(Writer& writer) const {
-  write_values(writer, anchors_);
-  for (const Index stay : stays_) writer.integer(stay);
+Record Dwell::record() const {
+  Record record;
+  record.set("anchors", anchors_).set("stays", std::vector<Index>(stays_.begin(), stays_.end()));
+  return record;
 }
 
-void Dwell::read(Reader& reader) {
-  read_values(reader, anchors_);
-  for (Index& stay : stays_) stay = read_tally(reader);
+void Dwell::restore(const Record& record) {
+  restore_table(record, "anchors", anchors_);
+  const std::vector<Index>& stays = record.integers("stays", kLevels + 1, 0, kLargestCount);
+  std::copy(stays.begin(), stays.end(), stays_.begin());
 }
 
 }  // namespace localdr::online

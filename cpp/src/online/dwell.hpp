@@ -13,8 +13,8 @@ class Dwell {
   /// The weight of the next sample at each level: 1, or less during a long stay.
   PerLevel<double> observe(const Scratch& x, const Atlas& atlas);
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
  private:
   Table anchors_;

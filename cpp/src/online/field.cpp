@@ -123,28 +123,31 @@ double Field::usefulness(const Scales& scales) const {
   return moments.weight * std::sqrt((loss.square() * errors.row(kCoarse)).sum() / (evidence + 1));
 }
 
-void Field::write(Writer& writer) const {
-  moments.write(writer);
-  for (const double value : {unsolved, credit, stamp, evidence}) writer.number(value);
-  for (const Table* table : {&errors, &anchor_x, &anchor_y, &slopes, &shares, &variance}) {
-    write_values(writer, *table);
-  }
-  for (Index i = 0; i < inputs(); ++i) {
-    for (Index j = i; j < inputs(); ++j) writer.number(whitening(i, j));
-  }
+Record Field::record() const {
+  Record record;
+  record.set("moments", moments.record()).set("unsolved", unsolved).set("credit", credit);
+  record.set("stamp", stamp).set("errors", errors).set("evidence", evidence);
+  record.set("anchor_x", anchor_x).set("anchor_y", anchor_y).set("slopes", slopes);
+  record.set("whitening", packed(whitening, Triangle::kUpper));
+  record.set("shares", shares).set("variance", variance);
+  return record;
 }
 
-void Field::read(Reader& reader) {
-  moments.read(reader);
-  for (double* value : {&unsolved, &credit, &stamp, &evidence}) *value = read_weight(reader);
-  for (Table* table : {&errors, &anchor_x, &anchor_y, &slopes, &shares, &variance}) {
-    read_values(reader, *table);
-  }
-  for (Index i = 0; i < inputs(); ++i) {
-    for (Index j = i; j < inputs(); ++j) whitening(i, j) = reader.number();
-  }
+void Field::restore(const Record& record) {
+  moments.restore(record.record("moments"));
+  unsolved = non_negative(record, "unsolved");
+  credit = non_negative(record, "credit");
+  stamp = non_negative(record, "stamp");
+  restore_table(record, "errors", errors);
+  evidence = non_negative(record, "evidence");
+  restore_table(record, "anchor_x", anchor_x);
+  restore_table(record, "anchor_y", anchor_y);
+  restore_table(record, "slopes", slopes);
+  restore_triangle(record, "whitening", whitening, Triangle::kUpper);
+  restore_table(record, "shares", shares);
+  restore_table(record, "variance", variance);
   for (const Table* table : {&errors, &shares, &variance}) {
-    Reader::check(table->matrix().minCoeff() >= 0, "a field has a negative error or share");
+    require_intact(table->matrix().minCoeff() >= 0, "a field has a negative error or share");
   }
 }
 

@@ -44,8 +44,8 @@ struct Field {
   /// The weight times the standardised error that the coarser levels would add without it.
   double usefulness(const Scales& scales) const;
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
   Moments moments;
   /// The weight added since the last solve.

@@ -70,7 +70,7 @@ void FieldSolver::fit_one_component(Field& field) {
 
 // Replaces the scatter L Lᵀ by L⁻¹, in one elimination: left of the pivot a row holds its part of
 // the inverse, and right of it what remains to be factored. The ridge keeps every pivot positive,
-// unless a file was tampered with.
+// unless a file was tampered with. Eigen's LLT is not used because an update must not allocate.
 bool FieldSolver::invert_factor() {
   const Index p = scatter_.rows();
   Scratch multipliers(p);

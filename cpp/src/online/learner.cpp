@@ -194,40 +194,41 @@ void Learner::spawn(Index index, int level, const ConstRow& x, const ConstRow& v
   recycler_.record_birth(index);
 }
 
-void Learner::write(Writer& writer) const {
-  writer.integer(samples_seen_);
-  if (samples_seen_ == 0) return;
-  writer.number(model_.clock);
-  write_values(writer, model_.origin);
-  model_.scales.write(writer);
-  const Index fields = model_.atlas.size();
-  writer.integer(fields);
-  for (Index field = 0; field < fields; ++field) model_.fields[field].write(writer);
-  model_.atlas.write(writer);
-  startup_.write(writer);
-  screen_.write(writer);
-  dwell_.write(writer);
-  metric_.write(writer);
-  recycler_.write(writer, fields);
+Record Learner::record() const {
+  Record record;
+  record.set("samples_seen", samples_seen_);
+  if (samples_seen_ == 0) return record;
+  const Index count = model_.atlas.size();
+  std::vector<Record> fields;
+  fields.reserve(count);
+  for (Index field = 0; field < count; ++field) fields.push_back(model_.fields[field].record());
+  record.set("clock", model_.clock).set("origin", model_.origin);
+  record.set("scales", model_.scales.record()).set("fields", std::move(fields));
+  record.set("atlas", model_.atlas.record()).set("startup", startup_.record());
+  record.set("screen", screen_.record()).set("dwell", dwell_.record());
+  record.set("metric_learner", metric_.record()).set("recycler", recycler_.record(count));
+  return record;
 }
 
-void Learner::read(Reader& reader) {
-  samples_seen_ = read_tally(reader);
+void Learner::restore(const Record& record) {
+  samples_seen_ = record.integer("samples_seen", 0, kLargestCount);
   if (samples_seen_ == 0) return;
-  model_.clock = read_weight(reader);
-  read_values(reader, model_.origin);
-  model_.scales.read(reader);
-  const Index fields = reader.integer(1, options_.max_fields);
-  // One at a time, so that a false count runs into the end of the bytes before it costs memory.
-  for (Index field = 0; field < fields; ++field) {
-    model_.fields.emplace_back(model_.inputs(), model_.outputs()).read(reader);
+  model_.clock = non_negative(record, "clock");
+  restore_table(record, "origin", model_.origin);
+  model_.scales.restore(record.record("scales"));
+  const std::vector<Record>& fields = record.records("fields");
+  const auto count = static_cast<Index>(fields.size());
+  require_intact(count >= 1 && count <= options_.max_fields, "it has no field, or too many");
+  // One at a time, so that a list of empty records is refused before it costs memory.
+  for (const Record& field : fields) {
+    model_.fields.emplace_back(model_.inputs(), model_.outputs()).restore(field);
   }
-  model_.atlas.read(reader, fields, model_.scales);
-  startup_.read(reader);
-  screen_.read(reader);
-  dwell_.read(reader);
-  metric_.read(reader, fields);
-  recycler_.read(reader, fields);
+  model_.atlas.restore(record.record("atlas"), count, model_.scales);
+  startup_.restore(record.record("startup"));
+  screen_.restore(record.record("screen"));
+  dwell_.restore(record.record("dwell"));
+  metric_.restore(record.record("metric_learner"), count);
+  recycler_.restore(record.record("recycler"), count);
 }
 
 }  // namespace localdr::online

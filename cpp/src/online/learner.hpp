@@ -26,8 +26,8 @@ class Learner {
   const OnlineOptions& options() const { return options_; }
   Index samples_seen() const { return samples_seen_; }
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
  private:
   /// The stalest fields that a sample has met, stalest first.

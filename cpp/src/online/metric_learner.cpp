@@ -66,16 +66,16 @@ void MetricLearner::stage_metric(Model& model, Index samples_seen) {
   model.atlas.stage(sum_);
 }
 
-void MetricLearner::write(Writer& writer) const {
-  writer.choice(phase_);
-  writer.integer(next_field_);
-  write_triangle(writer, sum_);
+Record MetricLearner::record() const {
+  Record record;
+  record.set("phase", phase_).set("next_field", next_field_).set("sum", packed(sum_));
+  return record;
 }
 
-void MetricLearner::read(Reader& reader, Index fields) {
-  phase_ = reader.choice(Phase::kMeasure);
-  next_field_ = reader.integer(0, fields);
-  read_triangle(reader, sum_);
+void MetricLearner::restore(const Record& record, Index fields) {
+  phase_ = record.choice("phase", Phase::kMeasure);
+  next_field_ = record.integer("next_field", 0, fields);
+  restore_triangle(record, "sum", sum_);
   mirror_triangle(sum_);
 }
 

@@ -17,8 +17,8 @@ class MetricLearner {
   void step(Model& model, Index samples_seen);
   void restart();
 
-  void write(Writer& writer) const;
-  void read(Reader& reader, Index fields);
+  Record record() const;
+  void restore(const Record& record, Index fields);
 
  private:
   enum class Phase { kSurvey, kMeasure };

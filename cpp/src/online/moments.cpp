@@ -54,16 +54,20 @@ void flush(Table& table) {
   values = (values.abs() < kNegligible).select(0.0, values);
 }
 
-void Moments::write(Writer& writer) const {
-  writer.number(weight);
-  for (const Table* table : {&mean_x, &mean_y, &yx}) write_values(writer, *table);
-  write_triangle(writer, xx);
+Record Moments::record() const {
+  Record record;
+  record.set("weight", weight).set("mean_x", mean_x).set("mean_y", mean_y);
+  record.set("yx", yx).set("xx", packed(xx));
+  return record;
 }
 
-void Moments::read(Reader& reader) {
-  weight = read_weight(reader);
-  for (Table* table : {&mean_x, &mean_y, &yx}) read_values(reader, *table);
-  read_triangle(reader, xx);
+void Moments::restore(const Record& record) {
+  weight = non_negative(record, "weight");
+  restore_table(record, "mean_x", mean_x);
+  restore_table(record, "mean_y", mean_y);
+  restore_table(record, "yx", yx);
+  restore_triangle(record, "xx", xx);
+  // The blocks on the diagonal are kept whole.
   for (Index i = 0; i < xx.rows(); ++i) {
     for (Index j = i / simd::kPadding * simd::kPadding; j < i; ++j) xx(j, i) = xx(i, j);
   }

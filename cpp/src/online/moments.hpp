@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/version1/archive.hpp"
+#include "io/record.hpp"
 #include "linalg/table.hpp"
 
 namespace localdr::online {
@@ -17,8 +17,8 @@ struct Moments {
   /// Zeroes what long discounting has made negligible, before it turns subnormal and slow.
   void flush();
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
   double weight = 0;
   Table mean_x;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "io/container.hpp"
 #include "online/learner.hpp"
 #include "support/job.hpp"
 #include "support/validation.hpp"
@@ -194,28 +195,24 @@ Index OnlineLWPLS::n_samples_seen() const { return learner_->samples_seen(); }
 const OnlineOptions& OnlineLWPLS::options() const { return learner_->options(); }
 
 std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {
-  Writer writer(kType, metadata, n_features());
-  writer.integer(n_features());
-  writer.integer(n_outputs());
-  writer.integer(options().max_fields);
-  writer.optional_number(options().half_life);
-  writer.vector(options().input_scale);
-  learner_->write(writer);
-  return std::move(writer).finish();
+  Record record = learner_->record();
+  record.set("inputs", n_features()).set("outputs", n_outputs());
+  record.set("max_fields", options().max_fields).set("half_life", options().half_life);
+  record.set("input_scale", options().input_scale);
+  return encode_model(kType, record, metadata, n_features());
 }
 
 OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes) {
-  Reader reader(bytes, kType);
-  const Index inputs = reader.integer(1, kMostColumns);
-  const Index outputs = reader.integer(1, kMostColumns);
+  const Record record = decode_model(bytes, kType);
+  const Index inputs = record.integer("inputs", 1, kMostColumns);
+  const Index outputs = record.integer("outputs", 1, kMostColumns);
   OnlineOptions options;
-  options.max_fields = reader.integer(1, kMostFields);
-  options.half_life = reader.optional_number();
-  options.input_scale = reader.vector();
+  options.max_fields = record.integer("max_fields", 1, kMostFields);
+  options.half_life = record.optional_number("half_life");
+  options.input_scale = record.vector("input_scale");
   options.preallocate = false;
   OnlineLWPLS model(inputs, outputs, options);
-  model.learner_->read(reader);
-  reader.finish();
+  model.learner_->restore(record);
   if (mebibytes(inputs, outputs, options.max_fields) <= kMebibytesReservedOnLoad) model.reserve();
   return model;
 }

@@ -49,23 +49,26 @@ std::optional<Index> Recycler::take(const Model& model, const Blend& blend, Inde
   return choice;
 }
 
-void Recycler::write(Writer& writer, Index fields) const {
-  writer.integer(births_);
-  writer.integer(last_taken_);
+Record Recycler::record(Index fields) const {
+  Vector worth(fields);
+  std::vector<Index> born(fields);
   for (Index field = 0; field < fields; ++field) {
-    writer.number(entries_[field].worth);
-    writer.integer(entries_[field].birth);
+    worth[field] = entries_[field].worth;
+    born[field] = entries_[field].birth;
   }
+  Record record;
+  record.set("births", births_).set("last_taken", last_taken_);
+  record.set("worth", worth).set("born", std::move(born));
+  return record;
 }
 
-void Recycler::read(Reader& reader, Index fields) {
-  births_ = read_tally(reader);
-  last_taken_ = read_tally(reader);
+void Recycler::restore(const Record& record, Index fields) {
+  births_ = record.integer("births", 0, kLargestCount);
+  last_taken_ = record.integer("last_taken", 0, kLargestCount);
+  const Vector worth = record.vector("worth", fields);
+  const std::vector<Index>& born = record.integers("born", fields, 0, births_);
   reserve(fields);
-  for (Index field = 0; field < fields; ++field) {
-    entries_[field].worth = reader.number();
-    entries_[field].birth = reader.integer(0, births_);
-  }
+  for (Index field = 0; field < fields; ++field) entries_[field] = {worth[field], born[field]};
 }
 
 }  // namespace localdr::online

@@ -23,8 +23,8 @@ class Recycler {
   /// The least useful field that is neither new nor in `blend`, if it is time for another.
   std::optional<Index> take(const Model& model, const Blend& blend, Index samples_seen);
 
-  void write(Writer& writer, Index fields) const;
-  void read(Reader& reader, Index fields);
+  Record record(Index fields) const;
+  void restore(const Record& record, Index fields);
 
  private:
   static constexpr double kWorthless = -2000;  // below the logarithm of any double

@@ -84,16 +84,17 @@ bool Scales::moves_a_constant(const ConstRow& x) const {
   return (input() == 0 && (x - moments_.mean_x.row()).abs() >= kSmallestScale).any();
 }
 
-void Scales::write(Writer& writer) const {
-  moments_.write(writer);
-  write_values(writer, output_variance_);
-  writer.integer(far_run_);
+Record Scales::record() const {
+  Record record;
+  record.set("moments", moments_.record()).set("output_variance", output_variance_);
+  record.set("far_run", far_run_);
+  return record;
 }
 
-void Scales::read(Reader& reader) {
-  moments_.read(reader);
-  read_values(reader, output_variance_);
-  far_run_ = reader.integer(0, kFarRun + 1);
+void Scales::restore(const Record& record) {
+  moments_.restore(record.record("moments"));
+  restore_table(record, "output_variance", output_variance_);
+  far_run_ = record.integer("far_run", 0, kFarRun + 1);
   derive();
 }
 

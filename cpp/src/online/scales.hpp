@@ -43,8 +43,8 @@ class Scales {
   /// Whether x moves an input that has never varied.
   bool moves_a_constant(const ConstRow& x) const;
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
  private:
   void derive();

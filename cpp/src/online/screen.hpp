@@ -26,8 +26,8 @@ class Screen {
   Verdict judge(const ConstRow& x, const ConstRow& y, const Scales& scales);
   void clear();
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
  private:
   static bool doubts_first_move(double deviation, double& tally);
@@ -99,16 +99,19 @@ inline void Screen::clear() {
   away_ = false;
 }
 
-inline void Screen::write(Writer& writer) const {
-  for (const Table* table : {&x_tallies_, &y_tallies_, &landing_}) write_values(writer, *table);
-  writer.number(roaming_);
-  writer.integer(away_ ? 1 : 0);
+inline Record Screen::record() const {
+  Record record;
+  record.set("x_tallies", x_tallies_).set("y_tallies", y_tallies_).set("landing", landing_);
+  record.set("roaming", roaming_).set("away", away_);
+  return record;
 }
 
-inline void Screen::read(Reader& reader) {
-  for (Table* table : {&x_tallies_, &y_tallies_, &landing_}) read_values(reader, *table);
-  roaming_ = read_weight(reader);
-  away_ = reader.integer(0, 1) == 1;
+inline void Screen::restore(const Record& record) {
+  restore_table(record, "x_tallies", x_tallies_);
+  restore_table(record, "y_tallies", y_tallies_);
+  restore_table(record, "landing", landing_);
+  roaming_ = non_negative(record, "roaming");
+  away_ = record.flag("away");
 }
 
 }  // namespace localdr::online

@@ -29,12 +29,15 @@ bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
           spans_a_sliver(y_bounds_, scales.inverse_output()));
 }
 
-void Startup::write(Writer& writer) const {
-  for (const Table* table : {&x_bounds_, &y_bounds_}) write_values(writer, *table);
+Record Startup::record() const {
+  Record record;
+  record.set("x_bounds", x_bounds_).set("y_bounds", y_bounds_);
+  return record;
 }
 
-void Startup::read(Reader& reader) {
-  for (Table* table : {&x_bounds_, &y_bounds_}) read_values(reader, *table);
+void Startup::restore(const Record& record) {
+  restore_table(record, "x_bounds", x_bounds_);
+  restore_table(record, "y_bounds", y_bounds_);
 }
 
 }  // namespace localdr::online

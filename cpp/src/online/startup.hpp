@@ -15,8 +15,8 @@ class Startup {
   /// followed the first few have spanned only a sliver of some column's scale.
   bool was_false(const SampleView& x, const SampleView& y, Index number, const Scales& scales);
 
-  void write(Writer& writer) const;
-  void read(Reader& reader);
+  Record record() const;
+  void restore(const Record& record);
 
  private:
   /// The least values, then the greatest.

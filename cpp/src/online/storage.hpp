@@ -1,45 +1,49 @@
 #pragma once
 
-// Saving tables whose shapes the reader knows: no sizes, and square ones by their lower triangle.
+// What the pieces of the learner share in converting to and from records.
 
-#include "io/version1/archive.hpp"
+#include "io/record.hpp"
 
 namespace localdr::online {
 
-inline void write_triangle(Writer& writer, const Table& table) {
+/// The most samples or events that a file may have counted, which leaves room to count on.
+constexpr Index kLargestCount = Record::kLargest / 2;
+
+/// Fills a table from a field of the same shape.
+inline void restore_table(const Record& record, std::string_view name, Table& table) {
+  table.matrix() = record.matrix(name, table.rows(), table.cols());
+}
+
+inline double non_negative(const Record& record, std::string_view name) {
+  const double value = record.number(name);
+  require_intact(value >= 0, "a weight is negative");
+  return value;
+}
+
+enum class Triangle { kLower, kUpper };
+
+/// Calls `visit` with each element of one triangle of a square table, row by row.
+template <class Square, class Visit>
+void visit_triangle(Square& table, Triangle triangle, Visit visit) {
   for (Index i = 0; i < table.rows(); ++i) {
-    for (Index j = 0; j <= i; ++j) writer.number(table(i, j));
+    const Index end = triangle == Triangle::kLower ? i + 1 : table.cols();
+    for (Index j = triangle == Triangle::kLower ? 0 : i; j < end; ++j) visit(table.data(i)[j]);
   }
 }
 
-/// Leaves the upper triangle as it is.
-inline void read_triangle(Reader& reader, Table& table) {
-  for (Index i = 0; i < table.rows(); ++i) {
-    for (Index j = 0; j <= i; ++j) table(i, j) = reader.number();
-  }
+inline Vector packed(const Table& table, Triangle triangle = Triangle::kLower) {
+  Vector values(table.rows() * (table.rows() + 1) / 2);
+  Index next = 0;
+  visit_triangle(table, triangle, [&](double value) { values[next++] = value; });
+  return values;
 }
 
-inline void read_values(Reader& reader, Table& table) {
-  for (Index i = 0; i < table.rows(); ++i) {
-    for (double& value : table.row(i)) value = reader.number();
-  }
-}
-
-inline void write_values(Writer& writer, const Table& table) {
-  for (Index i = 0; i < table.rows(); ++i) {
-    for (const double value : table.row(i)) writer.number(value);
-  }
-}
-
-inline double read_weight(Reader& reader) {
-  const double weight = reader.number();
-  Reader::check(weight >= 0, "a weight is negative");
-  return weight;
-}
-
-/// A number of samples or events, with room to count on.
-inline Index read_tally(Reader& reader) {
-  return reader.integer(0, Eigen::NumTraits<Index>::highest() / 2);
+/// The reverse of `packed`. It leaves the other triangle as it is.
+inline void restore_triangle(const Record& record, std::string_view name, Table& table,
+                             Triangle triangle = Triangle::kLower) {
+  const Vector values = record.vector(name, table.rows() * (table.rows() + 1) / 2);
+  Index next = 0;
+  visit_triangle(table, triangle, [&](double& value) { value = values[next++]; });
 }
 
 }  // namespace localdr::online
