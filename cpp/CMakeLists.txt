@@ -10,6 +10,7 @@ foreach(folder curves inputs io linalg models neighbors online regression suppor
   add_subdirectory(src/${folder})
   get_target_property(sources localdr SOURCES)
   list(FILTER sources INCLUDE REGEX "/cpp/src/${folder}/")
+  list(FILTER sources EXCLUDE REGEX "/private_eigen.cpp$")
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 

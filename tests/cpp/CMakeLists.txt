@@ -29,6 +29,7 @@ endfunction()
 
 localdr_test(kernels INTERNAL)
 localdr_test(linear_algebra INTERNAL)
+localdr_test(decompositions INTERNAL)
 localdr_test(curves THREADED)
 localdr_test(curve_parts INTERNAL)
 localdr_test(regressor allocations.cpp THREADED)

@@ -1,7 +1,9 @@
 target_sources(localdr PRIVATE
   cholesky.cpp
   convex_weights.cpp
+  decompositions.cpp
   gram_schmidt.cpp
+  private_eigen.cpp
   symmetric_eigen.cpp
   table.cpp
 )

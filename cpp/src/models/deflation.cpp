@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/products.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
@@ -69,9 +70,8 @@ void Deflation::finish_component() {
 
 void Deflation::subtract_component() {
   const Index k = model_->count() - 1;
-  const auto subtract_outer = simd::kernels().linear.subtract_outer;
-  subtract_outer(y_->out(), model_->output_loadings.data(k), score_.data(), y_->rows(), y_->cols());
-  subtract_outer(x_->out(), score_.data(), model_->loadings.data(k), x_->rows(), x_->cols());
+  subtract_outer(*y_, model_->output_loadings.data(k), score_.data());
+  subtract_outer(*x_, score_.data(), model_->loadings.data(k));
 }
 
 bool Deflation::extract_together(const Table& directions, ComponentLimit limit) {
@@ -105,11 +105,8 @@ bool Deflation::extract_together(const Table& directions, ComponentLimit limit) 
 
   checkpoint();
   score_.matrix() *= -1;
-  const auto multiply = simd::kernels().linear.multiply;
-  multiply(model_->output_loadings.left_transposed(first), score_.right(), y_->out(), y_->rows(), m,
-           count, simd::Store::kAdd);
-  multiply(score_.left_transposed(), model_->loadings.right(first), x_->out(), m, x_->cols(), count,
-           simd::Store::kAdd);
+  add_product(transposed(rows_of(model_->output_loadings, first, count)), score_, *y_);
+  add_product(transposed(score_), rows_of(model_->loadings, first, count), *x_);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linalg/cholesky.hpp"
+#include "linalg/products.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
@@ -129,19 +130,11 @@ void FactorEm::move_noise_boldly(const FactorParameters& from, FactorParameters&
 // variances the digits that the stopping rule needs.
 double FactorEm::weighted_residual(const FactorParameters& parameters) {
   constexpr Index kRowsInCache = 6;
-  const simd::Kernels& kernels = simd::kernels();
-  const Index columns = z_->cols();
-  scratch_.set_zero(1, columns);
-  residual_.resize(kRowsInCache, columns);
+  scratch_.set_zero(1, z_->cols());
   for (Index first = 0; first < z_->rows(); first += kRowsInCache) {
     const Index count = std::min(kRowsInCache, z_->rows() - first);
-    kernels.linear.multiply({factors_.data() + first, 1, factors_.stride()},
-                            parameters.loadings.right(), residual_.out(), count, columns,
-                            factors_.rows(), simd::Store::kAssign);
-    for (Index i = 0; i < count; ++i) {
-      kernels.neighbors.center_row(residual_.data(i), z_->data(first + i), 1, scratch_.data(),
-                                   columns);
-    }
+    multiply(transposed(columns_of(factors_, first, count)), parameters.loadings, residual_);
+    for (Index i = 0; i < count; ++i) center_row(residual_, i, z_->data(first + i), 1, scratch_);
   }
   return (scratch_.row() / parameters.noise.row()).sum();
 }

@@ -1,5 +1,7 @@
 #include "models/moment_pls.hpp"
 
+#include "linalg/products.hpp"
+
 namespace localdr {
 
 void MomentPls::start(const Table& cross, double output_variance, double least_variance) {
@@ -16,8 +18,7 @@ bool MomentPls::propose() {
   // What is left of Cyx is orthogonal to the earlier directions, but for rounding that would grow.
   multiply_by_transpose(cross_, model_.directions, overlaps_);
   overlaps_.matrix() *= -1;
-  simd::kernels().linear.multiply(overlaps_.left(), model_.directions.right(), cross_.out(),
-                                  cross_.rows(), cross_.cols(), model_.count(), simd::Store::kAdd);
+  add_product(overlaps_, model_.directions, cross_);
   covariance_ = direction_.find(cross_);
   ended_ = !(covariance_ > 0);
   if (!ended_) model_.begin_component(direction_.direction());
@@ -37,8 +38,7 @@ void MomentPls::accept(const double* product) {
   model_.loadings.row(k) = ConstRow(product, p) * (1 / variance);
   dot_rows(cross_, cross_.rows(), direction_.direction(), model_.output_loadings.data(k));
   model_.output_loadings.row(k) *= 1 / variance;
-  simd::kernels().linear.subtract_outer(cross_.out(), model_.output_loadings.data(k), product,
-                                        cross_.rows(), p);
+  subtract_outer(cross_, model_.output_loadings.data(k), product);
 }
 
 }  // namespace localdr

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/products.hpp"
+
 namespace localdr {
 namespace {
 
@@ -31,12 +33,10 @@ void PrincipalComponents::extract(Table& x, Table& y, const double* rounding, In
 }
 
 void PrincipalComponents::find_directions(const Table& x, const double* rounding, Index count) {
-  directions_.resize(count, x.cols());
   if (is_wide(x)) {
-    simd::kernels().linear.multiply(eigen_.vectors().left(), x.right(), directions_.out(), count,
-                                    x.cols(), x.rows(), simd::Store::kAssign);
+    multiply(rows_of(eigen_.vectors(), 0, count), x, directions_);
   } else {
-    directions_.matrix() = eigen_.vectors().matrix().topRows(count);
+    directions_.assign(eigen_.vectors().matrix().topRows(count));
   }
   // The eigensolver leaves rounding error in the entries of constant columns.
   varying_.resize(1, x.cols());

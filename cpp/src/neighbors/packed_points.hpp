@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linalg/table.hpp"
+#include "linalg/products.hpp"
 
 namespace localdr {
 
@@ -28,6 +28,16 @@ class PackedPoints {
   /// The points from `first` on, which is a multiple of kPadding, as the columns of a matrix.
   simd::Panels columns(Index first) const {
     return {values_.data() + at(first, 0), simd::kPadding, (dimensions_ + 1) * simd::kPadding};
+  }
+  /// `count` points from `first` on, which is a multiple of kPadding, one a column.
+  RightFactor coordinates(Index first, Index count) const {
+    assert(first == padded(first) && first + count <= padded(size_));
+    return {columns(first), dimensions_, count};
+  }
+  /// The same above a row of their squared lengths. `count` too is a multiple of kPadding.
+  RightFactor coordinates_and_lengths(Index first, Index count) const {
+    assert(count == padded(count));
+    return {coordinates(first, count).values, dimensions_ + 1, count};
   }
 
  private:

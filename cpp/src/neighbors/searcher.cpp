@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "neighbors/distance_kernels.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
@@ -38,25 +39,22 @@ void Searcher::start(const MatrixView& queries, Index wanted) {
     if (static_cast<Index>(lists_.size()) < count) lists_.resize(count);
     scan(0, count, lists_.data(), wanted + kMostTies);
   } else {
-    values_.resize(count, padded(points.size()));
-    simd::kernels().linear.multiply(factors_.left(), points.columns(0), values_.out(), count,
-                                    values_.cols(), d + 1, simd::Store::kAssign);
+    multiply(factors_, points.coordinates_and_lengths(0, padded(points.size())), values_);
   }
 }
 
 void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capacity) {
   const PackedPoints& points = index_.points();
-  const auto multiply = [&](Index query, Index queries, Index begin, Index end) {
-    simd::kernels().linear.multiply(factors_.left(query), points.columns(begin), values_.out(),
-                                    queries, end - begin, factors_.cols(), simd::Store::kAssign);
+  const auto find_values = [&](Index query, Index queries, Index begin, Index end) {
+    multiply(rows_of(factors_, query, queries), points.coordinates_and_lengths(begin, end - begin),
+             values_);
   };
-  values_.resize(count, kScanRows);
   for (Index i = 0; i < count; ++i) {
     const Index query = first_query + i;
     Shortlist& list = lists[i];
     list.start(wanted_, squared_lengths_[query], points.dimensions(), capacity);
     index_.tree().visit(coordinates_.data(query), list.reach(), [&](Index begin, Index end) {
-      multiply(query, 1, begin, end);
+      find_values(query, 1, begin, end);
       list.offer(values_.data(), end - begin, begin, order_);
       return list.gave_up() ? -1 : list.reach();
     });
@@ -64,7 +62,7 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
   const Index size = padded(points.size());
   for (Index begin = index_.tree().size(); begin < size; begin += kScanRows) {
     const Index end = std::min(begin + kScanRows, size);
-    multiply(first_query, count, begin, end);
+    find_values(first_query, count, begin, end);
     for (Index i = 0; i < count; ++i) lists[i].offer(values_.data(i), end - begin, begin, order_);
     if (end < size) checkpoint();
   }
@@ -99,7 +97,7 @@ void Searcher::take_all_rows(Index i, Neighborhood& out) {
 }
 
 void Searcher::finish_distances(Index i, Neighborhood& out) const {
-  simd::kernels().neighbors.root_of_sum(out.distances.data(), squared_lengths_[i], out.size());
+  take_root_of_sum(Row(out.distances.data(), out.size()), squared_lengths_[i]);
   const double length = std::sqrt(squared_lengths_[i]);
   out.rounding = 8 * std::numeric_limits<double>::epsilon() * length;
   if (out.nearest_distance() >= kCancellation * length) return;

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "neighbors/distance_kernels.hpp"
 #include "neighbors/neighborhood.hpp"
-#include "simd/kernels.hpp"
 
 namespace localdr {
 namespace {
@@ -32,9 +32,8 @@ void Shortlist::offer(const double* values, Index count, Index first, OrderStati
       values_.resize(std::max(size_, prune_at_) + kSlice);
       positions_.resize(values_.size());
     }
-    size_ +=
-        simd::kernels().neighbors.collect(values + start, std::min(kSlice, count - start), limit_,
-                                          first + start, &values_[size_], &positions_[size_]);
+    size_ += collect_at_most(values + start, std::min(kSlice, count - start), limit_, first + start,
+                             &values_[size_], &positions_[size_]);
     if (size_ >= prune_at_) prune(order);
   }
 }
