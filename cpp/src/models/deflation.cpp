@@ -45,12 +45,24 @@ bool Deflation::project(const double* direction) {
 bool Deflation::begin_component(const double* direction, double score_variance) {
   model_->begin_component(direction);
   model_->score_variances.back() = score_variance;
-  const double length = std::sqrt(score_variance);
-  const auto own_error =
-      model_->rotations.row(model_->count() - 1).abs() * ConstRow(rounding_, x_->cols());
-  if (length > total_rounding_ || length > kClearMargin * own_error.sum()) return true;
+  if (is_new_direction() && stands_above_rounding()) return true;
   model_->drop_component();
   return false;
+}
+
+// Deflation leaves nothing along the earlier directions, so a true direction is orthogonal to them,
+// and its product with its own rotation is 1. Exact copies of a column or row leave equal rounding
+// errors, which do lie along the earlier directions. That product is then 0.
+bool Deflation::is_new_direction() const {
+  const Index k = model_->count() - 1;
+  return dot(model_->directions.data(k), model_->rotations.data(k), x_->stride()) > 0.5;
+}
+
+bool Deflation::stands_above_rounding() const {
+  const double length = std::sqrt(score_variance());
+  const auto own_error =
+      model_->rotations.row(model_->count() - 1).abs() * ConstRow(rounding_, x_->cols());
+  return length > total_rounding_ || length > kClearMargin * own_error.sum();
 }
 
 void Deflation::regress_on_score() {

@@ -34,6 +34,8 @@ class Deflation {
 
  private:
   bool begin_component(const double* direction, double score_variance);
+  bool is_new_direction() const;
+  bool stands_above_rounding() const;
   void finish_component();
 
   Table* x_ = nullptr;

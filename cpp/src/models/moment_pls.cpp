@@ -1,5 +1,7 @@
 #include "models/moment_pls.hpp"
 
+#include <algorithm>
+
 #include "linalg/products.hpp"
 
 namespace localdr {
@@ -29,10 +31,15 @@ void MomentPls::accept(const double* product) {
   const Index k = model_.count() - 1;
   const Index p = cross_.cols();
   const double variance = dot(rotation(), product, p);
-  trusted_ = variance > least_variance_ * squared_norm(rotation(), p);
+  // A rotation is at least as long as its unit direction, unless that direction is rounding error
+  // along an earlier one, as exact copies of a column leave it.
+  trusted_ = variance > least_variance_ * std::max(squared_norm(rotation(), p), 1.0);
   ended_ = !trusted_ || covariance_ * covariance_ <=
                             kConvergedShare * kConvergedShare * output_variance_ * variance;
-  if (ended_) return model_.drop_component();
+  if (ended_) {
+    model_.drop_component();
+    return;
+  }
 
   model_.score_variances[k] = variance;
   model_.loadings.row(k) = ConstRow(product, p) * (1 / variance);
