@@ -30,7 +30,8 @@ ModelInfo model_info(std::string_view bytes);
 /// The bytes of a model file. Its header is checked before the rest is read.
 std::string read_model_file(const std::filesystem::path& path);
 
-/// Replaces `path` atomically: on failure an older file stays whole.
+/// Replaces `path` atomically: on failure an older file stays whole. It follows symbolic links,
+/// and writes straight into a pipe or a device.
 void write_model_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Gives files to a model that has `to_bytes` and `from_bytes`.

@@ -41,6 +41,17 @@ bool reaches_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
   throw fs::filesystem_error(action, path, cause);
 }
 
+bool write_all(const File& file, std::string_view bytes) {
+  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+         std::fflush(file.get()) == 0;
+}
+
+// Where a chain of symbolic links ends, even if nothing is there yet.
+fs::path follow_links(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
 }  // namespace
 
 std::string read_model_file(const fs::path& path) {
@@ -68,18 +79,22 @@ std::string read_model_file(const fs::path& path) {
 }
 
 void write_model_file(const fs::path& path, std::string_view bytes) {
-  const fs::path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
+  // This throws on a circle of links, so `follow_links` meets none.
+  const fs::file_status status = fs::status(path);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    // A pipe or a device has no contents to keep whole, and must stay what it is.
+    const File stream = open(path, true);
+    if (!write_all(stream, bytes)) fail("cannot write the model", path);
+    return;
+  }
+
+  const fs::path target = follow_links(path);
   const fs::path temporary =
       target.parent_path() / (".localdr-" + std::to_string(std::random_device()()) + ".tmp");
   try {
     File file = open(temporary, true);
-    if (file && fs::is_regular_file(target)) {
-      fs::permissions(temporary, fs::status(target).permissions());
-    }
-    if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-        std::fflush(file.get()) != 0 || !reaches_disk(file.get())) {
-      fail("cannot write the model", path);
-    }
+    if (file && fs::exists(status)) fs::permissions(temporary, status.permissions());
+    if (!write_all(file, bytes) || !reaches_disk(file.get())) fail("cannot write the model", path);
     file.reset();
     fs::rename(temporary, target);
   } catch (...) {
