@@ -27,6 +27,7 @@ function(localdr_test name)
   endif()
 endfunction()
 
+localdr_test(harness)
 localdr_test(kernels INTERNAL)
 localdr_test(linear_algebra INTERNAL)
 localdr_test(decompositions INTERNAL)

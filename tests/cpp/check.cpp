@@ -23,8 +23,16 @@ bool add_test(const char* name, void (*body)()) noexcept {
   return true;
 }
 
-void expect(bool condition, const char* text, int line) {
-  if (!condition) throw std::logic_error("line " + std::to_string(line) + ": " + text);
+void expect(const Comparison& comparison, const char* text, int line) {
+  if (comparison.holds) return;
+  const std::string values = comparison.values.empty() ? "" : ", which is " + comparison.values;
+  throw std::logic_error("line " + std::to_string(line) + ": " + text + values);
+}
+
+void expect_words(const std::string& message, const std::string& words, int line) {
+  if (message.find(words) != std::string::npos) return;
+  throw std::logic_error("line " + std::to_string(line) + ": expected a refusal with \"" + words +
+                         "\", got: " + message);
 }
 
 std::string refusal(const std::function<void()>& call) {
