@@ -1,5 +1,9 @@
 #pragma once
 
+// Written by hand because it must not allocate: every EM step of factor analysis, at every query,
+// factors two small matrices in place. With their solves it takes half to most of Eigen's time; the
+// factor alone is slower than Eigen's (bench/solvers_cpp). At `fit`, use decompositions.hpp.
+
 #include "linalg/table.hpp"
 
 namespace localdr {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Written by hand because Eigen has no solver for least squares over convex weights.
+
 #include "linalg/table.hpp"
 
 namespace localdr {

@@ -1,5 +1,9 @@
 #pragma once
 
+// Written by hand because joint PCA and factor analysis run it at every query, where it must not
+// allocate and is three to five times as fast as Eigen's QR (bench/solvers_cpp). At `fit`, use
+// decompositions.hpp.
+
 #include "linalg/table.hpp"
 
 namespace localdr {

@@ -1,5 +1,9 @@
 #pragma once
 
+// Written by hand because local fits want only the first few vectors, at every query and without
+// allocating. Eigen finds them all, and from 50 rows on takes six to twelve times as long
+// (bench/solvers_cpp). For all vectors of a large matrix Eigen is faster: use decompositions.hpp.
+
 #include <vector>
 
 #include "linalg/table.hpp"

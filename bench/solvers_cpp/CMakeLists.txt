@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20...4.0)
+project(localdr_solver_bench LANGUAGES CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_subdirectory(../.. localdr EXCLUDE_FROM_ALL)
+
+add_executable(solvers solvers.cpp)
+target_link_libraries(solvers PRIVATE localdr::localdr)
+target_include_directories(solvers PRIVATE ../../cpp/src)
