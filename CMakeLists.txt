@@ -26,6 +26,10 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 find_package(Threads REQUIRED)
 
+if(MSVC)
+  add_compile_options(/permissive-)
+endif()
+
 if(LOCALDR_SANITIZE)
   add_compile_options(-fsanitize=${LOCALDR_SANITIZE} -fno-sanitize-recover=all)
   add_compile_definitions(LOCALDR_SANITIZE _GLIBCXX_ASSERTIONS)

@@ -1,6 +1,7 @@
 """The C++ tests, and what must hold for every instruction set and every caller."""
 
 import platform
+import re
 import sys
 from pathlib import Path
 
@@ -45,3 +46,22 @@ def test_wide_kernels_share_no_code_with_the_rest():
     kinds = {line[-2] for line in symbols if line and "kernels_avx" in line[0]}
     assert kinds
     assert not kinds & set("WwVvu")
+
+
+@pytest.mark.skipif(not X86_LINUX, reason="reads ELF symbols")
+def test_decompositions_and_products_stay_out_of_eigens_own_namespace():
+    # The linker could otherwise swap them for a caller's, built with other vector flags.
+    library = Path(localdr.get_cmake_dir()).parents[1] / "liblocaldr.a"
+    symbols = run("nm", "--demangle", library)
+    heavy = r"::(internal::)?(gebp_kernel|general_matrix_|SelfAdjointEigen|LLT|\w*Householder)"
+    assert re.search(r"\blocaldr_eigen" + heavy, symbols)
+    assert not re.search(r"\bEigen" + heavy, symbols)
+
+
+def test_documented_builds_limit_their_compilers():
+    # With Make, a bare --parallel starts a compiler for every file at once.
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    builds = re.findall(r"cmake --build[^&`\n]*", text)
+    assert builds
+    assert not [build for build in builds if re.search(r"(--parallel|-j)(?! ?\d)", build)]

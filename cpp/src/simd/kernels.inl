@@ -37,6 +37,8 @@ void transform(double* x, Size n, Function function) {
 #include "simd/online.inl"
 #include "simd/symmetric.inl"
 
+// The tables are defined `const`, as they are declared, because MSVC refuses `constexpr` there.
+// This function being constexpr still sets them at compile time, so no wide code runs at start-up.
 constexpr Kernels kernel_table(const char* name) {
   return {name, kLinearKernels, kSymmetricKernels, kCurveKernels, kNeighborKernels, kOnlineKernels};
 }

@@ -45,6 +45,6 @@ inline Vec low_bits_to_exponent(Vec a) {
 
 }  // namespace
 
-constexpr Kernels kAvx2Kernels = kernel_table("avx2");
+const Kernels kAvx2Kernels = kernel_table("avx2");
 
 }  // namespace localdr::simd

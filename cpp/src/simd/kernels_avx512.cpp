@@ -50,6 +50,6 @@ inline Vec low_bits_to_exponent(Vec a) {
 
 }  // namespace
 
-constexpr Kernels kAvx512Kernels = kernel_table("avx512");
+const Kernels kAvx512Kernels = kernel_table("avx512");
 
 }  // namespace localdr::simd

@@ -76,6 +76,6 @@ inline Vec low_bits_to_exponent(Vec a) {
 
 }  // namespace
 
-constexpr Kernels kBaselineKernels = kernel_table("baseline");
+const Kernels kBaselineKernels = kernel_table("baseline");
 
 }  // namespace localdr::simd
