@@ -22,6 +22,8 @@ constexpr int kMostSteps = 60;
 constexpr int kHighSteps = 3;
 // Smaller matrices are solved whole sooner than a split is found.
 constexpr Index kFewestRowsToSplit = 32;
+// With fewer rows than this for each wanted vector, too little splits off to pay for the search.
+constexpr Index kFewestRowsPerVector = 3;
 // Above this size one row's work is long enough to look for a cancellation.
 constexpr Index kLongRow = 256;
 
@@ -83,23 +85,29 @@ Index SymmetricEigen::count_above(double bound) {
   return above;
 }
 
-// Where the pivots are positive, an eigenvector above the bound shrinks from each row to the one
-// before by at least pivot / coupling. Returns the first row in which a wanted one is not
-// negligible.
+// Returns the first row in which a wanted eigenvector is not negligible. Bisection finds a bound
+// just below the wanted eigenvalues. Wherever its pivots are positive, their vectors shrink from
+// each row to the one before by a factor of at least pivot / coupling.
 Index SymmetricEigen::split_off_unused_rows(Index count) {
   const Index n = work_.cols();
-  if (n < kFewestRowsToSplit || 3 * count > n) return 0;
+  if (n < kFewestRowsToSplit || kFewestRowsPerVector * count > n) return 0;
   double low = kNegligible;
   auto high = static_cast<double>(n);
   while (high > 2 * low) {
     const double middle = std::sqrt(low * high);
-    (count_above(middle) >= count ? low : high) = middle;
+    if (count_above(middle) >= count) {
+      low = middle;
+    } else {
+      high = middle;
+    }
   }
   if (count_above(low) < count) return 0;
 
   const double* pivots = work_.data();
-  Index row = std::find_if(pivots, pivots + n, [](double pivot) { return pivot < 0; }) - pivots;
-  for (double size = 1; --row >= 0;) {
+  const Index first_negative =
+      std::find_if(pivots, pivots + n, [](double pivot) { return pivot < 0; }) - pivots;
+  double size = 1;
+  for (Index row = first_negative - 1; row >= 0; --row) {
     size *= std::abs(coupling_[row]) / pivots[row];
     if (size > kNegligible) continue;
     coupling_[row] = 0;
@@ -148,7 +156,8 @@ void SymmetricEigen::qr_step(Index last, bool aim_high) {
     const double mixed = s * (d[i + 1] - d[i]) + 2 * c * e[i];
     d[i] += s * mixed;
     d[i + 1] -= s * mixed;
-    x = e[i] = c * mixed - e[i];
+    e[i] = c * mixed - e[i];
+    x = e[i];
     if (i + 1 < last) {
       bulge = s * e[i + 1];
       e[i + 1] *= c;

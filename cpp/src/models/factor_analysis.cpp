@@ -31,10 +31,10 @@ class FactorAnalysis final : public LocalMethod {
     varying_ = (deviations_.row() > 0).count();
 
     // The inputs alone set the count: by their rank, or by the share of their variance.
-    factors_ = standardizers_;
-    if (limit.share < 1) factors_.row().setOnes();
-    factors_.row().tail(block.outputs()).setZero();
-    find_principal_components(factors_, limit);
+    column_scales_ = standardizers_;
+    if (limit.share < 1) column_scales_.row().setOnes();
+    column_scales_.row().tail(block.outputs()).setZero();
+    find_principal_components(column_scales_, limit);
     find_principal_components(standardizers_, {principal_.count()});
 
     block.join(standardizers_, z_);
@@ -136,7 +136,7 @@ class FactorAnalysis final : public LocalMethod {
   Table deviations_;
   Table standardizers_;
   Index varying_ = 0;
-  Table factors_;
+  Table column_scales_;
   Table rounding_;
   Table z_;
   Table scratch_;

@@ -40,7 +40,7 @@ double FactorPosterior::compute(const FactorParameters& parameters) {
 
   covariance_.resize(k, k);
   covariance_.matrix().setIdentity();
-  if (!cholesky(lower_)) return -kImpossible;
+  if (!cholesky(lower_)) return std::numeric_limits<double>::infinity();
   for (Table* table : {&map_, &covariance_}) {
     solve_lower(lower_, *table);
     solve_lower_transposed(lower_, *table);

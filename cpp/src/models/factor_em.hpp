@@ -19,7 +19,7 @@ struct FactorParameters {
 /// The posterior of the factors v given the columns z. It inverts only a k × k matrix.
 class FactorPosterior {
  public:
-  /// Returns ln det(I + UᵀΩ⁻¹U).
+  /// Returns ln det(I + UᵀΩ⁻¹U), or infinity if rounding left that matrix without an inverse.
   double compute(const FactorParameters& parameters);
 
   /// E[v | z] = map · z
@@ -57,6 +57,7 @@ class FactorEm {
   double extrapolate(const FactorParameters& start, double longest);
 
   const Table* z_ = nullptr;
+  // Whether a step moves the noise further than plain EM would.
   bool bold_ = true;
   FactorParameters once_;
   FactorParameters twice_;

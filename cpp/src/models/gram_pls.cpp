@@ -11,7 +11,9 @@ namespace {
 // scores are removed from it again.
 constexpr double kShrinkBeforeCleaning = 0.1;
 
-// Where the recipe of score k starts: k overlaps with the earlier scores, then its length.
+// The recipe of score k says how it was made from K v: it holds the k overlaps with the earlier
+// scores that were removed, and then the length that was divided out. The recipes of scores 1, 2,
+// and so on lie one after another.
 Index recipe_start(Index k) { return k * (k + 1) / 2 - 1; }
 
 }  // namespace
@@ -27,8 +29,9 @@ void GramPls::start(const Problem& problem) {
   query_scores_.assign(1, 1.0);
   slopes_.assign(1, mean);
   recipe_.clear();
-  y_length_ = residual_length_ = cleaned_length_ =
-      std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  y_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  residual_length_ = y_length_;
+  cleaned_length_ = y_length_;
   ended_ = false;
   trusted_ = true;
 }
@@ -60,18 +63,21 @@ void GramPls::accept(const double* product) {
   multiply_elements(product, scores_.data(), score, m);
   recipe_.resize(recipe_start(k + 1), 0.0);
   double* recipe = recipe_.data() + recipe_start(k);
-  // In exact arithmetic only the mean and the last score overlap with the new one. They cancel
-  // much of it, so a full pass follows for what rounding left.
-  for (Index j = k - 1; j >= 0; j = j > 0 ? 0 : -1) {
+  const auto remove_score = [&](Index j) {
     recipe[j] = dot(scores_.data(j), score, scores_.stride());
     axpy(-recipe[j], scores_.data(j), score, scores_.stride());
-  }
+  };
+  // In exact arithmetic only the last score and the mean, which is row 0, overlap with the new
+  // score. They cancel much of it, so a full pass follows for what rounding left.
+  if (k > 1) remove_score(k - 1);
+  remove_score(0);
   remove_scores(score, k);
   for (Index j = 0; j < k; ++j) {
     recipe[j] -= overlaps_[j];
     query_score -= recipe[j] * query_scores_[j];
   }
-  const double length = recipe[k] = std::sqrt(squared_norm(score, scores_.stride()));
+  const double length = std::sqrt(squared_norm(score, scores_.stride()));
+  recipe[k] = length;
   trusted_ = length > problem_.least_gain * residual_length_ &&
              length > problem_.least_deviation * std::sqrt(squared_direction);
   ended_ = !trusted_;

@@ -22,7 +22,11 @@ void PrincipalComponents::extract(Table& x, Table& y, const double* rounding, In
   data_.start(x, y, rounding, inputs, input_variance, model);
   if (limit.reached_by(model) || data_.exhausted()) return;
   do {
-    is_wide(x) ? row_products(x, products_) : column_products(x, products_);
+    if (is_wide(x)) {
+      row_products(x, products_);
+    } else {
+      column_products(x, products_);
+    }
     Index count = std::min(limit.count, products_.rows()) - model.count();
     if (limit.share < 1) count = std::min(count, kFirstGuess + model.count());
     eigen_.solve(products_, count);

@@ -10,8 +10,8 @@
 namespace localdr {
 
 bool KdTree::pays_off(Index size, Index dimensions) {
-  // Below the first size a scan is a small part of a local fit. Beyond it, a tree prunes once it
-  // can split every dimension about once.
+  // Scanning fewer points than this is a small part of a local fit. With more, a tree begins to
+  // save work when it is deep enough to split every dimension about once.
   constexpr Index kSmallest = 8192;
   return dimensions <= kMostDimensions &&
          size >= std::max(kSmallest, kLeafSize * static_cast<Index>(std::exp2(dimensions)));

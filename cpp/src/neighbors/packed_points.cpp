@@ -11,7 +11,8 @@ void PackedPoints::append(const double* point) {
   }
   double* target = values_.data() + at(size_, 0);
   for (Index j = 0; j < dimensions_; ++j) target[j * simd::kPadding] = point[j];
-  values_[at(size_++, dimensions_)] = squared_norm(point, dimensions_);
+  values_[at(size_, dimensions_)] = squared_norm(point, dimensions_);
+  ++size_;
 }
 
 void PackedPoints::retire(Index position) {

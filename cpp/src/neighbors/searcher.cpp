@@ -18,6 +18,8 @@ constexpr Index kScanRows = 512;
 constexpr Index kMostTies = 1024;
 // Below this share of ‖q‖, a distance from the product has lost four digits and is recomputed.
 constexpr double kCancellation = 0.01;
+// The few operations that embed a row leave this relative error in its coordinates.
+constexpr double kCoordinateError = 8 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
@@ -99,7 +101,7 @@ void Searcher::take_all_rows(Index i, Neighborhood& out) {
 void Searcher::finish_distances(Index i, Neighborhood& out) const {
   take_root_of_sum(Row(out.distances.data(), out.size()), squared_lengths_[i]);
   const double length = std::sqrt(squared_lengths_[i]);
-  out.rounding = 8 * std::numeric_limits<double>::epsilon() * length;
+  out.rounding = kCoordinateError * length;
   if (out.nearest_distance() >= kCancellation * length) return;
   for (Index j = 0; j < out.size(); ++j) {
     if (out.distances[j] >= kCancellation * length) continue;

@@ -12,6 +12,8 @@ namespace {
 
 // Points taken between looks at whether to prune.
 constexpr Index kSlice = 256;
+// A value is rounded once for each dimension. This allows amply for the steps around that sum.
+constexpr Index kOtherRoundings = 32;
 
 }  // namespace
 
@@ -21,7 +23,8 @@ void Shortlist::start(Index wanted, double squared_query, Index dimensions, Inde
   capacity_ = capacity;
   prune_at_ = 2 * wanted;
   squared_query_ = squared_query;
-  relative_error_ = static_cast<double>(dimensions + 32) * std::numeric_limits<double>::epsilon();
+  relative_error_ =
+      static_cast<double>(dimensions + kOtherRoundings) * std::numeric_limits<double>::epsilon();
   limit_ = std::numeric_limits<double>::max();
   gave_up_ = false;
 }

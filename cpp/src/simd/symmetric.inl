@@ -45,8 +45,9 @@ void symmetric_multiply(ConstRows a, const double* x, double* y, Size n) {
 }
 
 void pair_products(const double* x, double* out, Size n) {
-  for (Size i = 0; i < n; out += ++i) {
+  for (Size i = 0; i < n; ++i) {
     for (Size j = 0; j <= i; j += kWidth) store(out + j, broadcast(x[i]) * load(x + j));
+    out += i + 1;
   }
 }
 
