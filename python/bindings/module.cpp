@@ -5,12 +5,35 @@
 namespace localdr::python {
 namespace {
 
+// Holds the GIL while it lives, on a Python thread that may or may not have released it.
+class GilHeld {
+ public:
+  GilHeld() {
+    PyThreadState* const state = PyGILState_GetThisThreadState();
+    if (!state) sleep_forever();  // The interpreter has gone.
+    was_released_ = py::detail::get_thread_state_unchecked() != state;
+    if (was_released_) call_python([state] { PyEval_RestoreThread(state); });
+  }
+  ~GilHeld() {
+    if (was_released_) PyEval_SaveThread();
+  }
+  GilHeld(const GilHeld&) = delete;
+  GilHeld& operator=(const GilHeld&) = delete;
+
+ private:
+  bool was_released_;
+};
+
 // The callback also lets Python handle Ctrl-C. `report` is borrowed: see keep_alive below.
 Execution make_execution(int n_jobs, py::handle report) {
-  return {n_jobs, [report](Index done, Index total) {
-            const py::gil_scoped_acquire gil;
+  if (report.is_none()) return {n_jobs, nullptr};
+  return {n_jobs, [report](Py_ssize_t done, Py_ssize_t total) {
+            const GilHeld gil;
             if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            if (!report.is_none()) report(done, total);
+            PyObject* result = nullptr;
+            call_python([&] { result = PyObject_CallFunction(report.ptr(), "nn", done, total); });
+            if (!result) throw py::error_already_set();
+            Py_DECREF(result);
             return true;
           }};
 }
@@ -31,6 +54,7 @@ PYBIND11_MODULE(_core, module) {
   py::class_<localdr::Execution>(module, "Execution")
       .def(py::init(&make_execution), "n_jobs"_a, "report"_a, py::keep_alive<1, 3>());
   module.def("build_config", &describe_build);
+  module.def("thread_count", &localdr::thread_count, "n_jobs"_a);
   bind_model_file(module);
   bind_curves(module);
   bind_local_model(module);

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from localdr import _core
+from localdr._execution import thread_count
 
 
 def build_config() -> dict[str, Any]:
@@ -15,7 +16,7 @@ def build_config() -> dict[str, Any]:
         ``version``, ``compiler``, ``eigen``, ``simd`` (the kernels in use), ``simd_available``,
         ``threads`` (what ``n_jobs=-1`` stands for) and ``format_version`` (of model files).
     """
-    return _core.build_config()
+    return _core.build_config() | {"threads": thread_count(-1)}
 
 
 def get_cmake_dir() -> str:

@@ -1,7 +1,11 @@
 """Threads, progress bars and Ctrl-C for one call into the library."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+
+import joblib
 
 from localdr import _arguments, _core
 
@@ -9,14 +13,34 @@ from localdr import _arguments, _core
 _BAR_DELAY_SECONDS = 0.2
 
 
+@cache
+def _allowed_cores() -> int:
+    """This follows a container's CPU quota. It reads files, which is too slow for every call."""
+    return int(joblib.cpu_count())
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """The count to ask the library for, which refuses 0 and caps an absurd one."""
+    count = 1 if n_jobs is None else _arguments.integer("n_jobs", n_jobs, "an integer or None")
+    if count >= 0:
+        return count
+    return max(1, min(_core.thread_count(-1), _allowed_cores()) + 1 + count)
+
+
+def _report_nothing(done: int, total: int) -> None:
+    """Each report lets Python handle Ctrl-C, even if there is no bar to move."""
+
+
 @contextmanager
 def execution(
     n_jobs: int | None, verbose: bool | int = False, label: str = "", rows: int | None = None
 ) -> Iterator[_core.Execution]:
     """`rows` is the total, if several calls share one bar."""
-    threads = 1 if n_jobs is None else _arguments.integer("n_jobs", n_jobs, "an integer or None")
+    threads = thread_count(n_jobs)
     if not verbose:
-        yield _core.Execution(threads, None)
+        # Only the main thread handles signals, so the others need not wait for the GIL to report.
+        is_main = threading.current_thread() is threading.main_thread()
+        yield _core.Execution(threads, _report_nothing if is_main else None)
         return
 
     from tqdm.auto import tqdm  # slow to import, and most calls show no bar

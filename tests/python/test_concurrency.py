@@ -6,22 +6,28 @@ import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 
 import localdr
-from localdr import _batch, _execution
+from localdr import _batch, _core, _execution
 from problems import ESTIMATORS, factor_data
 
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork or signals")
 X, y, QUERIES = factor_data(queries=60)
 
 
-def run_python(code):
+def run_python(code, **variables):
     program = "import os, sys, numpy as np, localdr\nrng = np.random.default_rng(0)\n"
     command = [sys.executable, "-c", program + textwrap.dedent(code)]
     return subprocess.run(
-        command, check=True, text=True, stdout=subprocess.PIPE, timeout=300
+        command,
+        env=os.environ | variables,
+        check=True,
+        text=True,
+        stdout=subprocess.PIPE,
+        timeout=300,
     ).stdout
 
 
@@ -107,9 +113,29 @@ def test_input_converted_in_slices_gives_the_same_result(monkeypatch):
         model.predict(queries)
 
 
-def test_default_thread_count_follows_omp_num_threads(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert localdr.build_config()["threads"] == 1
+def test_omp_num_threads_is_read_once_at_import():
+    # Starting a Dask cluster sets the variable in the client too.
+    code = """
+        before = localdr.build_config()["threads"]
+        os.environ["OMP_NUM_THREADS"] = "{}"
+        print(before, localdr.build_config()["threads"])
+    """
+    assert run_python(code.format(64), OMP_NUM_THREADS="1").split() == ["1", "1"]
+    cores = str(joblib.cpu_count())
+    assert run_python(code.format(1), OMP_NUM_THREADS="").split() == [cores, cores]
+
+
+def test_default_thread_count_follows_the_quota_that_joblib_finds():
+    code = "print(localdr.build_config()['threads'])"
+    assert run_python(code, OMP_NUM_THREADS="", LOKY_MAX_CPU_COUNT="1").split() == ["1"]
+
+
+def test_an_absurd_thread_count_is_capped():
+    assert _core.thread_count(2**31 - 1) <= 4 * os.cpu_count()
+    model = localdr.LWPLS(2).fit(X, y)
+    expected = model.predict(QUERIES)
+    for n_jobs in (10**12, -(10**12)):
+        assert (model.set_params(n_jobs=n_jobs).predict(QUERIES) == expected).all()
 
 
 def test_verbose_shows_a_bar_that_reaches_the_end(monkeypatch, capsys):

@@ -1,8 +1,8 @@
 #include "localdr/build_config.hpp"
 
 #include "io/container.hpp"
+#include "localdr/execution.hpp"
 #include "simd/kernels.hpp"
-#include "support/job.hpp"
 
 namespace localdr {
 

@@ -21,23 +21,38 @@ constexpr std::chrono::milliseconds kReportInterval{50};
 thread_local Job* current_job = nullptr;
 thread_local bool thread_reports = false;  // only the calling thread may run the callback
 
+// More threads than this gain nothing, and each has a workspace of its own.
+constexpr long kMostThreadsPerCore = 4;
+
+long read_thread_limit() noexcept {
+  const char* variable = std::getenv("OMP_NUM_THREADS");
+  return variable ? std::strtol(variable, nullptr, 10) : 0;
+}
+
+// joblib and Dask set this variable before they start a worker. It is read once, when the library
+// is loaded, because Dask also leaves it set in the process that started the workers.
+const long thread_limit = read_thread_limit();
+
+long machine_cores() {
+  static const long cores = std::max(1L, static_cast<long>(std::thread::hardware_concurrency()));
+  return cores;
+}
+
 long usable_cores() {
-  long cores = static_cast<long>(std::thread::hardware_concurrency());
+  long cores = machine_cores();
 #if defined(__linux__)
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
-  // joblib and Dask set this in their workers.
-  const char* variable = std::getenv("OMP_NUM_THREADS");
-  const long limit = variable ? std::strtol(variable, nullptr, 10) : 0;
-  return limit > 0 ? std::min(cores, limit) : cores;
+  return thread_limit > 0 ? std::min(cores, thread_limit) : cores;
 }
 
 }  // namespace
 
 int thread_count(int n_jobs) {
   require(n_jobs != 0, "n_jobs must be a positive count, or -1 for all cores, got 0");
-  return n_jobs > 0 ? n_jobs : static_cast<int>(std::max(1L, usable_cores() + 1 + n_jobs));
+  if (n_jobs < 0) return static_cast<int>(std::max(1L, usable_cores() + 1 + n_jobs));
+  return static_cast<int>(std::min<long>(n_jobs, kMostThreadsPerCore * machine_cores()));
 }
 
 void checkpoint() {

@@ -9,9 +9,6 @@
 
 namespace localdr {
 
-/// The threads that `n_jobs` stands for.
-int thread_count(int n_jobs);
-
 /// Throws `Cancelled` if the job that this thread works for has been cancelled. Any loop that can
 /// run for long calls it; outside a job it does nothing.
 void checkpoint();
