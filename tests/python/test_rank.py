@@ -57,5 +57,5 @@ def test_a_copy_changes_no_full_rank_fit(estimator):
 def test_the_rounding_of_long_sums_adds_no_component(name):
     rng = np.random.default_rng(0)
     x, X = copied_columns(rng, 300_000, 3, 1)
-    model = ESTIMATORS[name](3, n_neighbors=None).fit(X, x[:, 0] + rng.standard_normal(len(x)))
-    assert model.diagnose(X[:3]).n_components.max() == 1
+    y = x[:, 0] + rng.standard_normal(len(x))
+    assert localdr.fit_weighted(X, y, method=name, n_components=3).n_components == 1
