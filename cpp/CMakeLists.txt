@@ -38,7 +38,6 @@ target_include_directories(localdr
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_link_libraries(localdr PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
-set_source_files_properties(src/io/version1/archive.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(src/support/build_config.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCALDR_VERSION=\"${PROJECT_VERSION}\";LOCALDR_EIGEN=\"${Eigen3_VERSION}\";LOCALDR_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 if(MSVC)

@@ -14,7 +14,7 @@ from localdr._arguments import Floats
 from localdr._batch import predict_rows
 from localdr._diagnosis import Diagnosis
 from localdr._execution import execution
-from localdr._local_estimator import LocalEstimator
+from localdr._local_estimator import FactorEstimator, LocalEstimator
 
 
 def _labels(y: Any) -> NDArray[Any]:
@@ -97,3 +97,24 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
         if len(values) != self._model.n_classes or (dtype is not None and dtype.itemsize > 16):
             raise ValueError("its labels do not match its classes")
         self.classes_ = np.array(values, dtype)
+
+
+# A C++ `LocalClassifier` may use any method, and `localdr.load` returns one of these for it.
+
+
+class LWPCRClassifier(LWPLSClassifier):
+    """`LWPLSClassifier` on principal components."""
+
+    _method = "pcr"
+
+
+class LWPCAClassifier(LWPLSClassifier):
+    """`LWPLSClassifier` on joint principal components."""
+
+    _method = "pca"
+
+
+class LWFAClassifier(FactorEstimator, LWPLSClassifier):
+    """`LWPLSClassifier` on factors."""
+
+    _method = "fa"

@@ -9,21 +9,25 @@ import numpy as np
 from localdr import _core
 from localdr._auto import AutoLWPLS
 from localdr._base import Estimator
-from localdr._classifier import LWPLSClassifier
+from localdr._classifier import LWFAClassifier, LWPCAClassifier, LWPCRClassifier, LWPLSClassifier
+from localdr._local_estimator import LocalEstimator
 from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 
-# By the name of the C++ class. A `LocalRegressor` is one of four, by its method.
+# By the name of the C++ class.
 _ESTIMATORS: dict[str, type[Estimator]] = {
     "AutoLWPLS": AutoLWPLS,
-    "LocalClassifier": LWPLSClassifier,
     "OnlineLWPLS": OnlineLWPLS,
     "PrincipalCurve": PrincipalCurve,
     "ReciprocalCurves": ReciprocalCurves,
 }
-_REGRESSORS = {regressor._method: regressor for regressor in (LWPLS, LWPCR, LWPCA, LWFA)}
+# These have one estimator for each method.
+_BY_METHOD: dict[str, tuple[type[LocalEstimator], ...]] = {
+    "LocalRegressor": (LWPLS, LWPCR, LWPCA, LWFA),
+    "LocalClassifier": (LWPLSClassifier, LWPCRClassifier, LWPCAClassifier, LWFAClassifier),
+}
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -41,9 +45,10 @@ def load(path: str | PathLike[str]) -> Any:
     """
     data = _core.read_model_file(fspath(path))
     info = _core.model_info(data)
-    if info.type == "LocalRegressor":
-        model: Any = _core.LocalRegressor(data)
-        kind: type[Estimator] = _REGRESSORS[model.options.method.name]
+    if info.type in _BY_METHOD:
+        model = getattr(_core, info.type)(data)
+        kinds = {kind._method: kind for kind in _BY_METHOD[info.type]}
+        kind: type[Estimator] = kinds[model.options.method.name]
     elif info.type in _ESTIMATORS:
         model, kind = getattr(_core, info.type)(data), _ESTIMATORS[info.type]
     else:

@@ -49,7 +49,7 @@ def local_options(method: str, estimator: Any) -> _core.LocalOptions:
     )
     options.max_samples = check.optional_integer("max_samples", estimator.max_samples)
     options.half_life = check.optional_number("half_life", estimator.half_life)
-    if method == "fa":
+    if hasattr(estimator, "max_iter"):
         options.max_iter = check.integer("max_iter", estimator.max_iter)
         options.tol = check.number("tol", estimator.tol)
     return options
@@ -58,7 +58,7 @@ def local_options(method: str, estimator: Any) -> _core.LocalOptions:
 def local_parameters(options: _core.LocalOptions) -> dict[str, Any]:
     """The reverse of `local_options`."""
     metric = options.metric.name
-    parameters = {
+    return {
         "n_components": options.n_components or options.variance or "auto",
         "n_neighbors": options.n_neighbors,
         "kernel": options.kernel.name,
@@ -69,7 +69,6 @@ def local_parameters(options: _core.LocalOptions) -> dict[str, Any]:
         "extrapolation": options.extrapolation.name,
         "max_samples": options.max_samples,
         "half_life": options.half_life,
+        "max_iter": options.max_iter,
+        "tol": options.tol,
     }
-    if options.method.name == "fa":
-        parameters |= {"max_iter": options.max_iter, "tol": options.tol}
-    return parameters

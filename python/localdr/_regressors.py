@@ -1,8 +1,6 @@
 """The four local regression methods."""
 
-from numpy.typing import ArrayLike
-
-from localdr._local_estimator import LocalRegressor
+from localdr._local_estimator import FactorEstimator, LocalRegressor
 
 
 class LWPLS(LocalRegressor):
@@ -90,7 +88,7 @@ class LWPCA(LocalRegressor):
     _method = "pca"
 
 
-class LWFA(LocalRegressor):
+class LWFA(FactorEstimator, LocalRegressor):
     """Locally weighted factor analysis, by EM. It allows each column its own noise.
 
     Parameters
@@ -115,42 +113,3 @@ class LWFA(LocalRegressor):
     """
 
     _method = "fa"
-
-    def __init__(
-        self,
-        n_components: int | float | str = "auto",
-        *,
-        n_neighbors: int | None = 100,
-        kernel: str = "tricube",
-        bandwidth: float | None = None,
-        metric: str | ArrayLike = "euclidean",
-        metric_components: int = 10,
-        scale: bool = True,
-        extrapolation: str = "fallback",
-        max_samples: int | None = None,
-        half_life: float | None = None,
-        max_iter: int = 1000,
-        tol: float = 1e-10,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_components,
-            n_neighbors=n_neighbors,
-            kernel=kernel,
-            bandwidth=bandwidth,
-            metric=metric,
-            metric_components=metric_components,
-            scale=scale,
-            extrapolation=extrapolation,
-            max_samples=max_samples,
-            half_life=half_life,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
-        self.max_iter = max_iter
-        self.tol = tol
-
-    @property
-    def n_iter_(self) -> int:
-        return max(int(self._fitted().n_iter), 1)

@@ -11,6 +11,8 @@
 
 namespace localdr {
 
+class FittedModel;
+
 /// Row numbers of X. No row may be in both parts.
 struct Split {
   IndexVector train;
@@ -89,7 +91,7 @@ class AutoLWPLS : public Saveable<AutoLWPLS> {
   bool scale() const;
 
   const AutoOptions& options() const { return options_; }
-  bool fitted() const { return state_ != nullptr; }
+  bool fitted() const { return model_ != nullptr; }
   Index n_features() const;
   Index n_outputs() const;
 
@@ -97,11 +99,8 @@ class AutoLWPLS : public Saveable<AutoLWPLS> {
   static AutoLWPLS from_bytes(std::string_view bytes);
 
  private:
-  struct State;
-  const State& state() const;
-
   AutoOptions options_;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<FittedModel> model_;
 };
 
 }  // namespace localdr

@@ -10,6 +10,9 @@
 
 namespace localdr {
 
+class FittedModel;
+class Record;
+
 /// Locally weighted regression: a linear model fitted around each query.
 ///
 /// X has one row a sample, and y one column an output. Bad input throws std::invalid_argument and
@@ -48,7 +51,7 @@ class LocalRegressor : public Saveable<LocalRegressor> {
   LocalModel local_model(const VectorView& x, const Execution& execution = {}) const;
 
   const LocalOptions& options() const { return options_; }
-  bool fitted() const { return state_ != nullptr; }
+  bool fitted() const { return model_ != nullptr; }
   Index n_features() const;
   Index n_outputs() const;
   /// The rows that are stored now.
@@ -62,13 +65,12 @@ class LocalRegressor : public Saveable<LocalRegressor> {
   static LocalRegressor from_bytes(std::string_view bytes);
 
  private:
-  struct State;
-  const State& state() const;
-  template <class MakeRows>
-  LocalRegressor& derive(Index rows, Index cols, const Execution& execution, MakeRows make_rows);
+  friend class LocalClassifier;
+  Record record() const;
+  static LocalRegressor from_record(const Record& record);
 
   LocalOptions options_;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<FittedModel> model_;
 };
 
 }  // namespace localdr

@@ -11,7 +11,7 @@ namespace localdr {
 namespace {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-// Working values are cut off here: their squares, and sums of those, are still finite.
+// Scaled values are cut off here: their squares, and sums of those, are still finite.
 constexpr double kFarthest = 1e100;
 // Training rows stay far inside that, since PLS forms sixth powers.
 constexpr double kFarthestTrainingValue = 1e20;
@@ -25,13 +25,18 @@ bool same_to_rounding(double a, double b) {
   return std::abs(a - b) <= std::max(4 * kEpsilon * std::abs(a), kSmallestSpread);
 }
 
-Table column_medians(const MatrixView& values) {
-  const Index count = std::min(values.rows(), kMedianSample);
+Table column_medians(const MatrixView& values, const VectorView& weights) {
+  std::vector<Index> rows;
+  for (Index i = 0; i < values.rows(); ++i) {
+    if (weights[i] > 0) rows.push_back(i);
+  }
+  const auto n = static_cast<Index>(rows.size());
+  const Index count = std::min(n, kMedianSample);
   Table medians(1, values.cols());
   std::vector<double> sample(count);
   OrderStatistics order;
   for (Index j = 0; j < values.cols(); ++j) {
-    for (Index i = 0; i < count; ++i) sample[i] = values(i * values.rows() / count, j);
+    for (Index i = 0; i < count; ++i) sample[i] = values(rows[i * n / count], j);
     medians(0, j) = order.smallest(sample.data(), count, count / 2);
   }
   return medians;
@@ -40,10 +45,12 @@ Table column_medians(const MatrixView& values) {
 }  // namespace
 
 Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool standardize)
-    : origin_(column_medians(values)), spreads_(1, values.cols()), standardize_(standardize) {
+    : origin_(column_medians(values, weights)),
+      spreads_(1, values.cols()),
+      standardize_(standardize) {
   const auto for_each_row = [&](auto visit) {
     for (Index i = 0; i < values.rows(); ++i) {
-      visit(i, values.row(i).array() - origin_.row());
+      if (weights[i] > 0) visit(i, values.row(i).array() - origin_.row());
       if (i % kRowsPerCheckpoint == 0) checkpoint();
     }
   };
@@ -67,9 +74,11 @@ Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool stand
   set_units();
 }
 
-Scaling::Scaling(Reader& reader, Index cols)
-    : origin_(reader.table(1, cols)), spreads_(reader.table(1, cols)), standardize_(reader.flag()) {
-  Reader::check(
+Scaling::Scaling(const Record& record, Index cols)
+    : origin_(record.table("origin", 1, cols)),
+      spreads_(record.table("spreads", 1, cols)),
+      standardize_(record.flag("standardize")) {
+  require_intact(
       (origin_.row().abs() <= kLargestValue).all() &&
           (spreads() == 0 || (spreads() >= kSmallestSpread && spreads() <= 2 * kLargestValue))
               .all(),
@@ -77,10 +86,8 @@ Scaling::Scaling(Reader& reader, Index cols)
   set_units();
 }
 
-void Scaling::write(Writer& writer) const {
-  writer.matrix(origin_.matrix());
-  writer.matrix(spreads_.matrix());
-  writer.flag(standardize_);
+Record Scaling::record() const {
+  return Record().set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
 }
 
 void Scaling::set_units() {

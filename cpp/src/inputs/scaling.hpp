@@ -3,28 +3,30 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/version1/archive.hpp"
+#include "io/record.hpp"
 #include "linalg/table.hpp"
 
 namespace localdr {
 
 /// The nearest finite number.
-inline double finite(double value) {
+inline double clamp_to_finite(double value) {
   return std::clamp(value, std::numeric_limits<double>::lowest(),
                     std::numeric_limits<double>::max());
 }
 
-/// The map from the original units to the ones that the library works in. Even without
+/// The map from the original units to the scaled units that fits work in. Even without
 /// standardising, it divides all columns by one power of two, so that no square overflows.
 /// A constant column maps to zero, which removes it from every distance and fit.
 class Scaling {
  public:
   Scaling() = default;
+  /// It does not look at rows of weight 0.
   Scaling(const MatrixView& values, const VectorView& weights, bool standardize);
-  Scaling(Reader& reader, Index cols);
-  void write(Writer& writer) const;
+  Scaling(const Record& record, Index cols);
+  Record record() const;
 
   Index cols() const { return origin_.cols(); }
+  bool standardizes() const { return standardize_; }
   bool varies(Index col) const { return factors_(0, col) > 0; }
 
   /// out = (row − anchor) ∘ factors, cut off far beyond any data so that later sums stay finite.
@@ -39,14 +41,14 @@ class Scaling {
   const Table& origin() const { return origin_; }
   /// The weighted standard deviation. It and the next two are zero for a constant column.
   ConstRow spreads() const { return spreads_.row(); }
-  /// One working unit in the original units, and its inverse.
+  /// One scaled unit in the original units, and its inverse.
   ConstRow units() const { return units_.row(); }
   const Table& factors() const { return factors_; }
-  /// One working unit in the units that the user asked for: 1 when standardising.
+  /// One scaled unit in the units that the user asked for: 1 when standardising.
   double common_unit() const { return common_unit_; }
 
   /// The rounding error to expect in each column of values around `anchor`, given their mean
-  /// offset from it and their variance in working units. Zero where they do not vary.
+  /// offset from it and their variance in scaled units. Zero where they do not vary.
   void rounding(const double* anchor, const double* means, const double* variances,
                 double* out) const;
 

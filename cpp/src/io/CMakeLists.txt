@@ -3,8 +3,8 @@ target_sources(localdr PRIVATE
   container.cpp
   model_file.cpp
   record.cpp
-  version1/archive.cpp
   version1/curves.cpp
+  version1/intervals.cpp
   version1/online.cpp
   version1/readers.cpp
   version1/regression.cpp

@@ -79,7 +79,7 @@ Matrix ByteReader::matrix() { return all_finite(matrix_with_gaps()); }
 
 Matrix ByteReader::matrix_with_gaps() {
   // An empty matrix may still be wide, but not so wide that a sum of sizes overflows.
-  constexpr Index kLongestSide = Index{1} << 30;
+  constexpr Index kLongestSide = 2'000'000'000;
   const Index rows = integer(0, kLongestSide);
   return any_numbers(rows, integer(0, kLongestSide));
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "linalg/gram_schmidt.hpp"
+#include "linalg/products.hpp"
 
 namespace localdr {
 
@@ -60,10 +61,9 @@ double LatentModel::t2(const double* scores, Index components) const {
   return total;
 }
 
-void LatentModel::slopes(Index components, simd::Rows out) const {
-  simd::kernels().linear.multiply(output_loadings.left_transposed(), rotations.right(), out,
-                                  output_loadings.cols(), rotations.cols(), components,
-                                  simd::Store::kAssign);
+void LatentModel::slopes(Index components, Table& out, Index first_row) const {
+  multiply_into(transposed(rows_of(output_loadings, 0, components)),
+                rows_of(rotations, 0, components), out, first_row);
 }
 
 }  // namespace localdr

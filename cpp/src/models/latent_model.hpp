@@ -6,7 +6,7 @@
 
 namespace localdr {
 
-/// What every method produces, for centred x and y. Each table has one row a component.
+/// What every method produces, for centered x and y. Each table has one row a component.
 ///
 ///     scores t = rotations · x,    ŷ = output_loadingsᵀ t,    x̂ = loadingsᵀ t
 struct LatentModel {
@@ -39,11 +39,11 @@ struct LatentModel {
   /// Sets `score_variances` and `whitening` from the scores of the rows of a weighted block.
   void measure_scores(const Table& x, Table& workspace);
 
-  /// The squared Mahalanobis distance from the centre of the first `components` scores.
+  /// The squared Mahalanobis distance from the center of the first `components` scores.
   double t2(const double* scores, Index components) const;
 
-  /// The slopes of the first `components` components, one row an output.
-  void slopes(Index components, simd::Rows out) const;
+  /// The slopes of the first `components` components, one row an output from `first_row` on.
+  void slopes(Index components, Table& out, Index first_row = 0) const;
 };
 
 }  // namespace localdr

@@ -1,5 +1,6 @@
 #include "models/method.hpp"
 
+#include <array>
 #include <numeric>
 
 #include "support/validation.hpp"
@@ -22,18 +23,30 @@ bool ComponentLimit::reached_by(const LatentModel& model) const {
          std::accumulate(model.explained.begin(), model.explained.end(), kRounding) >= share;
 }
 
-std::unique_ptr<LocalMethod> make_method(const ModelOptions& options) {
-  switch (options.method) {
-    case Method::kPls:
-      return make_pls();
-    case Method::kPcr:
-      return make_pcr();
-    case Method::kPca:
-      return make_joint_pca();
-    case Method::kFa:
-      return make_factor_analysis(options.max_iter, options.tol);
-  }
-  refuse("unknown method");
+const MethodTraits& traits_of(Method method) {
+  static const auto all = [] {
+    MethodTraits pls{[](const ModelOptions&) { return make_pls(); }};
+    pls.follows_y = true;
+
+    const MethodTraits pcr{[](const ModelOptions&) { return make_pcr(); }};
+
+    MethodTraits pca{[](const ModelOptions&) { return make_joint_pca(); }};
+    pca.block_copies = 2;
+
+    // Factor analysis refits for each count, and takes hundreds of times as long as PLS.
+    MethodTraits fa{[](const ModelOptions& o) { return make_factor_analysis(o.max_iter, o.tol); }};
+    fa.unitless_scores = true;
+    fa.block_copies = 2;
+    fa.first_counts = {1, 2, 3, 5, 8, 12};
+    fa.steps_per_round = 2;
+    fa.most_components = 24;
+    fa.most_tested = 64;
+    fa.most_folds = 3;
+
+    return std::array{pls, pcr, pca, fa};  // in the order of `Method`
+  }();
+  require(method >= Method::kPls && method <= kLastMethod, "unknown method");
+  return all[static_cast<std::size_t>(method)];
 }
 
 }  // namespace localdr

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "localdr/local_model.hpp"
 #include "models/latent_model.hpp"
 
 namespace localdr {
 
-/// Rows centred by their weighted means and multiplied by √w, with Σw = 1. Plain products of these
+/// Rows centered by their weighted means and multiplied by √w, with Σw = 1. Plain products of these
 /// are the weighted ones: xᵀx is Cxx.
 struct WeightedBlock {
   /// One row a sample.
@@ -58,7 +59,31 @@ class LocalMethod {
   virtual const FactorSummary* factors() const { return nullptr; }
 };
 
-std::unique_ptr<LocalMethod> make_method(const ModelOptions& options);
+/// All that differs between the methods, besides the fit itself. The defaults suit a quick method
+/// that gives every count from one pass.
+struct MethodTraits {
+  std::unique_ptr<LocalMethod> (*make)(const ModelOptions&) = nullptr;
+  /// Whether it is PLS, which can be had from stored products and has variable importances.
+  bool follows_y = false;
+  /// Whether its scores have unit variance, rather than the units of the inputs.
+  bool unitless_scores = false;
+  /// How many copies of its block it holds.
+  Index block_copies = 1;
+
+  /// The counts that a search tries first. Spectra seldom need more.
+  std::vector<Index> first_counts{1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                  11, 12, 13, 14, 15, 16, 17, 18, 19, 20};
+  /// Each later round doubles the largest count, in this many steps, up to `most_components`.
+  Index steps_per_round = 5;
+  Index most_components = 160;
+  /// The held-out local fits, and the folds of a global one, that a search can afford.
+  Index most_tested = 400;
+  Index most_folds = 10;
+};
+
+constexpr Method kLastMethod = Method::kFa;
+
+const MethodTraits& traits_of(Method method);
 
 std::unique_ptr<LocalMethod> make_pls();
 std::unique_ptr<LocalMethod> make_pcr();

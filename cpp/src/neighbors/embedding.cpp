@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/symmetric_eigen.hpp"
+#include "linalg/decompositions.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -35,15 +35,13 @@ Table square_root(const MatrixView& matrix) {
         balanced(i, j) = balanced(j, i) = (matrix(i, j) / size + matrix(j, i) / size) / 2;
     }
   }
-  SymmetricEigen eigen;
-  eigen.solve(balanced, p);
-  require(eigen.value(p - 1) >= -kMatrixTolerance * eigen.value(0),
+  const auto [values, vectors] = leading_eigenpairs(balanced, p);
+  require(values[p - 1] >= -kMatrixTolerance * values[0],
           "metric must be positive semi-definite, but it has a negative eigenvalue");
   Index rank = 0;
-  while (rank < p && eigen.value(rank) > kNullEigenvalue * eigen.value(0)) ++rank;
+  while (rank < p && values[rank] > kNullEigenvalue * values[0]) ++rank;
   Table root(rank, p);
-  for (Index i = 0; i < rank; ++i)
-    root.row(i) = std::sqrt(eigen.value(i)) * eigen.vectors().row(i) * roots;
+  for (Index i = 0; i < rank; ++i) root.row(i) = std::sqrt(values[i]) * vectors.row(i) * roots;
   return root;
 }
 
@@ -84,21 +82,21 @@ Embedding Embedding::quadratic_form(const Scaling& scaling, const MatrixView& ma
   return linear(scaling, std::move(map), widest);
 }
 
-Embedding::Embedding(Reader& reader, const Scaling& scaling)
-    : Embedding(reader.choice(Kind::kLinear), scaling) {
+Embedding::Embedding(const Record& record, const Scaling& scaling)
+    : Embedding(record.choice("kind", Kind::kLinear), scaling) {
   if (kind_ != Kind::kLinear) return;
-  unit_ = reader.number();
-  map_ = reader.table(Reader::kAny, scaling.cols());
-  Reader::check(unit_ > 0 && map_.rows() > 0 && map_.rows() <= scaling.cols() &&
-                    map_.matrix().cwiseAbs().maxCoeff() <= 1,
-                "its metric is out of range");
+  unit_ = record.number("unit");
+  map_ = record.table("map", Record::kAny, scaling.cols());
+  require_intact(unit_ > 0 && map_.rows() > 0 && map_.rows() <= scaling.cols() &&
+                     map_.matrix().cwiseAbs().maxCoeff() <= 1,
+                 "its metric is out of range");
 }
 
-void Embedding::write(Writer& writer) const {
-  writer.choice(kind_);
-  if (kind_ != Kind::kLinear) return;
-  writer.number(unit_);
-  writer.matrix(map_.matrix());
+Record Embedding::record() const {
+  Record record;
+  record.set("kind", kind_);
+  if (kind_ == Kind::kLinear) record.set("unit", unit_).set("map", map_);
+  return record;
 }
 
 Index Embedding::dimensions() const {

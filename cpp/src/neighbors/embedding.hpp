@@ -12,18 +12,18 @@ class Embedding {
   static Embedding euclidean(const Scaling& scaling);
   /// d² = 2(1 − r) between the original rows, over the columns that vary.
   static Embedding correlation(const Scaling& scaling);
-  /// d = unit · ‖map (x − q)‖ for x and q in working units.
+  /// d = unit · ‖map (x − q)‖ for x and q in scaled units.
   static Embedding linear(const Scaling& scaling, Table map, double unit = 1);
   /// d² = (x − q)ᵀ D (x − q) in the original units. Refuses a D that is not positive semi-definite.
   static Embedding quadratic_form(const Scaling& scaling, const MatrixView& matrix);
 
-  Embedding(Reader& reader, const Scaling& scaling);
-  void write(Writer& writer) const;
+  Embedding(const Record& record, const Scaling& scaling);
+  Record record() const;
 
   Index dimensions() const;
   /// The metric's distance between points whose coordinates are 1 apart.
   double unit() const { return unit_; }
-  /// Whether the coordinates are the working units themselves.
+  /// Whether the coordinates are the scaled units themselves.
   bool is_euclidean() const { return kind_ == Kind::kEuclidean; }
 
   /// Equal rows get equal coordinates, bit for bit.

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "linalg/table.hpp"
+#include "linalg/products.hpp"
+#include "neighbors/distance_kernels.hpp"
 
 namespace localdr {
 namespace {
@@ -32,7 +33,7 @@ class Weigher {
     const double radius = bandwidth * d_.maxCoeff();
     if (!(neighborhood_.tied_with(nearest_) < radius) || !invertible(radius)) return false;
     w_ = d_;
-    simd::kernels().neighbors.tricube(w_.data(), 1 / radius, n_);
+    apply_tricube(w_, radius);
     return true;
   }
 
@@ -40,7 +41,7 @@ class Weigher {
     const double width = bandwidth ? *bandwidth : kGaussianShareOfFarthest * d_.maxCoeff();
     if (!resolved(width, nearest_)) return false;
     w_ = (nearest_ - d_) * (1 / width) * (d_ + nearest_) * (0.5 / width);
-    exponentiate();
+    exponentiate_negatives(w_);
     return true;
   }
 
@@ -73,11 +74,9 @@ class Weigher {
   bool decay(double bandwidth, double deviation) {
     if (!resolved(deviation, nearest_) || !resolved(bandwidth * deviation, nearest_)) return false;
     w_ = (nearest_ - d_) * (1 / (bandwidth * deviation));
-    exponentiate();
+    exponentiate_negatives(w_);
     return true;
   }
-
-  void exponentiate() { simd::kernels().linear.exp(w_.data(), n_); }
 
   const Neighborhood& neighborhood_;
   const Index n_;

@@ -26,8 +26,4 @@ void NeighborIndex::append(const MatrixView& rows) {
   }
 }
 
-void NeighborIndex::retire_before(Index row) {
-  for (; first_row_ < row; ++first_row_) points_.retire(tree_.position_of(first_row_));
-}
-
 }  // namespace localdr

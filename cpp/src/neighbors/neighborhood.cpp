@@ -19,13 +19,6 @@ void Neighborhood::keep_nearest(Index count, OrderStatistics& order) {
   distances.resize(kept);
 }
 
-void Neighborhood::remove(Index row) {
-  const auto found = std::find(rows.begin(), rows.end(), row);
-  if (found == rows.end()) return;
-  distances.erase(distances.begin() + (found - rows.begin()));
-  rows.erase(found);
-}
-
 double Neighborhood::nearest_distance() const {
   return ConstRow(distances.data(), size()).minCoeff();
 }

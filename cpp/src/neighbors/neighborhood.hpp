@@ -22,7 +22,6 @@ struct Neighborhood {
 
   /// Keeps the `count` nearest rows and those tied with the last.
   void keep_nearest(Index count, OrderStatistics& order);
-  void remove(Index row);
 
   double nearest_distance() const;
   Index heaviest() const;

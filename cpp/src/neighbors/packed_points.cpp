@@ -1,5 +1,6 @@
 #include "neighbors/packed_points.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace localdr {
@@ -7,16 +8,14 @@ namespace localdr {
 void PackedPoints::append(const double* point) {
   if (size_ % simd::kPadding == 0) {
     values_.resize(values_.size() + (dimensions_ + 1) * simd::kPadding);
-    for (Index lane = 0; lane < simd::kPadding; ++lane) retire(size_ + lane);
+    // The unused end of the last panel is infinitely far from every query.
+    std::fill_n(&values_[at(size_, dimensions_)], simd::kPadding,
+                std::numeric_limits<double>::infinity());
   }
   double* target = values_.data() + at(size_, 0);
   for (Index j = 0; j < dimensions_; ++j) target[j * simd::kPadding] = point[j];
   values_[at(size_, dimensions_)] = squared_norm(point, dimensions_);
   ++size_;
-}
-
-void PackedPoints::retire(Index position) {
-  values_[at(position, dimensions_)] = std::numeric_limits<double>::infinity();
 }
 
 double PackedPoints::squared_distance(Index position, const double* query) const {

@@ -16,8 +16,6 @@ class PackedPoints {
 
   void reserve(Index size) { values_.reserve(padded(size) * (dimensions_ + 1)); }
   void append(const double* point);
-  /// Puts a point infinitely far from every query. The unused end of the last panel is so too.
-  void retire(Index position);
 
   double operator()(Index position, Index dimension) const {
     return values_[at(position, dimension)];
@@ -25,14 +23,12 @@ class PackedPoints {
   /// From the differences, which keeps the digits that the product loses on near points.
   double squared_distance(Index position, const double* query) const;
 
-  /// The points from `first` on, which is a multiple of kPadding, as the columns of a matrix.
-  simd::Panels columns(Index first) const {
-    return {values_.data() + at(first, 0), simd::kPadding, (dimensions_ + 1) * simd::kPadding};
-  }
   /// `count` points from `first` on, which is a multiple of kPadding, one a column.
   RightFactor coordinates(Index first, Index count) const {
     assert(first == padded(first) && first + count <= padded(size_));
-    return {columns(first), dimensions_, count};
+    return {{values_.data() + at(first, 0), simd::kPadding, (dimensions_ + 1) * simd::kPadding},
+            dimensions_,
+            count};
   }
   /// The same above a row of their squared lengths. `count` too is a multiple of kPadding.
   RightFactor coordinates_and_lengths(Index first, Index count) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "neighbors/distance_kernels.hpp"
 #include "support/job.hpp"
@@ -23,11 +24,12 @@ constexpr double kCoordinateError = 8 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
-void Searcher::start(const MatrixView& queries, Index wanted) {
+void Searcher::start(const MatrixView& queries, Index wanted, RowFilter filter) {
   const PackedPoints& points = index_.points();
   const Index count = queries.rows();
   const Index d = points.dimensions();
   wanted_ = wanted;
+  filter_ = std::move(filter);
   index_.embedding().apply(queries, coordinates_, values_);
   factors_.resize(count, d + 1);
   squared_lengths_.resize(count);
@@ -37,12 +39,16 @@ void Searcher::start(const MatrixView& queries, Index wanted) {
     squared_lengths_[i] = squared_norm(coordinates_.data(i), d);
   }
 
-  if (wanted_ < index_.live_rows()) {
+  if (wanted_ < index_.size()) {
     if (static_cast<Index>(lists_.size()) < count) lists_.resize(count);
     scan(0, count, lists_.data(), wanted + kMostTies);
   } else {
     multiply(factors_, points.coordinates_and_lengths(0, padded(points.size())), values_);
   }
+}
+
+void Searcher::repeat(Index i) {
+  if (wanted_ < index_.size()) scan(i, 1, &lists_[i], wanted_ + kMostTies);
 }
 
 void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capacity) {
@@ -51,13 +57,17 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
     multiply(rows_of(factors_, query, queries), points.coordinates_and_lengths(begin, end - begin),
              values_);
   };
+  const auto admits = [this](Index query) -> std::function<bool(Index)> {
+    if (!filter_) return nullptr;
+    return [this, query](Index position) { return filter_(query, index_.tree().row_at(position)); };
+  };
   for (Index i = 0; i < count; ++i) {
     const Index query = first_query + i;
     Shortlist& list = lists[i];
     list.start(wanted_, squared_lengths_[query], points.dimensions(), capacity);
     index_.tree().visit(coordinates_.data(query), list.reach(), [&](Index begin, Index end) {
       find_values(query, 1, begin, end);
-      list.offer(values_.data(), end - begin, begin, order_);
+      list.offer(values_.data(), end - begin, begin, admits(query), order_);
       return list.gave_up() ? -1 : list.reach();
     });
   }
@@ -65,13 +75,14 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
   for (Index begin = index_.tree().size(); begin < size; begin += kScanRows) {
     const Index end = std::min(begin + kScanRows, size);
     find_values(first_query, count, begin, end);
-    for (Index i = 0; i < count; ++i) lists[i].offer(values_.data(i), end - begin, begin, order_);
+    for (Index i = 0; i < count; ++i)
+      lists[i].offer(values_.data(i), end - begin, begin, admits(first_query + i), order_);
     if (end < size) checkpoint();
   }
 }
 
 void Searcher::neighbors(Index i, Neighborhood& out) {
-  wanted_ < index_.live_rows() ? take_shortlist(i, out) : take_all_rows(i, out);
+  wanted_ < index_.size() ? take_shortlist(i, out) : take_all_rows(i, out);
   finish_distances(i, out);
 }
 
@@ -80,7 +91,7 @@ void Searcher::take_shortlist(Index i, Neighborhood& out) {
   list->prune(order_);
   if (list->gave_up()) {
     list = &long_list_;
-    scan(i, 1, list, index_.live_rows());
+    scan(i, 1, list, index_.size());
     list->prune(order_);
   }
   out.distances.assign(list->values(), list->values() + list->size());
@@ -89,13 +100,18 @@ void Searcher::take_shortlist(Index i, Neighborhood& out) {
 }
 
 void Searcher::take_all_rows(Index i, Neighborhood& out) {
-  const Index first = index_.first_row();
-  out.rows.resize(index_.live_rows());
-  std::iota(out.rows.begin(), out.rows.end(), first);
-  out.distances.assign(values_.data(i) + first, values_.data(i) + first + out.size());
-  for (Index row = first; row < index_.tree().size(); ++row) {
-    out.distances[row - first] = values_(i, index_.tree().position_of(row));
+  out.rows.resize(index_.size());
+  std::iota(out.rows.begin(), out.rows.end(), 0);
+  out.distances.assign(values_.data(i), values_.data(i) + out.size());
+  if (!filter_ && index_.tree().size() == 0) return;
+  Index kept = 0;
+  for (Index row = 0; row < index_.size(); ++row) {
+    out.rows[kept] = row;
+    out.distances[kept] = values_(i, index_.tree().position_of(row));
+    kept += !filter_ || filter_(i, row) ? 1 : 0;
   }
+  out.rows.resize(kept);
+  out.distances.resize(kept);
 }
 
 void Searcher::finish_distances(Index i, Neighborhood& out) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "neighbors/neighbor_index.hpp"
@@ -8,6 +9,9 @@
 
 namespace localdr {
 
+/// Whether a query, by its place in the batch, may have a row as a neighbour. Unset, all may.
+using RowFilter = std::function<bool(Index query, Index row)>;
+
 /// One thread's exact search. It takes queries in blocks, so that each pass over the training rows
 /// serves many of them.
 class Searcher {
@@ -15,7 +19,9 @@ class Searcher {
   explicit Searcher(const NeighborIndex& index) : index_(index) {}
 
   /// Looks for each query's `wanted` nearest rows.
-  void start(const MatrixView& queries, Index wanted);
+  void start(const MatrixView& queries, Index wanted, RowFilter filter = {});
+  /// Searches for query `i` again, after the filter has changed its mind.
+  void repeat(Index i);
 
   /// The rows and distances for query `i`: the nearest, and any that may be tied with the last.
   void neighbors(Index i, Neighborhood& out);
@@ -28,6 +34,7 @@ class Searcher {
 
   const NeighborIndex& index_;
   Index wanted_ = 0;
+  RowFilter filter_;
   Table coordinates_;
   Table factors_;  // [−2q, 1] for each query
   Table values_;

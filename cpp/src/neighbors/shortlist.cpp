@@ -29,14 +29,22 @@ void Shortlist::start(Index wanted, double squared_query, Index dimensions, Inde
   gave_up_ = false;
 }
 
-void Shortlist::offer(const double* values, Index count, Index first, OrderStatistics& order) {
+void Shortlist::offer(const double* values, Index count, Index first,
+                      const std::function<bool(Index)>& admits, OrderStatistics& order) {
   for (Index start = 0; start < count && !gave_up_; start += kSlice) {
     if (size_ + kSlice > static_cast<Index>(values_.size())) {
       values_.resize(std::max(size_, prune_at_) + kSlice);
       positions_.resize(values_.size());
     }
-    size_ += collect_at_most(values + start, std::min(kSlice, count - start), limit_, first + start,
-                             &values_[size_], &positions_[size_]);
+    const Index end =
+        size_ + collect_at_most(values + start, std::min(kSlice, count - start), limit_,
+                                first + start, &values_[size_], &positions_[size_]);
+    if (!admits) size_ = end;
+    for (Index i = size_; i < end; ++i) {
+      values_[size_] = values_[i];
+      positions_[size_] = positions_[i];
+      size_ += admits(positions_[i]) ? 1 : 0;
+    }
     if (size_ >= prune_at_) prune(order);
   }
 }

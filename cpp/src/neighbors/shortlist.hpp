@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "support/order_statistics.hpp"
@@ -13,8 +14,10 @@ class Shortlist {
   /// It gives up if ties make it keep more than `capacity` points.
   void start(Index wanted, double squared_query, Index dimensions, Index capacity);
 
-  /// Considers the points from position `first` on. `count` is a multiple of kPadding.
-  void offer(const double* values, Index count, Index first, OrderStatistics& order);
+  /// Considers the points from position `first` on. `count` is a multiple of kPadding. If
+  /// `admits` is set, it is asked about the position of each point that is near enough.
+  void offer(const double* values, Index count, Index first,
+             const std::function<bool(Index)>& admits, OrderStatistics& order);
   /// Drops the points that can no longer be among the nearest.
   void prune(OrderStatistics& order);
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <utility>
 
 #include "localdr/execution.hpp"
 
@@ -48,17 +49,34 @@ class Job {
   std::chrono::steady_clock::time_point last_report_;
 };
 
+/// Marks this thread as one of several in a loop, for as long as it lives.
+class SharedLoop {
+ public:
+  explicit SharedLoop(bool shared) : outer_(std::exchange(running, running || shared)) {}
+  ~SharedLoop() { running = outer_; }
+  SharedLoop(const SharedLoop&) = delete;
+  SharedLoop& operator=(const SharedLoop&) = delete;
+
+  static inline thread_local bool running = false;
+
+ private:
+  const bool outer_;
+};
+
 /// Covers [0, count) in chunks of `chunk`, whose bounds do not depend on the thread count.
 /// Each thread calls `make_worker()` once, and the result with (begin, end) for each of its chunks.
-/// Starting a thread costs about 20 µs, so a chunk should take longer than that.
+/// Starting a thread costs about 20 µs, so a chunk should take longer than that. A loop inside
+/// one that already has several threads starts no more.
 template <class MakeWorker>
 void parallel_for(Job& job, Index count, Index chunk, MakeWorker make_worker,
                   Index max_threads = Eigen::NumTraits<Index>::highest()) {
   const Index chunks = (count + chunk - 1) / chunk;
   if (chunks == 0) return;
+  if (SharedLoop::running) max_threads = 1;
   const Index threads = std::clamp<Index>(std::min(chunks, max_threads), 1, job.threads());
   std::atomic<Index> next{0};
   job.run(static_cast<int>(threads), [&] {
+    const SharedLoop loop(threads > 1);
     auto worker = make_worker();
     for (Index begin = next.fetch_add(chunk); begin < count; begin = next.fetch_add(chunk)) {
       checkpoint();

@@ -1,0 +1,195 @@
+#include "regression/diagnostics/error_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace localdr {
+namespace {
+
+// A clue that is usually below this, in scaled units, is rounding error.
+constexpr double kLeastClue = 1e-11;
+// The rest of the clues' weights is shared equally, since under drift any of them may be the one
+// that notices.
+constexpr double kLearnedShare = 0.3;
+constexpr int kWeightSteps = 40;
+// A part's neighbours keep some weight, even if it holds nearly all.
+constexpr double kLeastShare = 1e-100;
+
+std::vector<Index> rising_order(const Vector& values) {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return values[a] < values[b]; });
+  return order;
+}
+
+double level_of(const Targets& targets, double y) {
+  return targets.difference(y, targets.scaling.origin()(0, 0));
+}
+
+}  // namespace
+
+ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> tested,
+                       const RowArray& shares, const CrossFit& cross_fit)
+    : tested_(std::move(tested)),
+      shares_(shares.max(kLeastShare).transpose()),
+      errors_(cross_fit.errors),
+      levels_(errors_) {
+  const Targets& targets = context.set.targets;
+  for (Index i = 0; i < levels_.size(); ++i)
+    levels_[i] += level_of(targets, *targets.y.row(tested_[i]));
+  index_tested_rows(context.set.x.rows());
+
+  const Matrix held_out =
+      clues(job, context, context.set.x.select(tested_), levels_, cross_fit.spreads,
+            [&](Index i, Index other) { return cross_fit.parts[i] != cross_fit.parts[other]; });
+  usual_ = held_out.transpose().lazyProduct(shares_);
+  usual_ = (usual_.array() > kLeastClue).select(usual_, 0.0);
+  const Matrix guesses = variances(held_out);
+  learn_weights(guesses);
+
+  const Vector ratios = errors_.array().abs() / guesses.lazyProduct(clue_weights_).array().sqrt();
+  const std::vector<Index> order = rising_order(ratios);
+  ratios_ = ratios(order);
+  ratio_shares_ = shares_(order);
+  std::partial_sum(ratio_shares_.begin(), ratio_shares_.end(), ratio_shares_.begin());
+}
+
+ErrorModel::ErrorModel(const Record& record, const Samples& samples)
+    : tested_(record.integers("tested", Record::kAny, 0, samples.end() - 1)),
+      shares_(record.vector("shares", size_of(tested_))),
+      errors_(record.vector("errors", shares_.size())),
+      levels_(record.vector("levels", shares_.size())),
+      errors_nearby_(record.integer("errors_nearby", 1)),
+      errors_at_level_(record.integer("errors_at_level", 1)),
+      rows_for_distance_(record.integer("rows_for_distance", 1)),
+      least_variance_(record.number("least_variance")),
+      usual_(record.vector("usual", kClues)),
+      clue_weights_(record.vector("clue_weights", kClues)),
+      ratios_(record.vector("ratios", shares_.size())),
+      ratio_shares_(record.vector("ratio_shares", shares_.size())) {
+  require_intact(!tested_.empty() && shares_.minCoeff() > 0 && std::abs(shares_.sum() - 1) < 1e-6 &&
+                     least_variance_ > 0 && clue_weights_.minCoeff() >= 0 &&
+                     ratios_.minCoeff() >= 0,
+                 "its held-out errors are out of range");
+  index_tested_rows(samples.end());
+}
+
+Record ErrorModel::record() const {
+  Record record;
+  record.set("tested", tested_)
+      .set("shares", shares_)
+      .set("errors", errors_)
+      .set("levels", levels_);
+  record.set("errors_nearby", errors_nearby_).set("errors_at_level", errors_at_level_);
+  record.set("rows_for_distance", rows_for_distance_).set("least_variance", least_variance_);
+  record.set("usual", usual_).set("clue_weights", clue_weights_);
+  return record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
+}
+
+void ErrorModel::index_tested_rows(Index rows) {
+  by_level_ = rising_order(levels_);
+  place_of_row_.assign(rows, -1);
+  for (Index i = 0; i < size_of(tested_); ++i) place_of_row_[tested_[i]] = i;
+}
+
+// The errors of the nearest rows, the distance to them, the errors at similar predictions, how far
+// the prediction is from the median of y, and how much the members disagree.
+Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& queries,
+                         const Vector& levels, const Vector& spreads,
+                         const RowFilter& counts) const {
+  Matrix result(queries.rows(), kClues);
+  const RowFilter is_tested = [&](Index i, Index row) {
+    return place_of_row_[row] >= 0 && (!counts || counts(i, place_of_row_[row]));
+  };
+  const auto read_clues = [&](Index i, Neighborhood& nearby) {
+    double total = 0;
+    double share = 0;
+    for (const Index row : nearby.rows) {
+      total += shares_[place_of_row_[row]] * std::abs(errors_[place_of_row_[row]]);
+      share += shares_[place_of_row_[row]];
+    }
+    OrderStatistics order;
+    nearby.keep_nearest(rows_for_distance_, order);
+    result.row(i) << total / share, as_vector(nearby.distances).mean(),
+        mean_error_at_level(levels[i], [&](Index other) { return !counts || counts(i, other); }),
+        std::abs(levels[i]), spreads[i];
+  };
+  weigh_queries(job, context.euclidean(), {errors_nearby_, Kernel::kUniform, {}}, queries,
+                is_tested, read_clues);
+  return result;
+}
+
+// Walks outwards from the level, and takes in all that are tied with the last.
+double ErrorModel::mean_error_at_level(double level,
+                                       const std::function<bool(Index)>& counts) const {
+  const auto gap = [&](auto place) { return std::abs(levels_[*place] - level); };
+  auto above = std::partition_point(by_level_.begin(), by_level_.end(),
+                                    [&](Index i) { return levels_[i] < level; });
+  auto below = std::make_reverse_iterator(above);
+  double total = 0;
+  double share = 0;
+  double reach = 0;
+  for (Index taken = 0; above != by_level_.end() || below != by_level_.rend();) {
+    const bool up =
+        below == by_level_.rend() || (above != by_level_.end() && gap(above) <= gap(below));
+    const Index i = up ? *above++ : *below++;
+    if (taken >= errors_at_level_ && gap(&i) > reach * (1 + Neighborhood::kTieTolerance)) break;
+    if (!counts(i)) continue;
+    if (taken++ < errors_at_level_) reach = gap(&i);
+    total += shares_[i] * std::abs(errors_[i]);
+    share += shares_[i];
+  }
+  return total / share;
+}
+
+Matrix ErrorModel::variances(const Matrix& clues) const {
+  Matrix result = Matrix::Constant(clues.rows(), kClues, least_variance_ + 1);
+  for (Index c = 0; c < kClues; ++c) {
+    if (usual_[c] > 0)
+      result.col(c) = least_variance_ + (clues.col(c).array() / usual_[c]).square();
+  }
+  return result;
+}
+
+// Multiplicative steps towards the weights under which Laplace errors are most likely.
+void ErrorModel::learn_weights(const Matrix& variances) {
+  clue_weights_ = Vector::Constant(kClues, 1.0 / kClues);
+  if (rmse() <= kLeastClue) return;
+  for (int step = 0; step < kWeightSteps; ++step) {
+    const Vector squares = variances.lazyProduct(clue_weights_);
+    const Vector expected = shares_.cwiseQuotient(squares);
+    const Vector observed = expected.array() * errors_.array().abs() / squares.array().sqrt();
+    clue_weights_.array() *= variances.transpose().lazyProduct(observed).array() /
+                             variances.transpose().lazyProduct(expected).array();
+    clue_weights_ /= clue_weights_.sum();
+  }
+  clue_weights_ = kLearnedShare * clue_weights_.array() + (1 - kLearnedShare) / kClues;
+}
+
+Vector ErrorModel::expected_errors(Job& job, const Context& context, const MatrixView& queries,
+                                   const Vector& predictions, const Vector& spreads) const {
+  const Vector levels =
+      predictions.unaryExpr([&](double y) { return level_of(context.set.targets, y); });
+  const Matrix guesses = variances(clues(job, context, queries, levels, spreads, {}));
+  Vector expected(queries.rows());
+  for (Index i = 0; i < expected.size(); ++i) {
+    expected[i] = std::sqrt(dot(guesses.row(i).data(), clue_weights_.data(), kClues));
+  }
+  return expected;
+}
+
+double ErrorModel::multiple(double coverage) const {
+  // With equal weights, this is the error of rank ⌈coverage · (n + 1)⌉.
+  constexpr double kRounding = 1e-12;
+  const double n = 1 / shares_.squaredNorm();
+  const double share = std::min(coverage * (n + 1), n - 0.5) / n - kRounding;
+  Index rank = 0;
+  while (rank + 1 < ratios_.size() && ratio_shares_[rank] < share) ++rank;
+  // Beyond what n errors can show, assume an exponential tail.
+  return ratios_[rank] * std::max(1.0, std::log1p(-coverage) / -std::log(n + 1));
+}
+
+}  // namespace localdr

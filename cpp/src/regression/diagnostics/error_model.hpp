@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "regression/stack/view.hpp"
+#include "regression/stack/weights.hpp"
+
+namespace localdr {
+
+/// Normalised conformal prediction for one output. Five clues say how large an error to expect at
+/// a query. The held-out errors, each divided by its own expectation, give the multiple to allow.
+/// Errors are in scaled units, and the context's view must be prepared for search.
+class ErrorModel {
+ public:
+  /// `shares` are the tested rows' own weights.
+  ErrorModel(Job& job, const Context& context, std::vector<Index> tested, const RowArray& shares,
+             const CrossFit& cross_fit);
+  ErrorModel(const Record& record, const Samples& samples);
+  Record record() const;
+
+  const std::vector<Index>& tested() const { return tested_; }
+  const Vector& errors() const { return errors_; }
+  double rmse() const { return std::sqrt(shares_.dot(errors_.cwiseAbs2())); }
+
+  /// Half of an interval's width is `multiple` times the expected error.
+  double multiple(double coverage) const;
+  Vector expected_errors(Job& job, const Context& context, const MatrixView& queries,
+                         const Vector& predictions, const Vector& spreads) const;
+
+ private:
+  static constexpr Index kClues = 5;
+
+  void index_tested_rows(Index rows);
+  /// One row a query. `counts` says which tested rows a query may use, by their places.
+  Matrix clues(Job& job, const Context& context, const MatrixView& queries, const Vector& levels,
+               const Vector& spreads, const RowFilter& counts) const;
+  double mean_error_at_level(double level, const std::function<bool(Index)>& counts) const;
+  /// Each clue's own guess at the squared error, relative to the usual one.
+  Matrix variances(const Matrix& clues) const;
+  void learn_weights(const Matrix& variances);
+
+  // For each tested row: its number, its own weight, its error, and its held-out prediction less
+  // the median of y.
+  std::vector<Index> tested_;
+  Vector shares_;
+  Vector errors_;
+  Vector levels_;
+  // The places of the tested rows by rising level, and the place of each stored row, or -1.
+  std::vector<Index> by_level_;
+  std::vector<Index> place_of_row_;
+
+  // Enough errors to average to within a fifth, and few enough to be local.
+  Index errors_nearby_ = 20;
+  Index errors_at_level_ = 30;
+  // The distance to a single row would be small beside any replicate.
+  Index rows_for_distance_ = 5;
+  // No query is expected to do more than about three times better than usual.
+  double least_variance_ = 0.1;
+
+  // Each clue's mean, or 0 if it is rounding error, and its weight.
+  Vector usual_;
+  Vector clue_weights_;
+  // Each error over its expectation, in rising order, and the share of it and the smaller ones.
+  Vector ratios_;
+  Vector ratio_shares_;
+};
+
+}  // namespace localdr

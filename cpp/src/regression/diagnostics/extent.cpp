@@ -1,0 +1,62 @@
+#include "regression/diagnostics/extent.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace localdr {
+namespace {
+
+// A query is far at this multiple of the farthest training row's distance from the middle,
+constexpr double kRadiusMultiple = 3.5;
+// or of any one column's. That is looser, since some column of many is often a little outside.
+constexpr double kColumnMultiple = 10;
+
+}  // namespace
+
+Extent::Extent(const Samples& samples, const Scaling& scaling)
+    : origin_(scaling.origin().row()),
+      factors_((scaling.spreads() > 0).select(scaling.spreads().inverse(), 0.0)),
+      reach_(RowArray::Zero(samples.inputs())) {
+  follow(samples);
+}
+
+void Extent::follow(const Samples& samples) {
+  bool shrinks = false;
+  for (; first_ < samples.first; ++first_) shrinks = shrinks || is_outermost(samples.x.row(first_));
+  if (shrinks) {
+    reach_.setZero();
+    squared_radius_ = 0;
+  }
+  for (Index i = shrinks ? first_ : std::max(first_, end_); i < samples.end(); ++i) {
+    const auto row = standardized(samples.x.row(i));
+    reach_ = reach_.max(row.abs());
+    squared_radius_ = std::max(squared_radius_, row.square().sum());
+  }
+  end_ = samples.end();
+}
+
+Index Extent::count_far_rows(Job& job, const MatrixView& queries) const {
+  constexpr Index kValuesPerChunk = 1 << 17;
+  std::atomic<Index> count{0};
+  const auto count_far = [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (is_far(queries.row(i).data())) ++count;
+    }
+  };
+  parallel_for(job, queries.rows(), 1 + kValuesPerChunk / queries.cols(),
+               [&] { return count_far; });
+  return count;
+}
+
+bool Extent::is_outermost(const double* x) const {
+  const auto row = standardized(x);
+  return row.square().sum() >= squared_radius_ || (row.abs() >= reach_ && reach_ > 0).any();
+}
+
+bool Extent::is_far(const double* x) const {
+  const auto row = standardized(x);
+  return row.square().sum() > kRadiusMultiple * kRadiusMultiple * squared_radius_ ||
+         (row.abs() - kColumnMultiple * reach_).maxCoeff() > 0;
+}
+
+}  // namespace localdr

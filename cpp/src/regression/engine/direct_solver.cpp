@@ -1,0 +1,86 @@
+#include "regression/engine/direct_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace localdr {
+
+DirectSolver::DirectSolver(const TrainingSet& set, const ModelOptions& options)
+    : set_(set), kind_(options.method), method_(traits_of(kind_).make(options)), projector_(set) {}
+
+void DirectSolver::prepare(const Neighborhood& neighborhood, ComponentLimit limit) {
+  set_.gather(neighborhood, block_, center_);
+  method_->prepare(block_, limit);
+}
+
+void DirectSolver::solve(Query& query, const Request& request) {
+  prepare(query.neighborhood, request.limit());
+  Estimates& out = query.estimates;
+  out.resize(request, set_);
+  for (Index j = 0; j < set_.outputs(); ++j)
+    out.varies[j] = block_.variances(0, set_.inputs() + j) > 0 ? 1 : 0;
+
+  projector_.center(query.x, set_.x.row(center_.anchor), center_.x_mean.data());
+  for (Index i = 0; i < out.predictions.rows(); ++i) {
+    const LatentModel& model = method_->model(request.counts[i]);
+    if (i == 0 || !method_->nested()) projector_.project(model);
+    projector_.estimate(model, center_.anchor, center_.y_mean.data(), request, i, out);
+    if (method_->factors()) out.iterations = std::max(out.iterations, method_->factors()->n_iter);
+  }
+  query.solved = true;
+}
+
+LocalModel DirectSolver::describe(const Neighborhood& neighborhood) {
+  const LatentModel& model = latent_model(ComponentLimit().count);
+  const LinearFit fit(set_, center_, model, model.count());
+  const Scaling& scaling = set_.x_scaling;
+  const Index p = set_.inputs();
+
+  LocalModel result;
+  result.method = kind_;
+  result.center = (ConstRow(set_.x.row(center_.anchor), p) + center_.x_mean.row() * scaling.units())
+                      .transpose();
+  result.center_prediction.resize(set_.outputs());
+  Table workspace;
+  fit.predict(set_, result.center.data(), result.center_prediction.data(), workspace);
+  result.coef = fit.slopes().matrix();
+  for (Index j = 0; j < set_.outputs(); ++j) set_.to_original_units(j, Row(&result.coef(j, 0), p));
+  result.intercept = result.center_prediction - result.coef.lazyProduct(result.center);
+
+  // Factors have no units; the other methods' scores are in the units of the scaled inputs.
+  const double score_unit = traits_of(kind_).unitless_scores ? 1 : scaling.common_unit();
+  result.components =
+      model.rotations.matrix().array().rowwise() * (scaling.factors().row() * score_unit);
+  result.loadings = model.loadings.matrix().array().rowwise() * (scaling.units() / score_unit);
+  result.explained_variance_ratio = Eigen::Map<const Vector>(model.explained.data(), model.count());
+  result.effective_sample_size = neighborhood.effective_sample_size();
+  if (traits_of(kind_).follows_y) result.vip = variable_importance(model);
+  if (method_->factors()) result.factors = in_original_units(*method_->factors());
+  return result;
+}
+
+// Wold's VIP: each direction's squared weights, averaged by how much of y its component explains.
+Vector DirectSolver::variable_importance(const LatentModel& model) const {
+  RowArray importance = RowArray::Zero(set_.inputs());
+  double total = 0;
+  for (Index j = 0; j < model.count(); ++j) {
+    const double explained = model.score_variances[j] * model.output_loadings.row(j).square().sum();
+    importance += explained * model.directions.row(j).square();
+    total += explained;
+  }
+  if (total > 0) importance *= set_.x_scaling.spreads().sign().sum() / total;
+  return importance.sqrt().transpose();
+}
+
+FactorSummary DirectSolver::in_original_units(FactorSummary summary) const {
+  const Index p = set_.inputs();
+  for (Index j = 0; j < summary.noise_variance.size(); ++j) {
+    if (summary.noise_variance[j] == 0) continue;
+    const double unit = j < p ? set_.x_scaling.units()[j] : set_.targets.scaling.units()[j - p];
+    summary.noise_variance[j] = summary.noise_variance[j] * unit * unit;
+    summary.log_likelihood -= std::log(unit);
+  }
+  return summary;
+}
+
+}  // namespace localdr

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "regression/engine/estimates.hpp"
+#include "regression/engine/linear_fit.hpp"
+
+namespace localdr {
+
+/// Fits any method to a copy of the rows that take part. It is the path that is always right, and
+/// the one that the shortcuts fall back on.
+class DirectSolver {
+ public:
+  DirectSolver(const TrainingSet& set, const ModelOptions& options);
+
+  void solve(Query& query, const Request& request);
+
+  /// For a model without a query: `prepare`, then any of the calls below it.
+  void prepare(const Neighborhood& neighborhood, ComponentLimit limit);
+  const LatentModel& latent_model(Index count) { return method_->model(count); }
+  LinearFit linear_fit(Index count) { return {set_, center_, latent_model(count), count}; }
+  /// With all the components that `prepare` allowed.
+  LocalModel describe(const Neighborhood& neighborhood);
+
+ private:
+  Vector variable_importance(const LatentModel& model) const;
+  FactorSummary in_original_units(FactorSummary summary) const;
+
+  const TrainingSet set_;
+  const Method kind_;
+  std::unique_ptr<LocalMethod> method_;
+  WeightedBlock block_;
+  BlockCenter center_;
+  Projector projector_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "regression/rows/training_set.hpp"
+
+namespace localdr {
+
+/// A linear model in a training set's scaled units.
+class LinearFit {
+ public:
+  LinearFit() = default;
+  /// The fit with `count` components.
+  LinearFit(const TrainingSet& set, const BlockCenter& center, const LatentModel& model,
+            Index count);
+  LinearFit(const Record& record, const TrainingSet& set);
+  Record record() const;
+
+  /// From and to the original units.
+  void predict(const TrainingSet& set, const double* x, double* out, Table& workspace) const;
+
+  /// One row an output.
+  const Table& slopes() const { return slopes_; }
+
+ private:
+  // A point and the prediction there, in the original units.
+  Vector anchor_;
+  Vector at_anchor_;
+  Table slopes_;
+};
+
+}  // namespace localdr

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "neighbors/packed_points.hpp"
+#include "regression/rows/training_set.hpp"
+
+namespace localdr {
+
+/// The quickest way to PLS for one size of neighbourhood.
+enum class Shortcut { kNone, kGram, kMoments };
+
+/// What the PLS shortcuts read: the rows in scaled units, and their inner products.
+/// It holds nothing for a set where no shortcut pays, or where the copies would be large.
+class ProductCache {
+ public:
+  /// A shortcut's rounding error is about ε times `mean_square`. It trusts a component whose
+  /// variance is above this share of that, which leaves about nine digits.
+  static constexpr double kTrustedShare = 1e-7;
+
+  /// Stores what the quickest way needs, for PLS with this many neighbours.
+  void prepare(const TrainingSet& set, std::optional<Index> n_neighbors);
+  /// That way, if it has been prepared.
+  Shortcut shortcut(Index outputs, std::optional<Index> n_neighbors) const;
+
+  const Table& rows() const { return rows_; }
+  const PackedPoints& packed_rows() const { return packed_rows_; }
+  const Table& gram() const { return gram_; }
+  double squared_length(Index row) const { return squared_lengths_[row]; }
+
+  /// The weighted mean of the rows' squared lengths.
+  double mean_square(const Neighborhood& neighborhood) const;
+  /// No neighbourhood's rounding error is longer, so a longer score is one that the direct path
+  /// keeps.
+  double largest_rounding() const { return largest_rounding_; }
+
+ private:
+  void store_rows(const TrainingSet& set);
+
+  Table rows_;
+  PackedPoints packed_rows_;
+  Table gram_;
+  std::vector<double> squared_lengths_;
+  double largest_rounding_ = 0;
+};
+
+}  // namespace localdr

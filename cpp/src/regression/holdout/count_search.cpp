@@ -1,0 +1,157 @@
+#include "regression/holdout/count_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace localdr {
+namespace {
+
+// More rows than these would not change the global model, or its count, noticeably.
+constexpr Index kMostGlobalRows = 1'000'000;
+constexpr Index kMostValidationRows = 4000;
+// The folds in memory at once hold at most this many values, unless one alone does.
+constexpr Index kFoldValues = 8'000'000;
+
+// The squared errors of held-out predictions, for several counts.
+class CountErrors {
+ public:
+  CountErrors(const Targets& targets, const std::vector<Index>& rows, Index counts)
+      : targets_(targets), rows_(rows), squares_(counts, Matrix(rows.size(), targets.outputs())) {}
+
+  // Threads may add different rows at once.
+  void add(Index i, Index count, const double* prediction) {
+    for (Index j = 0; j < targets_.outputs(); ++j) {
+      const double error = targets_.difference(prediction[j], targets_.y.row(rows_[i])[j], j);
+      squares_[count](i, j) = error * error;
+    }
+  }
+
+  // The geometric mean over the outputs, of the mean square over the variance. A tenth less error
+  // is then worth the same in each, and one that cannot be predicted does not outweigh the others.
+  std::vector<double> overall() const {
+    // An output that is exact to this share of its variance has nothing more to gain.
+    constexpr double kGoodEnough = 1e-6;
+    const RowArray variances =
+        (targets_.scaling.spreads() * targets_.scaling.factors().row()).square();
+    const auto varying = static_cast<double>((variances > 0).count());
+    std::vector<double> errors(squares_.size());
+    if (rows_.empty() || varying == 0) return errors;
+    const Vector weights = as_vector(targets_.evenly(rows_).weights);
+    for (std::size_t c = 0; c < errors.size(); ++c) {
+      const RowArray means = weights.transpose().lazyProduct(squares_[c]).array();
+      const double logs =
+          (variances > 0).select((means / variances / kGoodEnough).log1p(), 0.0).sum();
+      errors[c] = kGoodEnough * std::expm1(logs / varying);
+    }
+    return errors;
+  }
+
+ private:
+  const Targets& targets_;
+  const std::vector<Index>& rows_;
+  std::vector<Matrix> squares_;
+};
+
+// Fits that only compare counts may stop EM sooner.
+ModelOptions for_comparing(ModelOptions options) {
+  constexpr double kRoughTolerance = 1e-4;
+  options.tol = std::max(options.tol, kRoughTolerance);
+  return options;
+}
+
+// A larger count must beat a smaller one by more than rounding, or the choice would be arbitrary.
+bool clearly_less(double error, double best) { return error < best * (1 - 1e-6) - 1e-18; }
+
+std::vector<Index> next_round(const MethodTraits& traits, Index tried, Index most) {
+  std::vector<Index> counts = tried == 0 ? traits.first_counts : std::vector<Index>();
+  for (Index step = 1; tried > 0 && step <= traits.steps_per_round; ++step) {
+    counts.push_back(tried + tried * step / traits.steps_per_round);
+  }
+  for (Index& count : counts) count = std::min(count, most);
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
+}
+
+// Tries small counts first, and larger ones while the best is in the last tenth of those tried.
+template <class ErrorsFor>
+Index best_count(const TrainingSet& set, Method method, Index rows, ErrorsFor errors_for) {
+  const Index varying = (set.x_scaling.spreads() > 0).count();
+  const Index most = std::min({varying, rows - 1, traits_of(method).most_components});
+  Index best = 1;
+  double least = std::numeric_limits<double>::infinity();
+  for (Index tried = 0; most > 1 && tried < most && 10 * best >= 9 * tried;) {
+    const std::vector<Index> counts = next_round(traits_of(method), tried, most);
+    const std::vector<double> errors = errors_for(counts);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (!clearly_less(errors[i], least)) continue;
+      best = counts[i];
+      least = errors[i];
+    }
+    tried = counts.back();
+  }
+  return best;
+}
+
+}  // namespace
+
+Neighborhood global_rows(const Targets& targets) {
+  return targets.evenly(spread_sample(targets.present_rows(), kMostGlobalRows));
+}
+
+std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
+                                  const Holdout& plan, const std::vector<Index>& counts,
+                                  Index most_folds, Index most_rows) {
+  const FoldList folds = plan.folds(most_folds, most_rows);
+  CountErrors errors(set.targets, folds.tested, size_of(counts));
+  const auto validate = [&](Index f, Index /*end*/) {
+    const Fold& fold = folds.folds[f];
+    DirectSolver solver(set, for_comparing(options));
+    solver.prepare(set.targets.evenly(spread_sample(plan.training(fold), most_rows)),
+                   {counts.back()});
+    Vector prediction(set.outputs());
+    Table workspace;
+    for (Index c = 0; c < size_of(counts); ++c) {
+      const LinearFit fit = solver.linear_fit(counts[c]);
+      for (Index i = 0; i < size_of(fold.tested); ++i) {
+        fit.predict(set, set.x.row(fold.tested[i]), prediction.data(), workspace);
+        errors.add(fold.start + i, c, prediction.data());
+      }
+    }
+  };
+  const Index values = std::min(most_rows, set.x.rows()) * set.inputs();
+  parallel_for(job, size_of(folds.folds), 1, [&] { return validate; }, kFoldValues / values);
+  return errors.overall();
+}
+
+LinearFit fit_global(Job& job, const TrainingSet& set, const ModelOptions& options,
+                     const Holdout& plan) {
+  const Index count =
+      best_count(set, options.method, size_of(plan.rows()) - 1, [&](const auto& counts) {
+        return global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds,
+                             kMostValidationRows);
+      });
+  DirectSolver solver(set, options);
+  solver.prepare(global_rows(set.targets), {count});
+  return solver.linear_fit(count);
+}
+
+Index choose_local_count(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
+                         const std::vector<Index>& tested) {
+  source.model = for_comparing(source.model);
+  const Matrix queries = source.set.x.select(tested);
+  const Index others = size_of(plan.rows()) - 1;
+  const auto errors_for = [&](const std::vector<Index>& counts) {
+    CountErrors errors(source.set.targets, tested, size_of(counts));
+    const auto record = [&](Index i, Index /*fit*/, const Query& query) {
+      for (Index c = 0; c < size_of(counts); ++c)
+        errors.add(i, c, query.estimates.predictions.data(c));
+    };
+    solve_queries(job, source, {{locality, {counts}}}, queries, plan.withholding(tested),
+                  [&] { return record; });
+    return errors.overall();
+  };
+  return best_count(source.set, source.model.method,
+                    std::min(locality.n_neighbors.value_or(others), others), errors_for);
+}
+
+}  // namespace localdr

@@ -1,0 +1,109 @@
+#include "regression/rows/targets.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace localdr {
+namespace {
+
+// Far too small a share to affect a fit, and large enough that products with it do not underflow.
+constexpr double kNegligibleWeight = 1e-100;
+// A row this old has a thousandth of the weight of the newest.
+constexpr double kHalfLivesRemembered = 10;
+
+}  // namespace
+
+Targets::Targets(const Samples& samples, std::vector<Index> columns, bool scale,
+                 std::optional<double> half_life)
+    : columns(std::move(columns)), y(size_of(this->columns), samples.end()), half_life_(half_life) {
+  follow(samples);
+  scaling = Scaling(y.matrix(), as_vector(weights_), scale);
+}
+
+Targets::Targets(const Record& record, const Samples& samples)
+    : columns(record.integers("columns", Record::kAny, 0, samples.outputs() - 1)),
+      y(size_of(columns)),
+      half_life_(record.optional_number("half_life")) {
+  require_intact(!columns.empty() && outputs() <= samples.outputs() && half_life_.value_or(1) > 0,
+                 "its outputs are out of range");
+  follow(samples);
+  scaling = Scaling(record.record("scaling"), outputs());
+  require_intact(scaling.suits(y.matrix()), "its scaling does not fit its outputs");
+}
+
+Record Targets::record() const {
+  Record record;
+  record.set("columns", columns).set("half_life", half_life_).set("scaling", scaling.record());
+  return record;
+}
+
+void Targets::follow(const Samples& samples) {
+  Vector values(outputs());
+  for (Index row = y.rows(); row < samples.end(); ++row) {
+    for (Index j = 0; j < outputs(); ++j) values[j] = samples.y.row(row)[columns[j]];
+    y.append(values.data());
+    weights_.push_back(samples.weights[row]);
+    equal_weights_ = equal_weights_ && samples.weights[row] == samples.weights.front();
+  }
+  for (; retired_ < samples.first; ++retired_) weights_[retired_] = 0;
+  all_present_ = all_present_ && retired_ == 0;
+}
+
+Targets Targets::only(const std::vector<Index>& rows) const {
+  Targets part = *this;
+  part.weights_.assign(weights_.size(), 0.0);
+  for (const Index row : rows) part.weights_[row] = weights_[row];
+  part.all_present_ = false;
+  return part;
+}
+
+std::vector<Index> Targets::present_rows() const {
+  std::vector<Index> rows;
+  for (Index row = retired_; row < y.rows(); ++row) {
+    if (present(row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::optional<Index> Targets::memory() const {
+  if (!half_life_) return std::nullopt;
+  return std::llround(std::min(kHalfLivesRemembered * *half_life_, static_cast<double>(y.rows())));
+}
+
+// Each factor is taken relative to its largest value here, so some weight always survives.
+void Targets::finish_weights(Neighborhood& neighborhood) const {
+  const Index m = neighborhood.size();
+  const Index* row = neighborhood.rows.data();
+  Row weights(neighborhood.weights.data(), m);
+  if (!equal_weights_) {
+    double largest = 0;
+    for (Index i = 0; i < m; ++i) largest = std::max(largest, weights[i] > 0 ? weight(row[i]) : 0);
+    for (Index i = 0; i < m; ++i) {
+      weights[i] *= std::clamp(weight(row[i]) / largest, kNegligibleWeight, 1.0);
+    }
+  }
+  if (half_life_) {
+    Index newest = 0;
+    for (Index i = 0; i < m; ++i) newest = std::max(newest, weights[i] > 0 ? row[i] : 0);
+    for (Index i = 0; i < m; ++i) {
+      const auto age = static_cast<double>(std::max<Index>(newest - row[i], 0));
+      weights[i] *= std::exp2(-age / *half_life_);
+    }
+    weights /= weights.maxCoeff();
+  }
+  const double share = 1 / weights.sum();
+  for (double& weight : neighborhood.weights) {
+    weight = weight * share < kNegligibleWeight ? 0 : weight * share;
+  }
+}
+
+Neighborhood Targets::evenly(std::vector<Index> rows) const {
+  Neighborhood neighborhood;
+  neighborhood.weights.assign(rows.size(), 1.0);
+  neighborhood.rows = std::move(rows);
+  finish_weights(neighborhood);
+  return neighborhood;
+}
+
+}  // namespace localdr

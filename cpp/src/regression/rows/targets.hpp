@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "inputs/scaling.hpp"
+#include "neighbors/neighborhood.hpp"
+#include "regression/rows/samples.hpp"
+
+namespace localdr {
+
+/// The outputs that are fitted together, and how much each stored row counts for them. A row of
+/// weight 0 is absent: that is how rows are retired and held out without copying their inputs.
+class Targets {
+ public:
+  Targets(const Samples& samples, std::vector<Index> columns, bool scale,
+          std::optional<double> half_life = {});
+  Targets(const Record& record, const Samples& samples);
+  Record record() const;
+
+  /// Takes up the rows that `samples` has gained, and leaves out those that it has retired.
+  void follow(const Samples& samples);
+  /// A copy in which all other rows are absent.
+  Targets only(const std::vector<Index>& rows) const;
+
+  Index outputs() const { return y.cols(); }
+  bool present(Index row) const { return weights_[row] > 0; }
+  bool all_present() const { return all_present_; }
+  std::vector<Index> present_rows() const;
+  double weight(Index row) const { return weights_[row]; }
+  /// Under a half-life, the age in rows at which a row is as good as forgotten.
+  std::optional<Index> memory() const;
+
+  /// Multiplies kernel weights by the rows' own, for sample weight and age, and makes them sum
+  /// to 1.
+  void finish_weights(Neighborhood& neighborhood) const;
+  /// The named rows with no weights but their own.
+  Neighborhood evenly(std::vector<Index> rows) const;
+
+  /// One output of `row` less that of `anchor`, in scaled units.
+  double offset(Index row, Index anchor, Index output) const {
+    return (y.row(row)[output] - y.row(anchor)[output]) * scaling.factors()(0, output);
+  }
+  /// One output of `anchor` plus an offset in scaled units.
+  double value_at(Index anchor, Index output, double offset) const {
+    return clamp_to_finite(y.row(anchor)[output] + offset * scaling.units()[output]);
+  }
+  /// a − b in scaled units, cut off where its square would overflow.
+  double difference(double a, double b, Index output = 0) const {
+    constexpr double kLargest = 1e100;
+    return std::clamp(clamp_to_finite(a - b) * scaling.factors()(0, output), -kLargest, kLargest);
+  }
+
+  /// Which of the samples' outputs these are.
+  std::vector<Index> columns;
+  RowStore y;
+  Scaling scaling;
+
+ private:
+  std::vector<double> weights_;
+  std::optional<double> half_life_;
+  Index retired_ = 0;
+  bool equal_weights_ = true;
+  bool all_present_ = true;
+};
+
+}  // namespace localdr

@@ -1,0 +1,46 @@
+#include "regression/stack/global_member.hpp"
+
+namespace localdr {
+
+GlobalMember::GlobalMember(DirectSolver& solver, Index components) {
+  for (Index count = 1; count <= components; ++count) {
+    fits_[count] = solver.linear_fit(count);
+    candidates.push_back({std::nullopt, count, 0});
+  }
+}
+
+GlobalMember::GlobalMember(const Record& record, const Context& context,
+                           const std::vector<Candidate>& saved) {
+  auto candidate = saved.begin();
+  for (const Record& fit : record.records("fits", size_of(saved))) {
+    fits_[candidate++->count] = LinearFit(fit, context.set);
+  }
+}
+
+Record GlobalMember::own_record() const {
+  std::vector<Record> fits;
+  fits.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) fits.push_back(fit(candidate.count).record());
+  return Record().set("kind", "global").set("fits", std::move(fits));
+}
+
+void GlobalMember::answer(Job& job, const Context& context, const MatrixView& queries,
+                          bool /*slopes*/, const Listener& listen) const {
+  constexpr Index kValuesPerChunk = 1 << 17;
+  const auto make_worker = [&] {
+    return [&, prediction = Vector(context.set.outputs()), workspace = Table()](Index begin,
+                                                                                Index end) mutable {
+      for (Index c = 0; c < size_of(candidates); ++c) {
+        const LinearFit& model = fit(candidates[c].count);
+        for (Index row = begin; row < end; ++row) {
+          model.predict(context.set, queries.row(row).data(), prediction.data(), workspace);
+          listen(row, c, {prediction.data(), model.slopes()});
+        }
+      }
+      job.advance(end - begin);
+    };
+  };
+  parallel_for(job, queries.rows(), 1 + kValuesPerChunk / queries.cols(), make_worker);
+}
+
+}  // namespace localdr

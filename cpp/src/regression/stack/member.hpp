@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+
+#include "localdr/auto_lwpls.hpp"
+#include "regression/stack/view.hpp"
+
+namespace localdr {
+
+/// One of a member's predictions, and its weight in the stack.
+struct Candidate {
+  /// Empty if all rows count alike.
+  std::optional<Locality> locality;
+  Index count = 1;
+  double weight = 0;
+};
+
+/// What one candidate gives at one query. It lasts only for the call that receives it.
+struct Answer {
+  /// One for each output, in the original units.
+  const double* prediction;
+  /// If they were asked for: one row an output, in the view's scaled units.
+  const Table& slopes;
+  /// For a local fit: its query, its entry in the estimates there, and its share of the prediction.
+  const Query* query = nullptr;
+  Index entry = 0;
+  double local_share = 0;
+};
+
+/// Receives a query's row, a candidate's number and the answer. Threads call it at once, each with
+/// other rows.
+using Listener = std::function<void(Index, Index, const Answer&)>;
+
+/// A model in a stack. It holds no rows, so each call is given the context that it was made for.
+class Member {
+ public:
+  virtual ~Member() = default;
+  virtual std::shared_ptr<Member> clone() const = 0;
+
+  /// Gives every candidate's answer at every query, and reports one unit of progress a query.
+  virtual void answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
+                      const Listener& listen) const = 0;
+
+  /// Has the view build what this member reads there. Shortcuts pay only if enough queries come.
+  virtual void prepare(View& /*view*/, const Samples& /*samples*/, const Targets& /*targets*/,
+                       bool /*shortcuts*/) const {}
+  /// Takes up the rows that the context has gained.
+  virtual void follow(const Context& /*context*/) {}
+
+  /// What users see of it: an entry for each run of candidates that share a locality.
+  std::vector<StackMember> describe() const;
+
+  static std::shared_ptr<Member> from(const Record& record, const Context& context);
+  Record record() const;
+
+  /// The number of its view.
+  Index view = 0;
+  /// How users know its metric.
+  StackMetric metric = StackMetric::kEuclidean;
+  Index metric_components = 0;
+  std::vector<Candidate> candidates;
+
+ private:
+  /// The kind's name under "kind", and its own fields.
+  virtual Record own_record() const = 0;
+};
+
+}  // namespace localdr

@@ -1,0 +1,70 @@
+#include "regression/stack/metrics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/decompositions.hpp"
+#include "regression/holdout/count_search.hpp"
+
+namespace localdr {
+namespace {
+
+// Enough for the slopes to show the leading directions.
+constexpr Index kSlopeComponents = 10;
+// A smaller share of the largest eigenvalue is rounding error.
+constexpr double kLeastSlopeShare = 1e-10;
+
+Table local_slopes(Job& job, const FitSource& source) {
+  const Matrix queries =
+      source.set.x.select(spread_sample(source.set.targets.present_rows(), kSlopeSamples));
+  Table slopes(queries.rows(), queries.cols());
+  const auto record = [&](Index i, Index /*fit*/, const Query& query) {
+    slopes.row(i) = query.estimates.slopes.row();
+  };
+  solve_queries(job, source, {{kUsualLocality, {{kSlopeComponents}, 1, true}}}, queries, {},
+                [&] { return record; });
+  return slopes;
+}
+
+}  // namespace
+
+Table standardized_scores(const LatentModel& model, Index count) {
+  Table map(std::min(count, model.count()), model.rotations.cols());
+  for (Index j = 0; j < map.rows(); ++j)
+    map.row(j) = model.rotations.row(j) / std::sqrt(model.score_variances[j]);
+  return map;
+}
+
+Embedding make_embedding(const TrainingSet& set, const LocalOptions& options) {
+  if (options.metric == Metric::kEuclidean) return Embedding::euclidean(set.x_scaling);
+  if (options.metric == Metric::kCorrelation) return Embedding::correlation(set.x_scaling);
+  if (options.metric == Metric::kMatrix)
+    return Embedding::quadratic_form(set.x_scaling, options.metric_matrix);
+
+  ModelOptions scores;
+  scores.method = options.metric == Metric::kPls ? Method::kPls : Method::kPcr;
+  const Index count = options.metric_components;
+  DirectSolver solver(set, scores);
+  solver.prepare(global_rows(set.targets), {count});
+  return Embedding::linear(set.x_scaling, standardized_scores(solver.latent_model(count), count));
+}
+
+Table slope_map(Job& job, const FitSource& source, Index count) {
+  Table slopes = local_slopes(job, source);
+  const double steepest = slopes.matrix().cwiseAbs().maxCoeff();
+  if (steepest == 0) return {0, slopes.cols()};
+  slopes.matrix() /= steepest;
+
+  // GᵀG and GGᵀ have the same eigenvalues, and the smaller is quicker to decompose.
+  const bool wide = slopes.cols() > slopes.rows();
+  Table products;
+  wide ? row_products(slopes, products) : column_products(slopes, products);
+  const auto [values, vectors] = leading_eigenpairs(products, std::min(count, products.rows()));
+  Table map = vectors;
+  if (wide) multiply(vectors, slopes, map);
+  map.resize((values >= kLeastSlopeShare * values[0]).count(), map.cols());
+  for (Index i = 0; i < map.rows(); ++i) map.row(i) *= std::pow(values[i], wide ? -0.25 : 0.25);
+  return map;
+}
+
+}  // namespace localdr

@@ -1,0 +1,144 @@
+#include "regression/stack/stack.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace localdr {
+namespace {
+
+// Far more than a fit writes, and few enough that a damaged file cannot ask for many indexes.
+constexpr Index kMostSavedMembers = 128;
+
+double weight_of(const Member& member) {
+  double total = 0;
+  for (const Candidate& candidate : member.candidates) total += candidate.weight;
+  return total;
+}
+
+// Weighted means and spreads, summed relative to the first value so that equal values stay exact.
+class Averages {
+ public:
+  Averages(const Targets& targets, Index rows)
+      : targets_(targets),
+        first_(Matrix::Constant(rows, targets.outputs(), std::numeric_limits<double>::quiet_NaN())),
+        sums_(Matrix::Zero(rows, targets.outputs())),
+        squares_(sums_) {}
+
+  void add(Index row, const double* values, double weight) {
+    for (Index j = 0; j < first_.cols(); ++j) {
+      if (std::isnan(first_(row, j))) first_(row, j) = values[j];
+      const double offset = targets_.difference(values[j], first_(row, j), j);
+      sums_(row, j) += weight * offset;
+      squares_(row, j) += weight * offset * offset;
+    }
+  }
+
+  Matrix means() const {
+    return (first_.array() + sums_.array().rowwise() * targets_.scaling.units())
+        .unaryExpr(&clamp_to_finite);
+  }
+  Matrix spreads() const { return (squares_.array() - sums_.array().square()).max(0.0).sqrt(); }
+
+ private:
+  const Targets& targets_;
+  Matrix first_;
+  Matrix sums_;
+  Matrix squares_;
+};
+
+}  // namespace
+
+Stack::Stack(Targets targets, std::vector<std::shared_ptr<Member>> members)
+    : targets_(std::move(targets)), members_(std::move(members)) {
+  find_lead();
+}
+
+Stack::Stack(const Record& record, const Samples& samples, const std::vector<View>& views)
+    : targets_(record.record("targets"), samples) {
+  require_intact(size_of(record.records("members")) <= kMostSavedMembers,
+                 "it has too many members");
+  double total = 0;
+  for (const Record& member : record.records("members")) {
+    const View& view = views[member.integer("view", 0, size_of(views) - 1)];
+    total += weight_of(*members_.emplace_back(Member::from(member, {samples, view, targets_})));
+  }
+  find_lead();
+  require_intact(std::abs(total - 1) < 1e-9 && lead_weight_ >= 0, "its weights are out of range");
+}
+
+Record Stack::record() const {
+  std::vector<Record> members;
+  members.reserve(members_.size());
+  for (const auto& member : members_) members.push_back(member->record());
+  return Record().set("targets", targets_.record()).set("members", std::move(members));
+}
+
+void Stack::find_lead() {
+  for (Index m = 0; m < size_of(members_); ++m) {
+    if (!dynamic_cast<const LocalMember*>(members_[m].get())) continue;
+    const std::vector<Candidate>& candidates = members_[m]->candidates;
+    for (Index c = 0; c < size_of(candidates); ++c) {
+      double total = 0;
+      bool heaviest = true;
+      for (const Candidate& other : candidates) {
+        if (!(other.locality == candidates[c].locality)) continue;
+        total += other.weight;
+        heaviest = heaviest && other.weight <= candidates[c].weight;
+      }
+      if (heaviest && total > lead_weight_)
+        std::tie(lead_member_, lead_candidate_, lead_weight_) = std::tuple(m, c, total);
+    }
+  }
+}
+
+void Stack::prepare(const Samples& samples, std::vector<View>& views, bool shortcuts) const {
+  for (const auto& member : members_)
+    member->prepare(views[member->view], samples, targets_, shortcuts);
+}
+
+void Stack::follow(const Samples& samples, const std::vector<View>& views) {
+  targets_.follow(samples);
+  for (auto& member : members_) {
+    if (member.use_count() > 1) member = member->clone();
+    member->follow({samples, views[member->view], targets_});
+  }
+}
+
+Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View>& views,
+                        const MatrixView& queries, bool slopes,
+                        const std::function<void(Index, const Answer&)>& on_lead) const {
+  const Index rows = queries.rows();
+  const Index q = targets_.outputs();
+  const Index p = samples.inputs();
+  Averages averages(targets_, rows);
+  Matrix coef = Matrix::Zero(slopes ? rows : 0, q * p);
+  Table sums;
+
+  // Members in a row that share a view add up their slopes in its units.
+  for (Index m = 0; m < size_of(members_);) {
+    const Index view = members_[m]->view;
+    const Context context(samples, views[view], targets_);
+    sums.set_zero(slopes ? rows * q : 0, context.set.inputs());
+    for (; m < size_of(members_) && members_[m]->view == view; ++m) {
+      const bool leads = on_lead && m == lead_member_;
+      if (!leads && weight_of(*members_[m]) == 0) continue;
+      members_[m]->answer(
+          job, context, queries, slopes, [&](Index row, Index c, const Answer& answer) {
+            if (leads && c == lead_candidate_) on_lead(row, answer);
+            const double weight = members_[m]->candidates[c].weight;
+            if (weight == 0) return;
+            averages.add(row, answer.prediction, weight);
+            if (slopes) axpy(weight, answer.slopes.data(), sums.data(row * q), q * sums.stride());
+          });
+    }
+    for (Index i = 0; i < sums.rows(); ++i) {
+      context.set.to_original_units(i % q, sums.row(i));
+      Row(coef.data() + i * p, p) += sums.row(i);
+    }
+  }
+  return {averages.means(), averages.spreads(), std::move(coef)};
+}
+
+}  // namespace localdr

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "regression/stack/local_member.hpp"
+
+namespace localdr {
+
+/// A stack's results for some queries, with one row a query.
+struct Outcome {
+  Matrix prediction;
+  /// The standard deviation of the candidates' predictions, in scaled units.
+  Matrix spread;
+  /// If they were asked for: the slopes of one output after another, in the original units.
+  Matrix coef;
+};
+
+/// The weighted average of some members, for the outputs that they fit together. A plain
+/// estimator's has one member with one candidate.
+class Stack {
+ public:
+  /// The weights sum to 1. Some member is local, though it may have no weight.
+  Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
+  Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
+  Record record() const;
+
+  void prepare(const Samples& samples, std::vector<View>& views, bool shortcuts) const;
+  /// Takes up the rows that the samples and the views have gained.
+  void follow(const Samples& samples, const std::vector<View>& views);
+
+  /// It reports one unit of progress for each query and member. `on_lead`, if set, is given the
+  /// lead's answers, and needs `slopes`.
+  Outcome evaluate(Job& job, const Samples& samples, const std::vector<View>& views,
+                   const MatrixView& queries, bool slopes,
+                   const std::function<void(Index, const Answer&)>& on_lead = {}) const;
+
+  const Targets& targets() const { return targets_; }
+  const std::vector<std::shared_ptr<Member>>& members() const { return members_; }
+
+  /// The lead describes the queries. It is the heaviest local fit, at its heaviest count.
+  const LocalMember& lead() const {
+    return static_cast<const LocalMember&>(*members_[lead_member_]);
+  }
+  LocalFit lead_fit() const { return lead().fit(lead_candidate_); }
+  double lead_weight() const { return lead_weight_; }
+
+ private:
+  void find_lead();
+
+  Targets targets_;
+  // Copies of a stack share a member until one of them grows.
+  std::vector<std::shared_ptr<Member>> members_;
+  Index lead_member_ = 0;
+  Index lead_candidate_ = 0;
+  double lead_weight_ = -1;
+};
+
+}  // namespace localdr

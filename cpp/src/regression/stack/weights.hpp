@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "regression/holdout/trials.hpp"
+
+namespace localdr {
+
+/// What its trial decides for one family.
+struct FamilyWeights {
+  /// The global count that its local members fall back on, and from which remoteness.
+  Index global_count = 1;
+  double remoteness_limit = 0;
+  /// One for each candidate.
+  RowArray weights;
+};
+
+/// The stack at the tested rows. They are cut into 2 to 10 parts, and the weights are fitted again
+/// without each, so that they do not flatter its errors.
+struct CrossFit {
+  /// The part of each tested row.
+  std::vector<Index> parts;
+  /// The error, and the standard deviation of the candidates' predictions, in scaled units.
+  Vector errors;
+  Vector spreads;
+};
+
+struct StackWeights {
+  std::vector<FamilyWeights> families;
+  CrossFit cross_fit;
+};
+
+/// `shares` are the tested rows' own weights, which sum to 1.
+StackWeights weigh_trials(Job& job, std::vector<Trial> trials, const FoldList& folds,
+                          const RowArray& shares);
+
+}  // namespace localdr
