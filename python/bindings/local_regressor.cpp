@@ -11,7 +11,7 @@ template <class Result, class... Arguments>
 auto on_copy(Result (LocalRegressor::*method)(Arguments...) const) {
   return [method](const LocalRegressor& model, Arguments... arguments) {
     const auto copy = std::make_unique<const LocalRegressor>(model);
-    const py::gil_scoped_release released;
+    const GilReleased released;
     return (*copy.*method)(arguments...);
   };
 }

@@ -24,7 +24,7 @@ std::pair<Matrix, Matrix> predict_online(const OnlineLWPLS& model, const MatrixV
     result = model.predict_rows(x);
   } else {
     const auto copy = std::make_unique<const OnlineLWPLS>(model);
-    const py::gil_scoped_release released;
+    const GilReleased released;
     result = copy->predict_rows(x, execution);
   }
   return {std::move(result.mean), std::move(result.std)};
