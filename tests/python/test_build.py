@@ -58,6 +58,12 @@ def test_decompositions_and_products_stay_out_of_eigens_own_namespace():
     assert not re.search(r"\bEigen" + heavy, symbols)
 
 
+def test_bindings_leave_the_gil_to_the_guards_that_are_safe_at_exit():
+    sources = list((ROOT / "python" / "bindings").glob("*.cpp"))
+    assert sources
+    assert not [path.name for path in sources if "gil_scoped_" in path.read_text("utf-8")]
+
+
 def test_documented_builds_limit_their_compilers():
     # With Make, a bare --parallel starts a compiler for every file at once.
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

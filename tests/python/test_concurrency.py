@@ -138,6 +138,39 @@ def test_an_absurd_thread_count_is_capped():
         assert (model.set_params(n_jobs=n_jobs).predict(QUERIES) == expected).all()
 
 
+def test_daemon_threads_inside_the_library_let_python_exit():
+    # Short calls are caught taking the GIL back, and long ones reporting their progress.
+    printed = run_python(
+        """
+        import threading, time
+        X = rng.standard_normal((300, 6))
+        many = np.tile(X, (500, 1))
+        def fitted(**options):
+            return localdr.LWPLS(3, **options).fit(X, X[:, 0])
+        calls = [
+            (fitted(n_jobs=1).predict, X[:1]),
+            (fitted(n_jobs=2).predict, many),
+            (fitted(n_jobs=2, verbose=True).predict, many),
+            (localdr.OnlineLWPLS().fit(X, X[:, 0]).predict, many[:3000]),
+            (localdr.PrincipalCurve().fit, X),
+        ]
+        def repeat(call, rows):
+            while True:
+                call(rows)
+        for call in calls:
+            threading.Thread(target=repeat, args=call, daemon=True).start()
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        sys.modules["slow_exit"] = SlowExit()
+        time.sleep(0.3)
+        print("done")
+    """,
+        TQDM_DISABLE="1",
+    )
+    assert printed.split() == ["done"]
+
+
 def test_verbose_shows_a_bar_that_reaches_the_end(monkeypatch, capsys):
     monkeypatch.setattr(_execution, "_BAR_DELAY_SECONDS", 0)
     model = localdr.LWPLS().fit(X, y)
