@@ -246,6 +246,7 @@ class LocalClassifier(_Model):
     options: LocalOptions
     n_components: int | None
     n_classes: int
+    n_iter: int
     regressor: LocalRegressor
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def fit(

@@ -54,15 +54,17 @@ TEST(changed_bytes_behind_a_valid_checksum_are_refused_or_harmless) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const fs::path& path : models_in("v1")) {
     const std::string original = read_model_file(path);
+    const std::string type = model_info(original).type;
+    const std::string current = encode_model(type, decode_model(original, type), {}, 0);
     int refused = 0;
-    for (int trial = 0; trial < 60; ++trial) {
-      std::string bytes = original;
+    for (int trial = 0; trial < 120; ++trial) {
+      std::string bytes = trial < 60 ? original : current;
       const std::size_t reach = trial % 2 == 0 ? bytes.size() - kHeaderSize : 200;
       bytes[kHeaderSize + random() % reach] = static_cast<char>(random());
       seal(bytes);
       refused += is_refused(bytes) ? 1 : 0;
     }
-    CHECK(refused > 0 && refused < 60);
+    CHECK(refused > 0 && refused < 120);
   }
 }
 

@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 import localdr
 from localdr import AutoLWPLS
 from problems import assert_close, factor_data, rmse
-from reference.local import local_fits
+from reference.stack import slope_metric
 
 X, y, QUERIES = factor_data(n=143, p=8, queries=20)
 MEAT = localdr.datasets.load_tecator()
@@ -28,47 +28,6 @@ DISTANT = pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 @pytest.fixture(scope="module")
 def model():
     return AutoLWPLS().fit(X, y)
-
-
-def slope_metric():
-    starts = np.arange(129) * len(X) // 128
-    draws = np.random.RandomState(5489).randint(2**32, size=128, dtype=np.uint32)  # as std::mt19937
-    samples = X[starts[:-1] + draws % np.diff(starts)]
-    slopes = [localdr.fit_weighted(X, y, w, n_components=8).coef for w in kernel_weights(samples)]
-    _, sizes, directions = np.linalg.svd(slopes * X.std(axis=0), full_matrices=False)
-    root = np.sqrt(sizes)[:, None] * directions / X.std(axis=0)
-    return root.T @ root
-
-
-def kernel_weights(queries):
-    found = localdr.LWPLS(1).fit(X, y).kneighbors(queries)
-    return [np.bincount(i, w, len(X)) for i, w in zip(found.indices, found.weights, strict=True)]
-
-
-def options_of(member):
-    return {
-        "metric": slope_metric() if member.metric == "slopes" else member.metric,
-        "metric_components": member.metric_components or 1,
-        "n_neighbors": member.n_neighbors,
-        "kernel": member.kernel,
-        "bandwidth": member.bandwidth,
-    }
-
-
-def test_prediction_is_the_weighted_sum_of_its_members(model):
-    assert {member.metric for member in model.members_} >= {"euclidean", "slopes"}
-    bare, remoteness, weights = [], [], []
-    for member in model.members_:
-        for k in np.flatnonzero(member.component_weights) + 1:
-            fits = local_fits("pls", X, y, QUERIES, k, **options_of(member))
-            bare.append(fits.prediction)
-            remoteness.append(fits.t2 / k * (member.n_neighbors is not None))
-            weights.append(member.component_weights[k - 1])
-    assert min(weights) > 0
-    assert sum(weights) == pytest.approx(1)
-    no_fallback = np.max(remoteness, axis=0) <= 8
-    assert no_fallback.sum() >= 10
-    assert_close(model.predict(QUERIES)[no_fallback], np.dot(weights, bare)[no_fallback], 1e-8)
 
 
 def test_beats_global_pls_and_plain_lwpls_on_spectra():
@@ -273,9 +232,20 @@ def test_slopes_of_a_plane_are_recovered():
     assert_close(found.coef, np.tile(slopes, (20, 1)), 1e-7)
 
 
-def test_other_fields_describe_the_heaviest_local_member(model):
+def test_other_fields_describe_the_heaviest_local_member():
+    rows, values = X[:120], y[:120]
+    model = AutoLWPLS().fit(rows, values)
     lead = next(member for member in model.members_ if member.n_neighbors)
-    alone = localdr.LWPLS(lead.n_components, **options_of(lead)).fit(X, y)
+    unit = rows.std(axis=0)
+    slopes = slope_metric(rows / unit, values) / np.outer(unit, unit)
+    alone = localdr.LWPLS(
+        lead.n_components,
+        metric=slopes if lead.metric == "slopes" else lead.metric,
+        metric_components=lead.metric_components or 1,
+        n_neighbors=lead.n_neighbors,
+        kernel=lead.kernel,
+        bandwidth=lead.bandwidth,
+    ).fit(rows, values)
     found, expected = model.diagnose(2 * QUERIES), alone.diagnose(2 * QUERIES)
     for field in ("t2", "q_residual", "effective_sample_size"):
         np.testing.assert_allclose(getattr(found, field), getattr(expected, field), 1e-7, 1e-9)

@@ -169,6 +169,25 @@ def test_vanishing_bandwidth_gives_the_nearest_row(plain, kernel):
     assert_close(model.predict(QUERIES), y[nearest], 1e-12)
 
 
+@pytest.mark.parametrize("kernel", ["gaussian", "kim", "lesnoff"])
+@pytest.mark.parametrize("bandwidth", [1e-3, 1e-2])
+def test_a_narrow_kernel_stays_near_the_data(kernel, bandwidth):
+    rng = np.random.default_rng(0)
+    rows, queries = np.linspace(0, 10, 200)[:, None], rng.uniform(0, 10, (500, 1))
+    model = localdr.LWPLS(1, kernel=kernel, bandwidth=bandwidth)
+    model.fit(rows, np.sin(rows[:, 0]) + rng.normal(0, 0.05, 200))
+    assert_close(model.predict(queries), np.sin(queries[:, 0]), 0.3)
+
+
+def test_outputs_of_pure_noise_leave_the_count_alone():
+    rng = np.random.default_rng(0)
+    rows = rng.standard_normal((600, 12))
+    values = np.c_[rows @ rng.standard_normal(12), rng.standard_normal((600, 3))]
+    values[:, 0] += rng.normal(0, 0.05, 600)
+    found = localdr.LWPLS().fit(rows[:400], values[:400]).predict(rows[400:])
+    assert np.std(found[:, 0] - values[400:, 0]) < 0.08
+
+
 def test_shuffled_rows(plain):
     many, values, queries = factor_data(n=450)  # more rows than are left out to choose the count
     order = np.random.default_rng(0).permutation(450)

@@ -44,15 +44,31 @@ def test_a_loaded_model_is_the_saved_one(model, path):
 
 
 @pytest.mark.parametrize("file", RELEASED, ids=lambda file: f"{file.parent.name}-{file.stem}")
-def test_released_files_still_open(file):
+def test_released_files_still_open_and_save_again(file, path):
     model = localdr.load(file)
     assert type(model) is type(MODELS[file.stem])
     assert_close(result_of(model), np.loadtxt(file.with_suffix(".txt")), 1e-5)
+    model.save(path)
+    assert path.read_bytes()[8] == localdr.build_config()["format_version"]
+    np.testing.assert_array_equal(result_of(localdr.load(path)), result_of(model))
 
 
-def test_this_format_has_a_file_of_each_type():
-    folder = FOLDER / f"v{localdr.build_config()['format_version']}"
-    assert {file.stem for file in folder.glob("*.ldr")} > set(MODELS)
+def test_each_released_format_has_a_file_of_each_type():
+    for version in range(1, localdr.build_config()["format_version"]):
+        assert {file.stem for file in (FOLDER / f"v{version}").glob("*.ldr")} > set(MODELS)
+
+
+@pytest.mark.parametrize("method", ["pls", "pcr", "pca", "fa"])
+def test_a_classifier_from_cpp_keeps_its_method(method, path):
+    options = localdr.LWPLS(2)._options()
+    options.method = _core.Method.__members__[method]
+    model = _core.LocalClassifier(options).fit(X, 1 * (y > 0), [], _core.Execution(1, None))
+    path.write_bytes(model.to_bytes(_core.Metadata([], [], "")))
+    loaded = localdr.load(path)
+    assert isinstance(loaded, localdr.LWPLSClassifier)
+    refitted = clone(loaded).fit(X, y > 0)
+    assert refitted._model.options == options
+    assert (refitted.predict_proba(X) == loaded.predict_proba(X)).all()
 
 
 @pytest.mark.parametrize(
@@ -92,7 +108,7 @@ def test_a_file_from_cpp_has_no_python_part(model, path):
 def test_the_header_is_as_documented(path):
     MODELS["lwpls"].save(path)
     data = path.read_bytes()
-    expected = (b"\x89LOCALDR", 1, zlib.crc32(data[24:]), len(data), 14, b"LocalRegressor")
+    expected = (b"\x89LOCALDR", 2, zlib.crc32(data[24:]), len(data), 14, b"LocalRegressor")
     assert struct.unpack_from("<8sIIQq14s", data) == expected
 
 
@@ -113,7 +129,7 @@ def test_other_files_are_named_for_what_they_are(path):
         localdr.load(path)
     for start, message in [
         (b"\x80\x04a pickle", "not a localdr model"),
-        (struct.pack("<8sIIQ", b"\x89LOCALDR", 2, 0, 24), "version 2, from a newer release"),
+        (struct.pack("<8sIIQ", b"\x89LOCALDR", 3, 0, 24), "version 3, from a newer release"),
         (struct.pack("<8sIIQ", b"\x89LOCALDR", 1, 0, 2**62), "truncated"),
     ]:
         path.write_bytes(start)

@@ -88,6 +88,40 @@ def test_forgetting_follows_a_change():
     assert errors[1] < 0.6 * errors[0]
 
 
+def test_forgotten_rows_do_not_crowd_out_the_neighbors():
+    rows, values, queries = factor_data(n=6000, p=4, queries=300)
+    long, windowed = (
+        localdr.LWPLS(2, half_life=50, max_samples=kept).fit(rows, values).diagnose(queries)
+        for kept in (None, 500)
+    )
+    assert np.median(long.effective_sample_size / windowed.effective_sample_size) > 0.8
+
+
+def test_a_region_last_visited_long_ago_is_remembered():
+    later, values, _ = factor_data(n=3000, p=30, seed=1)
+    model = localdr.LWPLS(2, half_life=50, **BARE).fit(np.r_[X, later + 50], np.r_[y, values])
+    expected = localdr.LWPLS(2, half_life=50, **BARE).fit(X, y).predict(QUERIES)
+    assert_close(model.predict(QUERIES), expected, 1e-9)
+
+
+def test_retired_rows_leave_the_range_of_ordinary_queries():
+    drift = np.maximum(40 - np.arange(200), 0)[:, None]
+    model = localdr.LWPLS(2, max_samples=150).fit(X[:150] + drift[:150], y[:150])
+    model.predict(X[:1] + 40)
+    model.partial_fit(X[150:], y[150:])
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        with pytest.warns(localdr.ExtrapolationWarning):
+            each.predict(X[:1] + 40)
+
+
+def test_added_rows_of_weight_zero_are_counted_but_absent():
+    model = localdr.LWPLS().fit(X[:100], y[:100])
+    before = model.predict(QUERIES)
+    model.partial_fit(X[100:103], y[100:103], np.zeros(3))
+    assert (model.predict(QUERIES) == before).all()
+    assert model.partial_fit(X[[103]], y[[103]]).kneighbors(X[[103]]).indices[0, 0] == 103
+
+
 def test_pickle_keeps_the_place_in_the_schedule():
     model = localdr.LWPLS(max_samples=90).fit(X[:60], y[:60]).partial_fit(X[60:110], y[60:110])
     copy = pickle.loads(pickle.dumps(model))

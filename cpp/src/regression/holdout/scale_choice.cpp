@@ -13,7 +13,7 @@ constexpr double kLeastSmoothness = 0.8;
 // On spectra the two errors are alike. A much larger one means that the units differ after all.
 constexpr double kToleratedErrorRatio = 1.5;
 constexpr Index kScaleChoiceRows = 1000;
-constexpr Index kScaleChoiceFolds = 3;
+constexpr Index kScaleChoiceFolds = 10;
 constexpr Index kScaleChoiceComponents = 20;
 
 // Σ cov(column, next column) / Σ var(column). It nears 1 only if neighbouring columns are both
