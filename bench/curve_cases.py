@@ -89,6 +89,38 @@ def shape(name, seed=0, rows=1000, noise=0.1):
     return points + rng.normal(0, noise, points.shape), t
 
 
+def skewed(name, seed=0, rows=500):
+    """Points that crowd the beginning of a curve and thin out along it."""
+    rng = np.random.default_rng(seed)
+    t = rng.lognormal(size=rows)
+    points = SHAPES[name](t / t.max())
+    return points + rng.normal(0, 0.03, points.shape), t
+
+
+def crowded(seed=0):
+    """A spiral with 19 rows in 20 in its first eighth. Only the others have a known place."""
+    rng = np.random.default_rng(seed)
+    t = np.concatenate([rng.uniform(1 / 8, 1, 100), rng.uniform(0, 1 / 8, 1900)])
+    return SHAPES["spiral"](t) + rng.normal(0, 0.02, (2000, 2)), t[:100]
+
+
+def fork(seed=0, rows=800):
+    """A stem from the origin that parts into two branches, and each row's progress."""
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(0, 1, rows)
+    across = rng.choice([-1, 1], rows) * np.maximum(t - 0.4, 0)
+    return _columns(t, across, 0.0, 0.0) + rng.normal(0, 0.04, (rows, 4)), t
+
+
+def genes(seed=0, cells=500, columns=1500):
+    """Logarithms of overdispersed counts. One gene in six is on for a part of the way."""
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(0, 1, cells)
+    bumps = np.exp(-60 * (t[:, None] - rng.uniform(0, 1, columns)) ** 2)
+    means = rng.lognormal(size=columns) * np.exp(2 * bumps * (np.arange(columns) % 6 == 0))
+    return np.log1p(rng.negative_binomial(3, 3 / (3 + means))), t
+
+
 def pair(name, seed=0, rows=500, noise=0.1):
     """Two noisy blocks, and their true places t."""
     rng = np.random.default_rng(seed)

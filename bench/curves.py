@@ -1,21 +1,22 @@
 """Accuracy and speed of principal and reciprocal curves, beside other packages where installed.
 
-    python bench/curves.py [shapes] [pairs] [real] [speed] [scaling] [--data FOLDER]
+    python bench/curves.py [shapes] [uneven] [pairs] [real] [speed] [scaling] [--data FOLDER]
 
-The peers are elpigraph-python and R's princurve. FOLDER holds abernethy.npz, guo.npz and gaia.npz
-(arrays X and t) and pollen.npz (X and Y). Times are processor time; for one core, set
-OMP_NUM_THREADS=1 and NUMBA_NUM_THREADS=1.
+The peers are elpigraph-python and R's princurve. FOLDER holds abernethy.npz, guo.npz, ginhoux.npz
+and gaia.npz (arrays X and t), and pollen.npz and doubs.npz (X and Y). Times are processor time; for
+one core, set OMP_NUM_THREADS=1 and NUMBA_NUM_THREADS=1.
 """
 
 import argparse
 import multiprocessing
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.metrics import r2_score
-from sklearn.model_selection import KFold, cross_validate
+from sklearn.model_selection import KFold, cross_val_predict
 
 import curve_cases as cases
 from curve_peers import elpigraph, princurve
@@ -58,6 +59,30 @@ def shapes(_):
         row(name, cell(name, ours), *peers)
 
 
+def mean_and_worst(samples, start=None):
+    """A cell each for localdr and princurve. A sample's t may cover only its first rows."""
+    ours = [PrincipalCurve(start=start).fit_transform(X) for X, _ in samples]
+    theirs = [fit.index for X, _ in samples if (fit := princurve(X))]
+    for indices in ours, theirs:
+        found = [
+            cases.order_agreement(index[: len(t)], t)
+            for index, (_, t) in zip(indices, samples, strict=False)
+        ]
+        yield f"{np.mean(found):.2f}, {min(found):.2f}" if found else ""
+
+
+def uneven(_):
+    header("Case: mean and worst ρ of 10", "localdr", "princurve")
+    for name, make, start in [
+        ("skewed S", partial(cases.skewed, "S"), None),
+        ("skewed spiral", partial(cases.skewed, "spiral"), None),
+        ("sparse part of a crowded spiral", cases.crowded, None),
+        ("fork, with `start` at its root", cases.fork, np.zeros(4)),
+        ("500 cells × 1,500 genes", cases.genes, None),
+    ]:
+        row(name, *mean_and_worst([make(seed) for seed in range(10)], start))
+
+
 def pairs(_):
     def cell(name, model):
         results = []
@@ -78,21 +103,41 @@ def real(folder):
     if folder is None:
         print("\nThe real data sets need --data.")
         return
+    real_orders(folder)
+    real_pairs(folder)
+
+
+def real_orders(folder):
     header("Data: ρ", "localdr", "princurve", "elpigraph")
-    for name in ("abernethy", "guo", "gaia"):
+    subsets = {}
+    for name in ("abernethy", "guo", "ginhoux", "gaia"):
         data = np.load(folder / f"{name}.npz")
         X, t = data["X"].astype(float), data["t"]
         fits = [peer(X) for peer in (princurve, elpigraph)]
         peers = [f"{cases.order_agreement(fit.index, t):.3f}" if fit else "" for fit in fits]
         row(name, f"{cases.order_agreement(PrincipalCurve().fit_transform(X), t):.3f}", *peers)
+        masks = np.random.default_rng(0).random((len(SEEDS), len(X))) < 0.85
+        subsets[name] = [(X[mask], t[mask]) for mask in masks]
 
-    data = np.load(folder / "pollen.npz")
-    X, Y = data["X"].astype(float), data["Y"].astype(float)
-    Y = (Y - Y.mean(axis=0)) / Y.std(axis=0)
-    header("pollen", "R², 5 shuffled folds")
-    for model in (ReciprocalCurves(), *(PLSRegression(k, scale=False) for k in (1, 10))):
-        folds = cross_validate(model, X, Y, cv=KFold(5, shuffle=True, random_state=0))
-        row(model, f"{folds['test_score'].mean():.3f}")
+    header("85% of the rows: mean and worst ρ of 20", "localdr", "princurve")
+    for name in ("abernethy", "guo", "ginhoux"):
+        row(name, *mean_and_worst(subsets[name]))
+
+
+def real_pairs(folder):
+    def cell(model, name, repeats):
+        data = np.load(folder / f"{name}.npz")
+        X, Y = data["X"].astype(float), data["Y"].astype(float)
+        Y = (Y - Y.mean(axis=0)) / Y.std(axis=0)
+        splits = [KFold(5, shuffle=True, random_state=seed) for seed in range(repeats)]
+        return (
+            f"{np.mean([r2_score(Y, cross_val_predict(model, X, Y, cv=cv)) for cv in splits]):.3f}"
+        )
+
+    header("Held-out R²", "pollen", "doubs")
+    models = [ReciprocalCurves(n_components=k) for k in (1, 2, 3)]
+    for model in models + [PLSRegression(k, scale=False) for k in (1, 3, 10)]:
+        row(model, cell(model, "pollen", 1), cell(model, "doubs", 20))
 
 
 def timing_data(label, rows):
@@ -158,7 +203,7 @@ def scaling(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (shapes, pairs, real, speed, scaling)}
+    parts = {part.__name__: part for part in (shapes, uneven, pairs, real, speed, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of {', '.join(parts)}")
     parser.add_argument("--data", type=Path, metavar="FOLDER")

@@ -12,6 +12,7 @@
 #include <limits>
 #include <utility>
 
+#include "curves/axes.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/gram_schmidt.hpp"
 #include "linalg/symmetric_eigen.hpp"
@@ -121,6 +122,17 @@ void compare_eigenpairs(Index n, Index count) {
           [&] { return whole.compute(matrix).eigenvalues()[n - 1]; });
 }
 
+// Eigen is given the matrix of products, and Lanczos' method only the rows.
+void compare_axes(Index n, Index count) {
+  const curves::Cloud cloud(Table(Dense::Random(n, n)), Vector::Ones(n));
+  const Dense points = cloud.points.matrix();
+  const Dense products = points.transpose() * points;
+  Eigen::SelfAdjointEigenSolver<Dense> whole(n);
+  const auto own = [&] { return curves::principal_axes(cloud, count).variances[0]; };
+  compare("Lanczos: rows and columns, axes", n, count, own,
+          [&] { return whole.compute(products).eigenvalues()[n - 1]; });
+}
+
 }  // namespace
 
 int main() {
@@ -136,4 +148,6 @@ int main() {
   for (const auto& [n, count] :
        Sizes{{3, 1}, {10, 3}, {50, 5}, {100, 10}, {300, 20}, {100, 100}, {500, 500}})
     compare_eigenpairs(n, count);
+  // The start of a curve, and the axes in which it is sought.
+  for (const auto& [n, count] : Sizes{{500, 1}, {1000, 32}}) compare_axes(n, count);
 }

@@ -38,6 +38,9 @@ void bind_principal_curve(py::module_& module) {
   py::class_<PrincipalCurve> type(module, "PrincipalCurve");
   type.def_static("fit", &PrincipalCurve::fit, ReleaseGil())
       .def("score", &PrincipalCurve::score, ReleaseGil())
+      .def("resample", &PrincipalCurve::resample, ReleaseGil())
+      .def_property_readonly("strays", &PrincipalCurve::strays)
+      .def_property_readonly("n_samples", &PrincipalCurve::n_samples)
       .def_property_readonly("curve", &PrincipalCurve::curve)
       .def_property_readonly("options", &PrincipalCurve::options, py::return_value_policy::copy)
       .def_property_readonly("n_features", &PrincipalCurve::n_features)
@@ -54,13 +57,20 @@ void bind_reciprocal_curves(py::module_& module) {
       .def_readwrite("scale", &Options::scale)
       .def_readwrite("whiten", &Options::whiten)
       .def_readwrite("whiten_components", &Options::whiten_components)
+      .def_readwrite("n_components", &Options::n_components)
       .def_readwrite("max_iter", &Options::max_iter)
       .def_readwrite("tol", &Options::tol);
 
   py::class_<ReciprocalCurves> type(module, "ReciprocalCurves");
   type.def_static("fit", &ReciprocalCurves::fit, ReleaseGil())
-      .def("x_scores", &ReciprocalCurves::x_scores, ReleaseGil())
-      .def("y_scores", &ReciprocalCurves::y_scores, ReleaseGil())
+      .def("transform",
+           py::overload_cast<const MatrixView&, const Execution&>(&ReciprocalCurves::transform,
+                                                                  py::const_),
+           ReleaseGil())
+      .def("transform_both",
+           py::overload_cast<const MatrixView&, const MatrixView&, const Execution&>(
+               &ReciprocalCurves::transform, py::const_),
+           ReleaseGil())
       .def("inner_relation", &ReciprocalCurves::inner_relation, ReleaseGil())
       .def("predict", &ReciprocalCurves::predict, ReleaseGil())
       .def_property_readonly("x_curve", &ReciprocalCurves::x_curve)
@@ -68,6 +78,10 @@ void bind_reciprocal_curves(py::module_& module) {
       .def_property_readonly("x_origin", &ReciprocalCurves::x_origin)
       .def_property_readonly("y_origin", &ReciprocalCurves::y_origin)
       .def_property_readonly("correlation", &ReciprocalCurves::correlation)
+      .def_property_readonly("cv_correlation", &ReciprocalCurves::cv_correlation)
+      .def_property_readonly("strays", &ReciprocalCurves::strays)
+      .def_property_readonly("n_samples", &ReciprocalCurves::n_samples)
+      .def_property_readonly("all_converged", &ReciprocalCurves::all_converged)
       .def_property_readonly("options", &ReciprocalCurves::options, py::return_value_policy::copy)
       .def_property_readonly("n_features", &ReciprocalCurves::n_features)
       .def_property_readonly("n_outputs", &ReciprocalCurves::n_outputs)

@@ -67,6 +67,8 @@ class PrincipalCurveOptions:
 class PrincipalCurve(_Model):
     curve: Curve
     options: PrincipalCurveOptions
+    strays: list[int]
+    n_samples: int
     n_iter: int
     converged: bool
     @staticmethod
@@ -74,12 +76,16 @@ class PrincipalCurve(_Model):
         x: _Floats, options: PrincipalCurveOptions, weights: _Floats, execution: Execution
     ) -> PrincipalCurve: ...
     def score(self, x: _Floats, weights: _Floats, execution: Execution) -> float: ...
+    def resample(
+        self, x: _Floats, n_resamples: int, seed: int, weights: _Floats, execution: Execution
+    ) -> _Floats: ...
 
 class ReciprocalCurvesOptions:
     df: float | None
     scale: bool
     whiten: bool
     whiten_components: int | None
+    n_components: int
     max_iter: int
     tol: float
 
@@ -89,6 +95,10 @@ class ReciprocalCurves(_Model):
     x_origin: float
     y_origin: float
     correlation: float
+    cv_correlation: float | None
+    strays: list[int]
+    n_samples: int
+    all_converged: bool
     n_outputs: int
     options: ReciprocalCurvesOptions
     n_iter: int
@@ -101,8 +111,10 @@ class ReciprocalCurves(_Model):
         weights: _Floats,
         execution: Execution,
     ) -> ReciprocalCurves: ...
-    def x_scores(self, x: _Floats, execution: Execution) -> _Floats: ...
-    def y_scores(self, y: _Floats, execution: Execution) -> _Floats: ...
+    def transform(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def transform_both(
+        self, x: _Floats, y: _Floats, execution: Execution
+    ) -> tuple[_Floats, _Floats]: ...
     def inner_relation(self, x_scores: _Floats) -> _Floats: ...
     def predict(self, x: _Floats, execution: Execution) -> _Floats: ...
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
@@ -101,7 +101,7 @@ class Curve:
 
 
 class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
-    """A transformer to one arc length, fitted in rounds."""
+    """A transformer to arc lengths, fitted in rounds."""
 
     df: float | str
     max_iter: int
@@ -115,6 +115,15 @@ class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimato
     @property
     def converged_(self) -> bool:
         return bool(self._fitted().converged)
+
+    @property
+    def strays_(self) -> NDArray[np.bool_]:
+        model = self._fitted()
+        if model.n_samples == 0:
+            raise AttributeError("a model saved by localdr 0.1 has no strays_: fit it again")
+        mask = np.zeros(model.n_samples, dtype=bool)
+        mask[model.strays] = True
+        return mask
 
     @property
     def _n_features_out(self) -> int:
@@ -131,10 +140,10 @@ class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimato
         options.max_iter = _arguments.integer("max_iter", self.max_iter)
         options.tol = _arguments.number("tol", self.tol)
 
-    def _adopt(self, model: _core.PrincipalCurve | _core.ReciprocalCurves) -> None:
-        if not model.converged:
+    def _adopt(self, model: _core.PrincipalCurve | _core.ReciprocalCurves, converged: bool) -> None:
+        if not converged:
             warnings.warn(
-                f"{type(self).__name__} did not converge in max_iter={model.n_iter} rounds. "
+                f"{type(self).__name__} did not converge in max_iter={self.max_iter} rounds. "
                 "Raise max_iter or tol, or make the curve stiffer with a lower df.",
                 ConvergenceWarning,
                 stacklevel=3,

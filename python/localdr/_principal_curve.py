@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
 
 from localdr import _arguments, _core
 from localdr._arguments import Floats
@@ -29,7 +30,7 @@ class PrincipalCurve(CurveEstimator):
 
     Each point of the curve is the average of the rows that project onto it (Hastie and Stuetzle).
     Distances are Euclidean, so scale columns whose units differ. Unless `df=2`, isolated rows are
-    left out of the fit; they are projected like any other.
+    left out of the fit; `strays_` marks them, and they are projected like any other.
 
     Parameters
     ----------
@@ -43,6 +44,7 @@ class PrincipalCurve(CurveEstimator):
         Fit a loop.
     start : array of shape (n_features,), optional
         Arc length counts from the end nearer to this point, or on a loop from its projection.
+        If the data forks beyond it, `init="auto"` leads outwards between the branches.
     max_iter : int, default=100
         The most rounds of smoothing and projecting.
     tol : float, default=1e-3
@@ -58,6 +60,8 @@ class PrincipalCurve(CurveEstimator):
     length_ : float
     df_ : float
         The degrees of freedom that the curve has.
+    strays_ : ndarray of bool, of shape (n_samples,)
+        The training rows that were left out as isolated.
     n_iter_ : int
     converged_ : bool
         False, with a `ConvergenceWarning`, if the fit stopped at `max_iter`.
@@ -104,7 +108,8 @@ class PrincipalCurve(CurveEstimator):
             points = self._inputs(X, reset=True)
             _require_columns("init", self.init, X)
             _require_columns("start", self.start, X)
-            self._adopt(_core.PrincipalCurve.fit(points, options, weights, how))
+            model = _core.PrincipalCurve.fit(points, options, weights, how)
+            self._adopt(model, model.converged)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -135,6 +140,53 @@ class PrincipalCurve(CurveEstimator):
         points = self._inputs(X)
         with execution(self.n_jobs) as how:
             return float(self._model.score(points, _arguments.weights(sample_weight), how))
+
+    def resample(
+        self,
+        X: ArrayLike,
+        n_resamples: int,
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+    ) -> Floats:
+        """Return the ranks of the rows along curves fitted to bootstrap samples of them.
+
+        The spread of a column shows how certain that row's place in the order is.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            Usually the training rows.
+        n_resamples : int
+            The number of curves. Each is a whole fit, with the settings of this one.
+        random_state : int, RandomState, Generator or None, default=None
+        sample_weight : array of shape (n_samples,), optional
+            A row keeps its weight each time that it is drawn.
+
+        Returns
+        -------
+        ndarray of shape (n_resamples, n_samples)
+            Ranks from 0 to 1, turned the same way as the fitted curve. Those of a loop also begin
+            at the same place.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from localdr import PrincipalCurve
+        >>> X = np.column_stack([np.arange(5), np.arange(5)])
+        >>> PrincipalCurve().fit(X).resample(X, 2, random_state=0)
+        array([[0.  , 0.25, 0.5 , 0.75, 1.  ],
+               [0.  , 0.25, 0.5 , 0.75, 1.  ]])
+        """
+        points = self._inputs(X)
+        count = _arguments.integer("n_resamples", n_resamples)
+        weights = _arguments.weights(sample_weight)
+        is_generator = isinstance(random_state, np.random.Generator)
+        random: Any = random_state if is_generator else check_random_state(random_state)
+        seed = int.from_bytes(random.bytes(8), "little")
+        with execution(self.n_jobs) as how:
+            ranks: Floats = self._model.resample(points, count, seed, weights, how)
+        return ranks
 
     @property
     def curve_(self) -> Curve:

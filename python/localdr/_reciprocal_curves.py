@@ -17,10 +17,9 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     """A curve through each of two blocks, along which they vary together.
 
     Each curve is the average of its block given the other block's place on the other curve. This
-    bends the first pair of PLS components; it is a one-dimensional summary, and does not replace
-    PLS with many. The idea is Hinkle and Rayens'; the algorithm is our reconstruction from the
-    introduction of their paper. Unless `df=2`, a row that is isolated in either block is left out
-    of the fit.
+    bends the first pair of PLS components. The idea is Hinkle and Rayens'; the algorithm is our
+    reconstruction from the introduction of their paper. Unless `df=2`, a row that is isolated in
+    either block is left out of the fit, and marked in `strays_`.
 
     Parameters
     ----------
@@ -38,6 +37,10 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         the root mean square of their difference, with both standardised.
     n_jobs : int or None, default=-1
         Threads; -1 is all cores. The result does not depend on it.
+    n_components : int, default=1
+        Pairs of curves. Each further pair is fitted to what the earlier ones leave: X less its
+        projections, and y less its predictions. `transform` and `predict` use all pairs; the
+        attributes and `inner_relation` describe the first.
 
     Attributes
     ----------
@@ -48,7 +51,12 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         the points at these scores.
     correlation_ : float
         Of the two scores on the training rows. It flatters when there are many columns for the
-        rows, so check it on new ones.
+        rows.
+    cv_correlation_ : float
+        The same on rows that were held out: near 0 if the blocks are unrelated. NaN with fewer
+        than five distinct rows.
+    strays_ : ndarray of bool, of shape (n_samples,)
+        The training rows that were left out as isolated.
     n_iter_ : int
     converged_ : bool
         False, with a `ConvergenceWarning`, if the fit stopped at `max_iter`. It then kept the
@@ -74,6 +82,8 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         max_iter: int = 200,
         tol: float = 1e-2,
         n_jobs: int | None = -1,
+        *,
+        n_components: int = 1,
     ) -> None:
         self.df = df
         self.scale = scale
@@ -81,6 +91,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         self.max_iter = max_iter
         self.tol = tol
         self.n_jobs = n_jobs
+        self.n_components = n_components
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -91,30 +102,25 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         with self._unchanged_on_error(), execution(self.n_jobs) as how:
             points = self._inputs(X, reset=True)
             targets = self._targets(y, reset=True)
-            self._adopt(_core.ReciprocalCurves.fit(points, targets, options, weights, how))
+            model = _core.ReciprocalCurves.fit(points, targets, options, weights, how)
+            self._adopt(model, model.all_converged)
         return self
 
     def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats | tuple[Floats, Floats]:
-        """Return the scores of X as one column, or with `y` the pair of both blocks' scores.
+        """Return the scores of X, one column a pair of curves, or with `y` those of both blocks.
 
         A score is the arc length on the block's curve, less its training mean. Beyond an end of
         the curve it continues along the tangent.
         """
         points = self._inputs(X)
+        model: _core.ReciprocalCurves = self._model
         with execution(self.n_jobs) as how:
-            x_scores: Floats = self._model.x_scores(points, how)[:, None]
             if y is None:
-                return x_scores
-            targets = self._targets(y)
-            if len(targets) != len(points):
-                raise ValueError(
-                    "X and y must have the same number of rows, "
-                    f"got {len(points)} and {len(targets)}"
-                )
-            return x_scores, self._model.y_scores(targets, how)[:, None]
+                return model.transform(points, how)
+            return model.transform_both(points, self._targets(y), how)
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return the inner relation at the scores of X."""
+        """Return the sum of all pairs' inner relations at the scores of X."""
         points = self._inputs(X)
         with execution(self.n_jobs) as how:
             return self._outputs(self._model.predict(points, how))
@@ -148,9 +154,19 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     def correlation_(self) -> float:
         return float(self._fitted().correlation)
 
+    @property
+    def cv_correlation_(self) -> float:
+        held_out = self._fitted().cv_correlation
+        return np.nan if held_out is None else float(held_out)
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self._fitted().options.n_components)
+
     def _options(self) -> _core.ReciprocalCurvesOptions:
         options = _core.ReciprocalCurvesOptions()
         self._fill(options)
+        options.n_components = _arguments.integer("n_components", self.n_components)
         options.scale = _arguments.flag("scale", self.scale)
         if _arguments.is_integer(self.whiten):
             options.whiten = True
@@ -165,6 +181,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         options = model.options
         return super()._parameters_of(model) | {
+            "n_components": options.n_components,
             "scale": options.scale,
             "whiten": options.whiten_components or options.whiten,
         }

@@ -8,9 +8,11 @@
 #include <localdr/reciprocal_curves.hpp>
 
 #include "check.hpp"
+#include "curves/axes.hpp"
 #include "curves/smoother.hpp"
 #include "curves/tour.hpp"
 #include "io/container.hpp"
+#include "linalg/decompositions.hpp"
 
 using namespace localdr;
 using namespace localdr::curves;
@@ -94,6 +96,33 @@ TEST(df_is_the_trace_of_the_smoothing_matrix) {
   }
 }
 
+// The three shapes take the covariance matrix, the products of the rows, and neither.
+TEST(the_leading_axes_are_those_of_eigen) {
+  for (const auto& [rows, cols] : {std::pair<Index, Index>{60, 9}, {20, 70}, {310, 310}}) {
+    const Cloud cloud(Table(random_matrix(rows, cols, 1)), Vector::Ones(rows));
+    const Matrix points = cloud.points.matrix();
+    const Matrix products = points.transpose().lazyProduct(points) / static_cast<double>(rows);
+    const Eigenpairs expected = leading_eigenpairs(Table(products), 3);
+    const Axes axes = principal_axes(cloud, 3);
+    for (Index k = 0; k < 3; ++k) {
+      CHECK(std::abs(axes.variances[k] - expected.values[k]) < 1e-10);
+      CHECK(std::abs((axes.directions.row(k) * expected.vectors.row(k)).sum()) > 1 - 1e-10);
+    }
+  }
+}
+
+TEST(a_line_is_smoothed_exactly_despite_a_distant_index) {
+  const Execution execution;
+  Job job(execution, 1);
+  for (const double far : {-50.0, -3000.0}) {
+    Vector index = Vector::LinSpaced(64, 0, 1);
+    index[0] = far;
+    const Cloud cloud(Table(Matrix(index)), Vector::Ones(64));
+    const Smooth fitted = smooth(cloud, index, Smoothness::fixed(10), job);
+    CHECK(difference(fitted.spline.at(index).matrix(), cloud.points.matrix()) < 1e-3);
+  }
+}
+
 TEST(a_tour_goes_straight_over_a_crossing) {
   const Index count = 41;
   Table eight(count, 2);
@@ -121,6 +150,7 @@ TEST(a_damaged_model_is_refused_or_safe_to_use) {
   ReciprocalCurvesOptions options;
   options.df = 2;
   options.whiten = true;
+  options.n_components = 2;
   const std::string reciprocal = ReciprocalCurves::fit(x, x, options).to_bytes();
   CHECK(count_refusals(reciprocal, [&](const std::string& bytes) {
           const auto model = ReciprocalCurves::from_bytes(bytes);

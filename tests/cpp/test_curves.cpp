@@ -3,6 +3,7 @@
 #include <cmath>
 #include <localdr/principal_curve.hpp>
 #include <localdr/reciprocal_curves.hpp>
+#include <vector>
 
 #include "check.hpp"
 
@@ -56,6 +57,32 @@ TEST(reciprocal_curves_predict_one_block_from_the_other) {
   CHECK(model.converged() && model.correlation() > 0.98);
   CHECK(model.n_features() == 3 && model.n_outputs() == 2);
   CHECK(difference(model.predict(helix(50, 0)), parabola(50, 0)) < 0.06);
+}
+
+TEST(both_kinds_of_curve_name_a_stray_row) {
+  Matrix x = helix(200, 0.05);
+  x(17, 2) = 99;
+  CHECK(PrincipalCurve::fit(x).strays() == std::vector<Index>{17});
+  CHECK(ReciprocalCurves::fit(x, parabola(200, 0.05)).strays() == std::vector<Index>{17});
+}
+
+TEST(resampled_ranks_follow_a_clear_curve_on_any_threads) {
+  const Matrix x = helix(150, 0.02);
+  const auto model = PrincipalCurve::fit(x);
+  const Matrix ranks = model.resample(x, 3, 7, Vector(), threads(3));
+  CHECK(difference(ranks, Vector::LinSpaced(150, 0, 1).transpose().replicate(3, 1)) < 0.02);
+  CHECK(ranks == model.resample(x, 3, 7, Vector(), threads(1)));
+}
+
+TEST(further_pairs_add_scores_and_keep_the_first) {
+  const Matrix x = helix(200, 0.1);
+  const Matrix y = parabola(200, 0.1);
+  ReciprocalCurvesOptions options;
+  options.n_components = 2;
+  const auto model = ReciprocalCurves::fit(x, y, options);
+  const auto [u, v] = model.transform(x, y);
+  CHECK(u.cols() == 2 && v.cols() == 2 && model.cv_correlation() > 0.95);
+  CHECK(difference(u.col(0), ReciprocalCurves::fit(x, y).x_scores(x)) == 0);
 }
 
 TEST(threads_change_no_bit) {

@@ -79,7 +79,7 @@ Matrix use_model(std::string_view bytes) {
   }
   if (type == "ReciprocalCurves") {
     const auto model = reopened<ReciprocalCurves>(bytes);
-    model.y_scores(queries(model.n_outputs()), kSerial);
+    model.transform(queries(model.n_features()), queries(model.n_outputs()), kSerial);
     return model.predict(queries(model.n_features()), kSerial);
   }
   return use_regressor(reopened<LocalRegressor>(bytes));

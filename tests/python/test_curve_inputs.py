@@ -158,7 +158,7 @@ def test_stopping_early_warns(Model):
         PrincipalCurve(),
         PrincipalCurve(12, np.eye(3), True, np.ones(3), 500, 0.01),
         ReciprocalCurves(),
-        ReciprocalCurves(9, True, 2, 500, 0.1),
+        ReciprocalCurves(9, True, 2, 500, 0.1, n_components=2),
     ],
 )
 def test_pickles_and_files_keep_results_and_parameters(model, tmp_path):

@@ -63,6 +63,41 @@ def test_frames_as_output_do_not_change_the_picture(output):
     assert_allclose(inner.collections[0].get_offsets(), expected)
 
 
+def marked(ax):
+    return {c.get_label(): c.get_offsets() for c in ax.collections if "left out" in c.get_label()}
+
+
+def test_strays_of_the_training_rows_are_marked_without_shrinking_the_rest():
+    X, _ = shape("half circle", rows=300)
+    X[:2] = [[0, -2], [-9999, 0]]
+    model = PrincipalCurve().fit(X)
+    ax = plot.principal_curve(model, X)
+    assert_allclose(marked(ax)["left out"], X[:1])
+    assert len(marked(ax)["left out, off the scale"]) == 1
+    assert ax.get_xlim()[0] > -10
+    assert not marked(plot.principal_curve(model, shape("half circle", 1, rows=300)[0]))
+
+
+def test_a_stray_is_marked_in_all_three_panels_and_does_not_lower_r():
+    X, Y, _ = pair("arc", rows=200)
+    X, Y[0] = X @ rotation(3, 5), 50
+    model = ReciprocalCurves(n_components=2).fit(X, Y)
+    panels = plot.reciprocal_curves(model, X, Y)
+    assert [len(marked(ax)) for ax in panels] == [1, 1, 1]
+    assert panels[2].get_title().endswith(f"{model.correlation_:.2f}")
+
+
+def test_the_range_of_each_rank_is_drawn_in_the_order_of_the_medians():
+    ranks = np.linspace([0.6, 0, 0.5], [1, 0.2, 0.5], 21)
+    ax = plot.order_certainty(ranks)
+    ends = np.array(ax.collections[0].get_segments())[:, :, 1]
+    assert_allclose(ends, [[0.01, 0.19], [0.5, 0.5], [0.62, 0.98]])
+    assert ax.get_title().endswith("± 0.09")
+    for bad, message in (ranks[0], "2 or more resamples"), (ranks * np.nan, "from 0 to 1"):
+        with pytest.raises(ValueError, match=message):
+            plot.order_certainty(bad)
+
+
 def test_given_axes_are_used():
     X, Y, _ = pair("arc", rows=50)
     model = ReciprocalCurves().fit(X, Y)

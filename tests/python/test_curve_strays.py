@@ -1,13 +1,15 @@
 """Isolated and weightless rows do not steer a curve, and rows that belong to it still do."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cross_decomposition import PLSSVD
 from sklearn.decomposition import PCA
 
 from curve_cases import pair, rotation, shape
-from localdr import PrincipalCurve, ReciprocalCurves
+from localdr import PrincipalCurve, ReciprocalCurves, load
 from reference import polyline
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -32,6 +34,7 @@ def test_stray_rows_leave_a_principal_curve_as_it_is_and_are_projected(name, row
         model = PrincipalCurve(closed=name == "circle")
         expected = model.fit(X).curve_
         model.fit(np.vstack([X, strays]))
+        assert_array_equal(model.strays_, np.arange(rows + len(strays)) >= rows)
         # The rows that are sampled for the start may differ.
         assert expected.distance(model.vertices_).max() < 0.03
         assert model.length_ == pytest.approx(expected.length, rel=0.01)
@@ -47,7 +50,24 @@ def test_a_mistyped_value_leaves_predictions_as_they_are(block, value, outputs):
     blocks = [X.copy(), Y[:, outputs]]
     expected = ReciprocalCurves().fit(X[1:], Y[1:, outputs]).predict(X)
     blocks[block][0, -1] = value
-    assert_allclose(ReciprocalCurves().fit(*blocks).predict(X), expected, atol=1e-6)
+    model = ReciprocalCurves().fit(*blocks)
+    assert_allclose(model.predict(X), expected, atol=1e-6)
+    assert np.flatnonzero(model.strays_).tolist() == [0]
+
+
+@pytest.mark.parametrize("Model", [PrincipalCurve, ReciprocalCurves])
+def test_the_mask_holds_every_copy_of_a_stray_with_weight_and_is_saved(Model, tmp_path):
+    X, Y, _ = pair("arc", rows=300)
+    X[[7, 90, 200]], Y[[7, 90, 200]] = 30, 0
+    Model().fit(X, Y, sample_weight=np.arange(300) != 90).save(tmp_path / "model.ldr")
+    assert_array_equal(load(tmp_path / "model.ldr").strays_, np.isin(np.arange(300), [7, 200]))
+
+
+@pytest.mark.parametrize("name", ["principal_curve", "reciprocal_curves"])
+def test_a_file_that_names_no_strays_says_so(name):
+    model = load(Path(__file__).parents[1] / "models" / "v1" / f"{name}.ldr")
+    with pytest.raises(AttributeError, match="fit it again"):
+        _ = model.strays_
 
 
 @pytest.mark.parametrize("option", ["scale", "whiten"])
@@ -79,6 +99,24 @@ def test_a_sparse_tail_is_kept():
     t = np.logspace(0, 3, 30)
     X = np.column_stack([t, 10 * np.sqrt(t)]) @ rotation(2, 3)
     assert PrincipalCurve().fit(X).curve_.distance(X).max() < 10
+
+
+@pytest.mark.parametrize("draw", ["exponential", "lognormal"])
+def test_a_long_tail_is_followed(draw):
+    for rng in map(np.random.default_rng, range(10)):
+        t = getattr(rng, draw)(size=200)
+        X = np.column_stack([t, np.log1p(t)]) + rng.normal(0, 0.05, (200, 2))
+        assert PrincipalCurve().fit(X).curve_.distance(X).max() < 0.5
+
+
+def test_a_rare_group_beyond_a_gap_is_followed():
+    rng = np.random.default_rng(0)
+    t = np.concatenate([rng.uniform(0, 2, 7920), rng.uniform(2.8, 3.1, 80)])
+    model = PrincipalCurve().fit(
+        np.column_stack([np.cos(t), np.sin(t)]) + rng.normal(0, 0.04, (8000, 2))
+    )
+    assert not model.strays_.any()
+    assert model.curve_.distance([[np.cos(3), np.sin(3)]])[0] < 0.05
 
 
 @pytest.mark.parametrize(("rows", "weight"), [(25, 1), (1, 25)])

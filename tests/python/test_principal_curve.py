@@ -6,7 +6,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 
-from curve_cases import CLOSED, SHAPES, distance_to_truth, order_agreement, rotation, shape
+from curve_cases import (
+    CLOSED,
+    SHAPES,
+    crowded,
+    distance_to_truth,
+    fork,
+    genes,
+    order_agreement,
+    rotation,
+    shape,
+    skewed,
+)
 from curve_peers import princurve
 from localdr import PrincipalCurve
 from reference import polyline
@@ -74,6 +85,64 @@ def test_a_blob_is_ordered_along_its_longest_axis(widths):
     for draw in (rng.uniform, rng.normal):
         X = draw(size=(1000, len(widths))) * widths
         assert order_agreement(PrincipalCurve().fit_transform(X), X[:, 0]) > 0.98
+
+
+def test_a_thick_bent_cloud_is_not_followed_round_its_rim():
+    for seed in range(8):
+        X, t = shape("half circle", seed, rows=400, noise=0.4)
+        assert order_agreement(PrincipalCurve().fit_transform(X), t) > 0.85
+
+
+def test_columns_of_unequal_noise_do_not_hide_the_order():
+    X, t = genes()
+    assert order_agreement(PrincipalCurve().fit_transform(X), t) > 0.99
+
+
+# The last turn of the spiral has so few rows that it is sometimes joined to the wrong end.
+@pytest.mark.parametrize(("name", "allowed"), [("S", 0), ("spiral", 2)])
+def test_a_curve_is_followed_where_its_rows_thin_out(name, allowed):
+    samples = [skewed(name, seed) for seed in range(10)]
+    found = np.array([order_agreement(PrincipalCurve().fit_transform(X), t) for X, t in samples])
+    assert np.sum(found < 0.8) <= allowed
+
+
+def test_a_crowd_does_not_hide_the_rest_of_a_spiral():
+    for seed in range(4):
+        X, t = crowded(seed)
+        assert order_agreement(PrincipalCurve().fit_transform(X)[: len(t)], t) > 0.99
+
+
+def test_a_fork_is_ordered_outwards_from_its_root():
+    for seed in range(4):
+        X, t = fork(seed)
+        arcs = PrincipalCurve(start=np.zeros(4)).fit_transform(X)[:, 0]
+        assert np.corrcoef(arcs, t)[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("name", ["S", "spiral", "corner", "crossing"])
+def test_a_start_anywhere_on_an_unbranched_curve_changes_only_its_direction(name):
+    X, _ = shape(name, rows=500)
+    expected = PrincipalCurve().fit(X).length_
+    for start in SHAPES[name](np.array([0, 0.3, 0.5])):
+        assert PrincipalCurve(start=start).fit(X).length_ == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("scans", [2, 3, 6])
+def test_replicates_give_the_curve_of_their_means(scans):
+    rng = np.random.default_rng(scans)
+    samples = shape("half circle", rows=40, noise=0)[0] @ rotation(2, 8)
+    samples += rng.normal(0, 0.12, samples.shape)
+    X = samples[:, None] + rng.normal(0, 0.005, (40, scans, 8))
+    model, expected = PrincipalCurve().fit(np.vstack(X)), PrincipalCurve().fit(X.mean(axis=1))
+    assert model.df_ == pytest.approx(expected.df_)
+    assert model.curve_.distance(expected.vertices_).max() < 1e-6
+
+
+def test_mirrored_data_gives_the_mirrored_curve():
+    X, _ = shape("S", rows=300, noise=0.25)
+    assert_allclose(
+        PrincipalCurve().fit(-X).project(-X), -PrincipalCurve().fit(X).project(X), atol=1e-3
+    )
 
 
 def test_generous_df_still_find_the_spiral():
@@ -186,6 +255,14 @@ def test_an_open_curve_covers_its_data_and_stops_at_its_ends():
     assert_allclose([arcs.min(), arcs.max()], [0, model.length_], atol=1e-9)
     assert_allclose(model.inverse_transform([-5, 1e9]), model.vertices_[[0, -1]])
     assert_allclose(model.inverse_transform(np.int64(0)), model.vertices_[:1])
+
+
+def test_an_end_is_not_continued_into_another_stretch():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(-2.7, 2.7, 3000)
+    X = np.column_stack([np.cos(t), np.sin(t)]) + rng.normal(0, 0.2, (3000, 2))
+    sketch = np.column_stack([np.cos(np.sort(t)), np.sin(np.sort(t))])[::100]
+    assert order_agreement(PrincipalCurve(init=sketch).fit_transform(X), t) > 0.98
 
 
 def test_a_polyline_is_the_only_start():

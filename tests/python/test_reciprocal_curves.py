@@ -211,6 +211,80 @@ def test_a_constant_block_predicts_the_mean():
     assert_array_equal(ReciprocalCurves().fit(X, np.full(50, 0.1)).predict(X), 0.1)
 
 
+def two_gradients(seed, rows):
+    """A strong and a weak hidden quantity, each on a bent path in columns of its own."""
+    (X, Y, t), (X_weak, Y_weak, s) = pair("both bent", seed, rows), pair("arc", 100 + seed, rows)
+    return np.hstack([3 * X, X_weak]), np.hstack([3 * Y, Y_weak]), t, s
+
+
+def test_a_second_pair_finds_a_second_gradient():
+    X, Y, t, s = two_gradients(0, 600)
+    X_new, Y_new, *_ = two_gradients(1, 1000)
+    model = ReciprocalCurves(n_components=2).fit(X, Y)
+    for scores in model.transform(X, Y):
+        assert order_agreement(scores[:, 0], t) > 0.99
+        assert order_agreement(scores[:, 1], s) > 0.9
+    assert model.score(X_new, Y_new) > 0.85
+    assert len(model.get_feature_names_out()) == 2
+
+
+def test_each_pair_is_a_fit_to_what_the_one_before_leaves():
+    X, Y, *_ = two_gradients(0, 300)
+    X, Y = 1000 * X, Y / 1000
+    first = ReciprocalCurves().fit(X, Y)
+    left = X - first.x_curve_.project(X), Y - first.predict(X)
+    second = ReciprocalCurves().fit(*left)
+    model = ReciprocalCurves(n_components=2).fit(X, Y)
+    expected = np.concatenate([first.transform(X, Y), second.transform(*left)], axis=2)
+    assert_allclose(model.transform(X, Y), expected, rtol=1e-4)
+    assert_allclose(model.predict(X), first.predict(X) + second.predict(left[0]), atol=1e-8)
+    assert_array_equal(model.x_curve_.vertices, first.x_curve_.vertices)
+    assert (model.correlation_, model.cv_correlation_) == (
+        first.correlation_,
+        first.cv_correlation_,
+    )
+
+
+def test_pairs_that_find_nothing_left_add_nothing():
+    t = np.linspace(0, 1, 40)[:, None]
+    model = ReciprocalCurves(n_components=3).fit(t * [1, 2, 3], t * [2, 1])
+    assert_allclose(model.predict(t * [1, 2, 3]), t * [2, 1], atol=1e-9)
+    assert_allclose(model.transform(t * [1, 2, 3])[:, 1:], 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("scans", [1, 3])
+def test_the_held_out_correlation_is_not_flattered_by_wide_noise(scans):
+    found = []
+    for rng in map(np.random.default_rng, range(6)):
+        both = rng.normal(size=(50, 260)).repeat(scans, axis=0)
+        both += rng.normal(0, 0.01, both.shape)
+        model = ReciprocalCurves().fit(both[:, :200], both[:, 200:])
+        assert model.correlation_ > 0.8
+        found.append(model.cv_correlation_)
+    assert abs(np.mean(found)) < 0.2
+
+
+@pytest.mark.parametrize("rows", [150, 3000])
+def test_the_held_out_correlation_is_that_of_new_rows(rows):
+    X, Y, _ = pair("both bent", rows=rows + 3000, noise=0.3)
+    model = ReciprocalCurves().fit(X[:rows], Y[:rows])
+    u, v = model.transform(X[rows:], Y[rows:])
+    assert model.cv_correlation_ == pytest.approx(np.corrcoef(u.T, v.T)[0, 1], abs=0.05)
+
+
+def test_four_rows_have_no_held_out_correlation():
+    assert np.isnan(ReciprocalCurves().fit(*pair("arc", rows=4)[:2]).cv_correlation_)
+
+
+def test_few_rows_still_show_a_gentle_bend():
+    gains = []
+    for seed in range(10):
+        X, Y, _ = pair("arc", seed, rows=1025, noise=0.2)
+        bent, straight = (ReciprocalCurves(df).fit(X[:25], Y[:25]) for df in ("auto", 2))
+        gains.append(bent.score(X[25:], Y[25:]) - straight.score(X[25:], Y[25:]))
+    assert np.mean(gains) > 0
+
+
 def test_bad_blocks_and_options_are_named():
     X, Y, _ = pair("arc", rows=30)
     model = ReciprocalCurves().fit(X, Y)
@@ -220,6 +294,8 @@ def test_bad_blocks_and_options_are_named():
         (lambda: model.transform(X, Y[1:]), "same number of rows"),
         (lambda: model.transform(X, X), "y must have 2 columns"),
         (lambda: model.inner_relation([np.nan]), "NaN"),
+        (lambda: ReciprocalCurves(n_components=0).fit(X, Y), "n_components must be at least 1"),
+        (lambda: ReciprocalCurves(n_components=4).fit(X, Y), "must not exceed the rows or"),
         (lambda: ReciprocalCurves(whiten=0).fit(X, Y), "at least 1 component"),
         (lambda: ReciprocalCurves(whiten=0.5).fit(X, Y), "True, False or an integer"),
     ]:

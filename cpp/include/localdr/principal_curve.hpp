@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "localdr/curve.hpp"
 #include "localdr/model_file.hpp"
@@ -29,6 +31,7 @@ struct PrincipalCurveOptions {
   Matrix initial_curve;
   bool closed = false;
   /// Arc length counts from the end nearer to this point, or on a closed curve from its projection.
+  /// If the data forks beyond it, `kAuto` leads outwards between the branches.
   std::optional<Vector> start;
   /// The most rounds of smoothing and projecting.
   Index max_iter = 100;
@@ -54,6 +57,18 @@ class PrincipalCurve : public Saveable<PrincipalCurve> {
   /// Minus the mean squared distance from the curve.
   double score(const MatrixView& x, const VectorView& sample_weight = Vector(),
                const Execution& execution = {}) const;
+
+  /// Shows how certain the order is. Fits the curve again to each of `n_resamples` bootstrap
+  /// samples of x, and returns one row for each: the ranks of all rows of x along that curve, from
+  /// 0 to 1, turned the same way as this curve.
+  Matrix resample(const MatrixView& x, Index n_resamples, std::uint64_t seed = 0,
+                  const VectorView& sample_weight = Vector(),
+                  const Execution& execution = {}) const;
+
+  /// The training rows that were left out as isolated, in rising order.
+  const std::vector<Index>& strays() const;
+  /// The number of training rows. A model saved by release 0.1 gives 0, and names no strays.
+  Index n_samples() const;
 
   const PrincipalCurveOptions& options() const;
   Index n_features() const;

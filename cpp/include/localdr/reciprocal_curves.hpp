@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "localdr/curve.hpp"
 #include "localdr/model_file.hpp"
@@ -25,6 +27,9 @@ struct ReciprocalCurvesOptions {
   /// The rounds end when neither index moves by more than this share of the gap between the
   /// two: the root mean square of their difference, with both standardised.
   double tol = 1e-2;
+  /// Pairs of curves. Each further pair is fitted to what the earlier ones leave: X less its
+  /// projections, and Y less its predictions.
+  Index n_components = 1;
 
   /// Throws std::invalid_argument, naming the option.
   void validate() const;
@@ -40,14 +45,31 @@ class ReciprocalCurves : public Saveable<ReciprocalCurves> {
                               const VectorView& sample_weight = Vector(),
                               const Execution& execution = {});
 
-  /// Arc lengths, less their training mean. Beyond an end they continue along its tangent.
+  /// The scores of x, one column for each pair of curves. A score is an arc length, less its
+  /// training mean. Beyond an end of the curve it continues along the tangent.
+  Matrix transform(const MatrixView& x, const Execution& execution = {}) const;
+  /// The scores of both blocks.
+  std::pair<Matrix, Matrix> transform(const MatrixView& x, const MatrixView& y,
+                                      const Execution& execution = {}) const;
+  /// The sum of all pairs' inner relations at the scores of x.
+  Matrix predict(const MatrixView& x, const Execution& execution = {}) const;
+
+  /// The training rows that were left out as isolated, in rising order.
+  const std::vector<Index>& strays() const;
+  /// The number of training rows. A model saved by release 0.1 gives 0, and names no strays.
+  Index n_samples() const;
+  const ReciprocalCurvesOptions& options() const;
+  Index n_features() const;
+  Index n_outputs() const;
+  /// False if any pair stopped at `max_iter`.
+  bool all_converged() const;
+
+  // The remaining results are those of the first pair.
+
   Vector x_scores(const MatrixView& x, const Execution& execution = {}) const;
   Vector y_scores(const MatrixView& y, const Execution& execution = {}) const;
-
   /// The average y at each score of X, which is first clipped to its training range.
   Matrix inner_relation(const VectorView& x_scores) const;
-  /// The inner relation at the scores of x.
-  Matrix predict(const MatrixView& x, const Execution& execution = {}) const;
 
   const Curve& x_curve() const;
   const Curve& y_curve() const;
@@ -56,10 +78,10 @@ class ReciprocalCurves : public Saveable<ReciprocalCurves> {
   double y_origin() const;
   /// Of the two scores on the training rows. It flatters when there are many columns for the rows.
   double correlation() const;
+  /// Of the two scores on rows that were held out. Empty with fewer than five distinct rows, and in
+  /// a model saved by release 0.1.
+  std::optional<double> cv_correlation() const;
 
-  const ReciprocalCurvesOptions& options() const;
-  Index n_features() const;
-  Index n_outputs() const;
   Index n_iter() const;
   /// False if the fit stopped at `max_iter`. It then kept the round with the highest correlation.
   bool converged() const;

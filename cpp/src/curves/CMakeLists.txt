@@ -3,7 +3,9 @@ target_sources(localdr PRIVATE
   band_matrix.cpp
   centers.cpp
   cloud.cpp
+  cross_validation.cpp
   curve.cpp
+  fork.cpp
   frame.cpp
   merit.cpp
   nuisance.cpp
@@ -13,7 +15,10 @@ target_sources(localdr PRIVATE
   principal_search.cpp
   reciprocal_curves.cpp
   reciprocal_fit.cpp
+  reciprocal_pair.cpp
   reciprocal_search.cpp
+  replicates.cpp
+  resampling.cpp
   ribbon.cpp
   smoother.cpp
   spline.cpp

@@ -6,7 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "linalg/symmetric_eigen.hpp"
+#include "linalg/decompositions.hpp"
+#include "linalg/products.hpp"
 #include "support/job.hpp"
 
 namespace localdr::curves {
@@ -24,8 +25,8 @@ constexpr Index kMostExtraSteps = 300;
 /// out = A in, for a positive semidefinite A and padded vectors.
 using Operator = std::function<void(const double* in, double* out)>;
 
-// Lanczos' method with full reorthogonalisation. It needs only products with A, so wide data
-// costs neither a matrix of columns by columns nor one of rows by rows.
+// Lanczos' method with full reorthogonalisation, which Eigen does not have. It needs only products
+// with A, so a few axes of wide data cost neither a large matrix nor its whole decomposition.
 class Lanczos {
  public:
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the result must repeat
@@ -40,11 +41,11 @@ class Lanczos {
       if (steps == most || has_converged(count)) break;
     }
     Index rank = 1;
-    while (rank < count && eigen_.value(rank) > kRankTolerance * eigen_.value(0)) ++rank;
+    while (rank < count && eigen_.values[rank] > kRankTolerance * eigen_.values[0]) ++rank;
     Axes axes{Table(), Vector(rank)};
-    multiply(eigen_.vectors(), basis_, axes.directions);
+    multiply(eigen_.vectors, basis_, axes.directions);
     axes.directions.resize(rank, basis_.cols());
-    for (Index k = 0; k < rank; ++k) axes.variances[k] = std::max(eigen_.value(k), 0.0);
+    for (Index k = 0; k < rank; ++k) axes.variances[k] = std::max(eigen_.values[k], 0.0);
     return axes;
   }
 
@@ -86,13 +87,13 @@ class Lanczos {
       matrix(k, k) = diagonal_[k];
       if (k > 0) matrix(k, k - 1) = matrix(k - 1, k) = coupling_[k - 1];
     }
-    eigen_.solve(matrix, count);
+    eigen_ = leading_eigenpairs(matrix, count);
   }
 
   bool has_converged(Index count) const {
     const double last =
-        eigen_.vectors().matrix().col(basis_.rows() - 1).head(count).cwiseAbs().maxCoeff();
-    return coupling_.back() * last <= kRankTolerance * eigen_.value(0);
+        eigen_.vectors.matrix().col(basis_.rows() - 1).head(count).cwiseAbs().maxCoeff();
+    return coupling_.back() * last <= kRankTolerance * eigen_.values[0];
   }
 
   const Operator& apply_;
@@ -103,7 +104,7 @@ class Lanczos {
   double largest_ = 0;
   // The standard fixes its sequence, so every platform starts alike.
   std::mt19937 random_;
-  SymmetricEigen eigen_;
+  Eigenpairs eigen_;
 };
 
 // The product of the cross-covariance of `to` and `from` with a vector.
@@ -125,8 +126,8 @@ Operator cross_covariance(const Cloud& to, const Cloud& from, Index products) {
     for (Index i = 0; i < count; ++i) {
       weighted.row(i) = to.weights[begin + i] * to.points.row(begin + i);
     }
-    simd::kernels().linear.multiply(from.points.left_transposed(begin), weighted.right(),
-                                    matrix.out(), from.cols(), to.cols(), count, simd::Store::kAdd);
+    add_product(transposed(rows_of(from.points, begin, count)), rows_of(weighted, 0, count),
+                matrix);
   }
   return [matrix = std::move(matrix)](const double* in, double* out) {
     combine_rows(in, matrix, matrix.rows(), out);
@@ -150,6 +151,18 @@ Axes axes_from_row_products(const Cloud& cloud, Index count) {
   return axes;
 }
 
+// The largest variance that noise gives, judged from the trailing half of `variances` (Onatski).
+// Near that edge the k-th variance falls off as k^⅔, even if the columns' noise differs. Returns 0
+// if the spectrum, of `size` values in all, is too short for these to be near its edge.
+double noise_edge(const Vector& variances, Index size) {
+  constexpr Index kFewestVariances = 16;
+  constexpr Index kSizePerVariance = 3;
+  const Index count = variances.size();
+  if (count < kFewestVariances || size < kSizePerVariance * count) return 0;
+  const double middle = variances[count / 2 - 1];
+  return middle + (middle - variances[count - 1]) / (std::cbrt(4.0) - 1);
+}
+
 }  // namespace
 
 Axes principal_axes(const Cloud& cloud, Index count) {
@@ -169,14 +182,15 @@ Table signal_axes(const Cloud& cloud) {
   constexpr Index kMost = 32;
   constexpr double kMargin = 1.1;
   Axes axes = principal_axes(cloud, kMost);
-  // Marchenko and Pastur's bound on the largest sample variance of noise.
   const auto rows = static_cast<double>(cloud.rows());
   double rest = cloud.variance;
+  const double measured_edge = noise_edge(axes.variances, std::min(cloud.rows(), cloud.cols()));
   Index count = 0;
   for (; count < axes.variances.size(); ++count) {
     const auto others = static_cast<double>(cloud.cols() - count);
+    // Marchenko and Pastur's bound on the largest sample variance of equal noise.
     const double edge = rest / others * std::pow(1 + std::sqrt(others / rows), 2);
-    if (axes.variances[count] <= kMargin * edge) break;
+    if (axes.variances[count] <= kMargin * std::max(edge, measured_edge)) break;
     rest -= axes.variances[count];
   }
   if (count > 0) {

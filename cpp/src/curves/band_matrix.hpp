@@ -6,7 +6,9 @@
 
 namespace localdr::curves {
 
-/// A symmetric matrix that is zero further than `width` from its diagonal.
+/// A symmetric matrix that is zero further than `width` from its diagonal. Eigen has no banded
+/// solver, and a dense one would be cubic in the knots at every step of the search for a
+/// smoothness.
 class BandMatrix {
  public:
   BandMatrix(Index size, Index width)

@@ -9,8 +9,6 @@ namespace {
 
 // The centers only start a curve, so they need not settle.
 constexpr int kLloydRounds = 3;
-// A cluster this much lighter than the average one is stray points.
-constexpr double kStrayShare = 0.2;
 
 }  // namespace
 
@@ -82,13 +80,10 @@ void Centers::average() {
   }
 }
 
-Table Centers::populated() const {
-  std::vector<Index> sizes(centers_.rows(), 0);
-  for (const Index owner : owners_) ++sizes[owner];
-  const double usual = static_cast<double>(cloud_.rows()) / static_cast<double>(centers_.rows());
+Table Centers::heavier_than(double share) const {
   std::vector<Index> kept;
   for (Index k = 0; k < centers_.rows(); ++k) {
-    if (static_cast<double>(sizes[k]) >= kStrayShare * usual) kept.push_back(k);
+    if (masses_[k] * static_cast<double>(centers_.rows()) > share) kept.push_back(k);
   }
   return gather(centers_.matrix(), kept);
 }

@@ -15,8 +15,8 @@ class Centers {
   /// Splits the clusters with the largest error until there are `count`, or none can be split.
   void grow(Index count);
 
-  /// The centers, without those of a few stray points.
-  Table populated() const;
+  /// The centers of the clusters that have more than this share of the average weight.
+  Table heavier_than(double share) const;
 
  private:
   void split(Index most);

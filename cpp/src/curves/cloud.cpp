@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "linalg/products.hpp"
 #include "support/job.hpp"
 #include "support/order_statistics.hpp"
 
@@ -96,7 +97,19 @@ Cloud::Cloud(Table values, Vector row_weights)
   }
 }
 
-Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights) {
+Selection Selection::at(const std::vector<Index>& places) const {
+  Selection part{places, weights(places)};
+  for (Index& row : part.rows) row = rows[row];
+  return part;
+}
+
+Selection all_rows(const Vector& weights) {
+  Selection all{std::vector<Index>(weights.size()), weights};
+  std::iota(all.rows.begin(), all.rows.end(), 0);
+  return all;
+}
+
+DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights) {
   // A power of two keeps sums finite without rounding a weight.
   const double unit = std::ldexp(1.0, std::ilogb(weights.maxCoeff()));
   constexpr double kLightest = 1e-16;  // a lighter row is lost in the rounding of the total
@@ -114,6 +127,7 @@ Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const V
 
   Selection distinct{{}, Vector::Zero(static_cast<Index>(rows.size()))};
   distinct.rows.reserve(rows.size());
+  std::vector<Index> originals(weights.size(), DistinctRows::kNone);
   Index count = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i == 0 || rows[i].key != rows[i - 1].key ||
@@ -122,9 +136,10 @@ Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const V
       ++count;
     }
     distinct.weights[count - 1] += weights[rows[i].row] / unit;
+    originals[rows[i].row] = distinct.rows.back();
   }
   distinct.weights.conservativeResize(count);
-  return distinct;
+  return {std::move(distinct), std::move(originals)};
 }
 
 Selection thin(const Vector& weights, Index most) {
@@ -174,17 +189,14 @@ Cloud coordinates(const Cloud& cloud, const Table& axes) {
 
 Cloud flattened(const Cloud& cloud, const Table& axes) {
   constexpr Index kBatch = 128;  // rows that stay in cache between the two products
-  const simd::LinearKernels& linear = simd::kernels().linear;
+  const Table columns(axes.matrix().transpose());
   const Table negated(-axes.matrix());
   Table points = cloud.points;
-  Table along(kBatch, axes.rows());
+  Table along;
   for (Index begin = 0; begin < cloud.rows(); begin += kBatch) {
     checkpoint();
-    const Index count = std::min(kBatch, cloud.rows() - begin);
-    linear.multiply_transposed(points.in(begin), axes.in(), along.out(), count, axes.rows(),
-                               cloud.cols());
-    linear.multiply(along.left(), negated.right(), points.out(begin), count, cloud.cols(),
-                    axes.rows(), simd::Store::kAdd);
+    multiply(rows_of(points, begin, std::min(kBatch, cloud.rows() - begin)), columns, along);
+    multiply_into(along, negated, points, begin, simd::Store::kAdd);
   }
   return {std::move(points), cloud.weights};
 }
@@ -231,6 +243,27 @@ std::vector<Index> ranked(const Vector& values) {
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j) {
   return (a.row(i) - b.row(j)).square().sum();
+}
+
+std::vector<Neighbor> nearest_rows(const Table& points, Index row, Index count) {
+  checkpoint();
+  std::vector<Neighbor> near;  // with squared distances, until the end
+  for (Index other = 0; other < points.rows(); ++other) {
+    const double square = squared_distance(points, row, points, other);
+    const bool is_full = static_cast<Index>(near.size()) == count;
+    if (other == row || (is_full && square >= near.back().distance)) continue;
+    if (is_full) near.pop_back();
+    const auto is_farther = [square](const Neighbor& known) { return known.distance > square; };
+    near.insert(std::find_if(near.begin(), near.end(), is_farther), {square, other});
+  }
+  for (Neighbor& neighbor : near) neighbor.distance = std::sqrt(neighbor.distance);
+  return near;
+}
+
+Index nearest_row(const Table& points, const Table& point) {
+  Index nearest = 0;
+  (points.matrix().rowwise() - point.matrix().row(0)).rowwise().squaredNorm().minCoeff(&nearest);
+  return nearest;
 }
 
 Index rows_per_chunk(Index cols) {

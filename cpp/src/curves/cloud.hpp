@@ -7,6 +7,12 @@
 
 namespace localdr::curves {
 
+/// One turn, in radians.
+constexpr double kTurn = 6.283185307179586;
+
+/// Starts are tried on at most this many rows. Only the best one goes on to all rows.
+constexpr Index kSampleRows = 2000;
+
 /// Weighted points whose mean is the origin.
 struct Cloud {
   Table points;
@@ -40,12 +46,26 @@ inline Range range_of(const Vector& values) { return {values.minCoeff(), values.
 struct Selection {
   std::vector<Index> rows;
   Vector weights;
+
+  /// The entries at these places of this selection.
+  Selection at(const std::vector<Index>& places) const;
+};
+
+Selection all_rows(const Vector& weights);
+
+struct DistinctRows {
+  /// Marks a row that has no weight.
+  static constexpr Index kNone = -1;
+
+  Selection selection;
+  /// For each row of the data, the selected row that equals it.
+  std::vector<Index> originals;
 };
 
 /// The distinct rows of positive weight, with the weights of their copies added up, in an order
 /// that depends on their values alone. A fit therefore sees no difference between shuffled rows,
 /// nor between a weight and repeated rows. A row spans all `blocks`.
-Selection distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights);
+DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights);
 
 /// At most `most` rows at even steps, leaving out those of negligible weight. In the order of
 /// `distinct_rows` that is a stratified sample.
@@ -84,6 +104,17 @@ double correlation(const Vector& a, const Vector& b, const Vector& weights);
 std::vector<Index> ranked(const Vector& values);
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j);
+
+struct Neighbor {
+  double distance;
+  Index row;
+};
+
+/// The `count` other rows that are nearest to this one, or all of them, with the nearest first.
+std::vector<Neighbor> nearest_rows(const Table& points, Index row, Index count);
+
+/// The row that is nearest to the one row of `point`.
+Index nearest_row(const Table& points, const Table& point);
 
 /// The rows in one chunk of a parallel loop: enough to pay for starting a thread.
 Index rows_per_chunk(Index cols);

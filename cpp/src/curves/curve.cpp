@@ -13,8 +13,14 @@ using curves::Projection;
 
 Projection Curve::Model::project(const MatrixView& values, Ends ends,
                                  const Execution& execution) const {
-  require_queries(values, frame.data_cols(), name);
   Job job(execution, values.rows());
+  Projection result = project(values, ends, job);
+  job.finish();
+  return result;
+}
+
+Projection Curve::Model::project(const MatrixView& values, Ends ends, Job& job) const {
+  require_queries(values, frame.data_cols(), name);
   Projection result{Vector(values.rows()), Vector(values.rows())};
   parallel_for(job, values.rows(), curves::rows_per_chunk(values.cols()), [&] {
     return [&](Index begin, Index end) {
@@ -23,7 +29,6 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends,
       job.advance(end - begin);
     };
   });
-  job.finish();
   if (closed) {
     // A loop's two ends are one point, and rounding must not decide which of them a row gets.
     constexpr double kSeamShare = 1e-9;
@@ -90,6 +95,11 @@ void curves::validate_iteration(std::optional<double> df, Index max_iter, double
   if (df) require(*df >= 2 && *df <= kMostDf, "df must be from 2 to ", kMostDf, ", got ", *df);
   require(max_iter >= 1, "max_iter must be at least 1, got ", max_iter);
   require(tol >= 0 && std::isfinite(tol), "tol must be finite and not negative, got ", tol);
+}
+
+void curves::require_rows_for_curve(const MatrixView& x) {
+  require_training_data(x, "X");
+  require(x.rows() > 1, "a curve needs at least 2 rows, but X has 1 sample");
 }
 
 bool curves::runs_backwards(const Polyline& line) {

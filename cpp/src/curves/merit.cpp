@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "curves/ribbon.hpp"
 
 namespace localdr::curves {
 namespace {
 
-constexpr double kPi = 3.141592653589793;
-// Twice the turning costs as much as a tenth more length. That parts a curve that goes straight
-// over a crossing from one that rebounds there.
-constexpr double kTurningCost = 0.15;
-// Curves that fill the same band tie, give or take this much.
-constexpr double kClearAdvantage = 0.15;
-// Scatter in many directions magnifies the gain of a detour into a branch, which removes a quarter
-// of the error at most. Following a true turn removes more.
-constexpr double kClearlyNearer = 0.7;
+// Each U-turn must pay for itself: the first with a band that is 35% narrower, and later ones with
+// less. The cost also parts a curve that goes straight over a crossing from one that rebounds
+// there.
+constexpr double kTurningCost = 0.63;
+// Tearing one pair of neighbours in ten to ten times their distance takes a band 37% narrower.
+constexpr double kTearingCost = 2;
+// Neighbours are the nearest 1% of a sample, so that tearing does not depend on the number of rows.
+constexpr Index kJudgedRows = 400;
+constexpr Index kNeighborsPerRow = 4;
 
 double total_turning(const Polyline& line) {
   const Table& v = line.vertices();
@@ -29,43 +30,35 @@ double total_turning(const Polyline& line) {
   return total;
 }
 
-// Points lie in a ribbon about the curve, with a density of 1 / (length · width). This is the gain
-// in its logarithm, if all the error that the longer curve removes was in one direction. That is
-// the cautious reading, and it makes columns of pure noise count for nothing.
-double advantage(const Merit& curve, const Merit& rival) {
-  if (curve.length < rival.length) return -advantage(rival, curve);
-  const double narrowing = 1 + curve.directions * (rival.error / curve.error - 1);
-  if (narrowing <= 0) return -std::numeric_limits<double>::infinity();
-  return std::log(narrowing) / 2 - std::log(curve.length / rival.length) -
-         (curve.complexity - rival.complexity);
-}
-
-bool clearly_beats(const Merit& curve, const Merit& plain) {
-  return advantage(curve, plain) > kClearAdvantage && curve.error < kClearlyNearer * plain.error;
-}
-
 }  // namespace
 
-Merit merit_of(const PrincipalFit& fit, const Cloud& cloud, bool closed) {
-  constexpr double kLeastShare = 1e-3;
-  const double unfitted = std::max(1 - fit.df / static_cast<double>(cloud.rows()), kLeastShare);
-  Merit merit{ribbon_about(fit.line, fit.projection, cloud, closed)};
-  merit.error /= unfitted * unfitted;
-  merit.complexity =
-      cost_of_df(cloud.rows()) * fit.df + kTurningCost * std::log(kPi + total_turning(fit.line));
-  return merit;
+Judge::Judge(const Cloud& cloud, bool closed) : cloud_(cloud), closed_(closed) {
+  const std::vector<Index> rows = thin(cloud.weights, kJudgedRows).rows;
+  const Table sample = gather(cloud.points.matrix(), rows);
+  for (Index i = 0; i < sample.rows(); ++i) {
+    for (const auto& [distance, j] : nearest_rows(sample, i, kNeighborsPerRow)) {
+      if (distance > 0) pairs_.push_back({rows[i], rows[j], distance});
+    }
+  }
 }
 
-Index best_merit(const std::vector<Merit>& merits, Index fallback) {
-  Vector lengths(merits.size());
-  for (Index k = 0; k < lengths.size(); ++k) lengths[k] = merits[k].length;
-  Index best = fallback;
-  for (const Index k : ranked(lengths)) {
-    const bool is_clear =
-        clearly_beats(merits[k], merits[0]) || clearly_beats(merits[k], merits[fallback]);
-    if (is_clear && advantage(merits[k], merits[best]) > 0) best = k;
+double Judge::loss(const PrincipalFit& fit) const {
+  const Vector arcs = fit.arc_lengths(closed_);
+  return std::log(ribbon_about(fit.line, arcs, cloud_).width) + cost_of_df(cloud_.rows()) * fit.df +
+         kTurningCost * std::log(kTurn / 2 + total_turning(fit.line)) +
+         kTearingCost * tearing(arcs, fit.line.length());
+}
+
+// The mean logarithm of the factor by which the curve lengthens the way between neighbours. The
+// turns of a true spiral have empty space between them, but those of a snake touch.
+double Judge::tearing(const Vector& arcs, double length) const {
+  double total = 0;
+  for (const Neighbors& pair : pairs_) {
+    double along = std::abs(arcs[pair.a] - arcs[pair.b]);
+    if (closed_) along = std::min(along, length - along);
+    if (along > pair.distance) total += std::log(along / pair.distance);
   }
-  return best;
+  return pairs_.empty() ? 0 : total / static_cast<double>(pairs_.size());
 }
 
 }  // namespace localdr::curves

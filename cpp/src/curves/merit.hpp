@@ -3,23 +3,32 @@
 #include <vector>
 
 #include "curves/principal_fit.hpp"
-#include "curves/ribbon.hpp"
 
 namespace localdr::curves {
 
-/// What it takes to compare principal curves of the same points. Distance alone cannot: a curve
-/// that snakes through a thick band comes nearer to the points, and orders them worse.
-struct Merit : Ribbon {
-  /// What its df and its turns cost, in the units of a log-likelihood per point.
-  double complexity = 0;
+/// Compares principal curves of the same points. Distance alone cannot: a curve that snakes through
+/// a thick band comes nearer to the points, and orders them worse.
+class Judge {
+ public:
+  /// `cloud` must outlive this.
+  Judge(const Cloud& cloud, bool closed);
+
+  /// The logarithm of the width of the band about the curve, plus costs for its df, for its turns
+  /// and for tearing neighbouring rows apart. Lower is better.
+  double loss(const PrincipalFit& fit) const;
+
+ private:
+  struct Neighbors {
+    Index a;
+    Index b;
+    double distance;
+  };
+
+  double tearing(const Vector& arcs, double length) const;
+
+  const Cloud& cloud_;
+  bool closed_;
+  std::vector<Neighbors> pairs_;
 };
-
-/// Measures a fit. The error is raised to what a row that was not fitted could expect.
-Merit merit_of(const PrincipalFit& fit, const Cloud& cloud, bool closed);
-
-/// Returns the index of the best curve. `merits[0]` belongs to the stiff curve from the first
-/// principal component. A curve may replace `fallback` only if it is clearly better than one of
-/// those two.
-Index best_merit(const std::vector<Merit>& merits, Index fallback);
 
 }  // namespace localdr::curves

@@ -121,6 +121,31 @@ Polyline Polyline::through(const std::vector<double>& arcs) const {
   return Polyline(at(Eigen::Map<const Vector>(arcs.data(), static_cast<Index>(arcs.size()))));
 }
 
+Polyline covering(const Polyline& line, const Vector& arcs, const Cloud& cloud, Job& job) {
+  constexpr int kMostHalvings = 4;
+  // A row belongs to another stretch if it lies this many times the added length from the end.
+  constexpr double kOtherStretch = 3;
+  const Table sample = gather(cloud.points.matrix(), thin(cloud.weights, kSampleRows).rows);
+  const Vector before = line.project(sample, Ends::kSlide, job).arcs;
+  const double length = line.length();
+  const Range whole = covered_range(arcs, cloud.weights);
+  const auto is_far_from_low = before.array() > -kOtherStretch * whole.low;
+  const auto is_far_from_high = before.array() < length - kOtherStretch * (whole.high - length);
+  Range range = whole;
+  for (int halving = 0; halving < kMostHalvings; ++halving) {
+    const Vector after =
+        line.between(range.low, range.high).project(sample, Ends::kStop, job).arcs.array() +
+        range.low;
+    const bool low_takes = range.low < 0 && (is_far_from_low && after.array() < 0).any();
+    const bool high_takes =
+        range.high > length && (is_far_from_high && after.array() > length).any();
+    if (!low_takes && !high_takes) break;
+    if (low_takes) range.low /= 2;
+    if (high_takes) range.high = (length + range.high) / 2;
+  }
+  return line.between(range.low, range.high);
+}
+
 Polyline connect(const Table& points, std::vector<Index> order, bool closed) {
   if (closed) order.push_back(order.front());
   return Polyline(gather(points.matrix(), order));

@@ -56,6 +56,10 @@ class Polyline {
   Table segments_;  // the four arrays of simd::Segments, one a row
 };
 
+/// An open polyline, cut or continued to cover these arc lengths of the rows. An end stops short if
+/// it would take rows from another stretch.
+Polyline covering(const Polyline& line, const Vector& arcs, const Cloud& cloud, Job& job);
+
 /// The polyline through `points` in this order, and back to the first if `closed`.
 Polyline connect(const Table& points, std::vector<Index> order, bool closed);
 

@@ -7,6 +7,7 @@
 
 #include "curves/curve_model.hpp"
 #include "curves/principal_search.hpp"
+#include "curves/resampling.hpp"
 #include "curves/strays.hpp"
 #include "io/container.hpp"
 #include "support/validation.hpp"
@@ -18,13 +19,6 @@ using namespace curves;
 namespace {
 
 constexpr std::string_view kPrincipalCurveType = "PrincipalCurve";
-
-Selection rows_to_fit(const MatrixView& x, const Vector& weights,
-                      const PrincipalCurveOptions& options) {
-  Selection rows = distinct_rows({&x}, weights);
-  if (options.df == 2.0) return rows;  // the first principal component is that of all rows
-  return without_strays({&x}, std::move(rows));
-}
 
 Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& frame) {
   const Matrix& given = options.initial_curve;
@@ -93,7 +87,41 @@ struct PrincipalCurve::Model {
   Curve curve;
   Index n_iter;
   bool converged;
+  Strays strays;
+
+  static Model fit(const MatrixView& x, const PrincipalCurveOptions& options, const Vector& weights,
+                   Job& job);
 };
+
+PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
+                                                 const PrincipalCurveOptions& options,
+                                                 const Vector& weights, Job& job) {
+  const DistinctRows distinct = distinct_rows({&x}, weights);
+  // The first principal component is that of all rows.
+  const Selection rows =
+      options.df == 2.0 ? distinct.selection : without_strays({&x}, distinct.selection);
+  Curve::Model curve;
+  const Cloud cloud = curve.frame.fit(x, rows, {});
+  PrincipalSearch search;
+  search.df = options.df;
+  search.closed = options.closed;
+  search.stopping = {options.max_iter, options.tol};
+  search.explore = options.init == CurveInit::kAuto;
+  if (options.init == CurveInit::kPolyline)
+    search.initial_curve = starting_polyline(options, curve.frame);
+  std::optional<Table> start;
+  if (options.start) start = curve.frame.enter(options.start->transpose(), 0, 1, "start");
+  if (!options.closed) search.beginning = start;
+
+  const PrincipalFit fit = find_principal_curve(cloud, search, job);
+  curve.line = options.closed
+                   ? orient_closed(fit.line, start, job)
+                   : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start);
+  curve.closed = options.closed;
+  curve.df = fit.df;
+  return {options, Curve(std::move(curve)), fit.rounds, fit.converged,
+          Strays::among(distinct, rows)};
+}
 
 PrincipalCurve::PrincipalCurve(Model model)
     : model_(std::make_shared<const Model>(std::move(model))) {}
@@ -101,38 +129,44 @@ PrincipalCurve::PrincipalCurve(Model model)
 PrincipalCurve PrincipalCurve::fit(const MatrixView& x, const PrincipalCurveOptions& options,
                                    const VectorView& sample_weight, const Execution& execution) {
   options.validate();
-  require_training_data(x, "X");
-  require(x.rows() > 1, "a curve needs at least 2 rows, but X has 1 sample");
-  const bool from_polyline = options.init == CurveInit::kPolyline;
-  if (from_polyline) require_queries(options.initial_curve, x.cols(), "init");
+  require_rows_for_curve(x);
+  if (options.init == CurveInit::kPolyline)
+    require_queries(options.initial_curve, x.cols(), "init");
   if (options.start) require_queries(options.start->transpose(), x.cols(), "start");
   const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
   Job job(execution, x.rows());
-
-  Curve::Model curve;
-  const Cloud cloud = curve.frame.fit(x, rows_to_fit(x, weights, options), {});
-  PrincipalSearch search;
-  search.df = options.df;
-  search.closed = options.closed;
-  search.stopping = {options.max_iter, options.tol};
-  search.explore = options.init == CurveInit::kAuto;
-  if (from_polyline) search.start = starting_polyline(options, curve.frame);
-  std::optional<Table> start;
-  if (options.start) start = curve.frame.enter(options.start->transpose(), 0, 1, "start");
-
-  const PrincipalFit fit = find_principal_curve(cloud, search, job);
-  const Range covered = covered_range(fit.projection.arcs, cloud.weights);
-  curve.line = options.closed ? orient_closed(fit.line, start, job)
-                              : orient_open(fit.line.between(covered.low, covered.high), start);
-  curve.closed = options.closed;
-  curve.df = fit.df;
+  Model model = Model::fit(x, options, weights, job);
   job.finish();
-  return PrincipalCurve({options, Curve(std::move(curve)), fit.rounds, fit.converged});
+  return PrincipalCurve(std::move(model));
+}
+
+Matrix PrincipalCurve::resample(const MatrixView& x, Index n_resamples, std::uint64_t seed,
+                                const VectorView& sample_weight, const Execution& execution) const {
+  require(n_resamples >= 1, "n_resamples must be at least 1, got ", n_resamples);
+  require_queries(x, n_features(), "X");
+  require_rows_for_curve(x);
+  const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
+  Matrix ranks(n_resamples, x.rows());
+  Job job(execution, ranks.size() + x.rows());
+  const Vector fitted = unit_ranks(curve().model().project(x, Ends::kStop, job).arcs);
+  parallel_for(job, n_resamples, 1, [&] {
+    return [&](Index k, Index /*end*/) {
+      const Model refit = Model::fit(x, options(), resampled_weights(weights, seed, k), job);
+      // Rows that were not drawn may lie beyond an end, and keep their order there.
+      const Ends ends = options().closed ? Ends::kStop : Ends::kSlide;
+      const Vector arcs = refit.curve.model().project(x, ends, job).arcs;
+      ranks.row(k) = ranks_turned_like(arcs, fitted, options().closed).transpose();
+    };
+  });
+  job.finish();
+  return ranks;
 }
 
 const PrincipalCurveOptions& PrincipalCurve::options() const { return model_->options; }
 const Curve& PrincipalCurve::curve() const { return model_->curve; }
 Index PrincipalCurve::n_features() const { return curve().n_features(); }
+const std::vector<Index>& PrincipalCurve::strays() const { return model_->strays.rows; }
+Index PrincipalCurve::n_samples() const { return model_->strays.n_samples; }
 Index PrincipalCurve::n_iter() const { return model_->n_iter; }
 bool PrincipalCurve::converged() const { return model_->converged; }
 
@@ -151,7 +185,7 @@ std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
   record.set("df", chosen.df).set("init", chosen.init).set("closed", chosen.closed);
   record.set("start", chosen.start).set("max_iter", chosen.max_iter).set("tol", chosen.tol);
   if (chosen.init == CurveInit::kPolyline) record.set("initial_curve", chosen.initial_curve);
-  record.set("curve", curve().model().record());
+  record.set("curve", curve().model().record()).set("strays", model_->strays.record());
   record.set("n_iter", n_iter()).set("converged", converged());
   return encode_model(kPrincipalCurveType, record, metadata, n_features());
 }
@@ -172,7 +206,8 @@ PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
   const Index n_iter = record.integer("n_iter", 1, options.max_iter);
   const bool converged = record.flag("converged");
   options.validate();
-  return PrincipalCurve({std::move(options), curve, n_iter, converged});
+  return PrincipalCurve(
+      {std::move(options), curve, n_iter, converged, Strays::from(record.record("strays"))});
 }
 
 }  // namespace localdr

@@ -14,9 +14,6 @@ namespace {
 constexpr Index kLongestCycle = 8;
 // Distances below a thousandth of the spread are mostly the polyline's own corners.
 constexpr double kNegligibleError = 1e-6;
-// However thick the ribbon, a curve may bend once, and a loop need not shrink much.
-constexpr double kFewestBentDf = 3;
-constexpr double kFewestLoopDf = 5;
 
 // Noise carries a few rows past each end, and they draw the curve out into tails. A tail that comes
 // near another stretch takes rows from it, and so creeps on around the data. Rows slide past an end
@@ -32,30 +29,37 @@ void cut_tails(Smooth& fitted, const Vector& arcs) {
   domain = {std::min(inner.low, domain.low + longest), std::max(inner.high, domain.high - longest)};
 }
 
+// In the unit of the index, which for a closed curve is one turn.
+double stable_penalty(const PrincipalFit& fit, const Cloud& cloud, bool closed) {
+  const double penalty = ribbon_about(fit.line, fit.arc_lengths(closed), cloud).stable_penalty;
+  return closed && penalty > 0 ? penalty / std::pow(fit.line.length(), 3) : penalty;
+}
+
 }  // namespace
 
-PrincipalFit alternate(const Cloud& cloud, Vector index, Smoothness smoothness, Stopping stopping,
-                       Job& job, double proven_df) {
+void PrincipalFit::project(const Cloud& cloud, bool closed, Job& job) {
+  projection = index_on(line, cloud, closed, job);
+  error = mean(projection.squared_distances, cloud.weights);
+}
+
+PrincipalFit alternate(const Cloud& cloud, Polyline start, Smoothness smoothness, Stopping stopping,
+                       Job& job) {
   PrincipalFit fit;
-  fit.projection.arcs = std::move(index);
+  fit.line = std::move(start);
+  fit.project(cloud, smoothness.closed, job);
   std::vector<double> errors;
-  const double most_df = smoothness.most_df;
-  const double safe_df = std::max(proven_df, smoothness.closed ? kFewestLoopDf : kFewestBentDf);
   while (!fit.converged && fit.rounds < stopping.max_rounds) {
-    if (fit.rounds > 0 && !smoothness.df) {
-      const Ribbon ribbon = ribbon_about(fit.line, fit.projection, cloud, smoothness.closed);
-      smoothness.most_df = std::min(most_df, std::max(ribbon.stable_df(), safe_df));
-    }
+    if (!smoothness.df) smoothness.least_penalty = stable_penalty(fit, cloud, smoothness.closed);
     Smooth fitted = smooth(cloud, fit.projection.arcs, smoothness, job, fit.df);
     fit.df = fitted.df;
     if (!smoothness.closed && fit.df > 2) cut_tails(fitted, fit.projection.arcs);
     fit.line = fitted.trace();
-    fit.projection = index_on(fit.line, cloud, smoothness.closed, job);
-    fit.error = mean(fit.projection.squared_distances, cloud.weights);
+    fit.project(cloud, smoothness.closed, job);
     if (++fit.rounds == kRoundsToChooseDf && !smoothness.df) smoothness.df = fit.df;
 
     const double allowed = stopping.tolerance * (fit.error + kNegligibleError * cloud.variance);
     fit.converged =
+        std::isinf(stopping.tolerance) ||
         std::any_of(errors.end() - std::min(kLongestCycle, fit.rounds - 1), errors.end(),
                     [&](double earlier) { return std::abs(earlier - fit.error) <= allowed; });
     errors.push_back(fit.error);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "curves/smoother.hpp"
 
 namespace localdr::curves {
@@ -9,8 +11,8 @@ struct Stopping {
   double tolerance;
 };
 
-/// For a start that is the answer already.
-constexpr Stopping kOneRound{1, 0};
+/// For a start that is the answer already, so that one round counts as converged.
+constexpr Stopping kOneRound{1, std::numeric_limits<double>::infinity()};
 
 /// After this many rounds an automatic df stays as it is, so that the rounds can settle.
 constexpr Index kRoundsToChooseDf = 10;
@@ -24,12 +26,17 @@ struct PrincipalFit {
   double df = 0;
   Index rounds = 0;
   bool converged = false;
+
+  /// Sets `projection` and `error` from `line`.
+  void project(const Cloud& cloud, bool closed, Job& job);
+  /// `projection.arcs` as lengths: those of a closed curve are shares of one turn.
+  Vector arc_lengths(bool closed) const { return projection.arcs * (closed ? line.length() : 1); }
 };
 
 /// Hastie and Stuetzle's algorithm: smooth the points on their index, project them on the smooth
 /// for a new index, and repeat until their distance from the curve stops changing.
-/// An automatic df is capped where the rounds stay stable, but not below `proven_df`.
-PrincipalFit alternate(const Cloud& cloud, Vector index, Smoothness smoothness, Stopping stopping,
-                       Job& job, double proven_df = 0);
+/// Automatic df are kept low enough for the rounds to be stable.
+PrincipalFit alternate(const Cloud& cloud, Polyline start, Smoothness smoothness, Stopping stopping,
+                       Job& job);
 
 }  // namespace localdr::curves

@@ -7,95 +7,127 @@
 
 #include "curves/axes.hpp"
 #include "curves/centers.hpp"
+#include "curves/fork.hpp"
 #include "curves/merit.hpp"
+#include "curves/replicates.hpp"
 #include "curves/tour.hpp"
 
 namespace localdr::curves {
 namespace {
 
-// Tours run through ever more centers, from a single bend up to a dozen turns.
+// Tours run through ever more centers, from a single bend up to a dozen turns. A curve
+// cannot follow more than a few centers for each of its df.
 constexpr Index kFewestCenters = 5;
-constexpr Index kMostCenters = 200;
-// The usual setting elsewhere. It is too stiff to wander about in thick or branching data.
-constexpr double kPlainDf = 5;
-// Half way from a line to a parabola.
-constexpr double kLeastBentDf = 2.5;
-// The winner may have been held below its best df, by up to the step between two tours.
+constexpr double kMostCenters = 200;
+constexpr double kCentersPerDf = 5;
+// A cluster with less than this share of the average weight is light. It may be a sparse part of
+// the curve or clutter around it, so tours go with and without it.
+constexpr double kLightShare = 0.3;
+// Losses this close are a tie, which goes to the plainer start.
+constexpr double kTiedLoss = 0.02;
+// The winner's df may have been settled before it found its way, so the last fit may take more.
 constexpr double kRoomInDf = 1.4;
+// With fewer centers, a fork can pass for a bend.
+constexpr Index kFewestCentersOfFork = 15;
+// A curve that leads out of a fork runs between its branches, so its band may be e times as wide.
+// One that is worse still has met a curve that crosses itself.
+constexpr double kForkAllowance = 1;
 
 // The smoothness that was asked for, with the df free up to `most_df` if none were.
 Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
                           double most_df = kMostDf) {
-  Smoothness smoothness;
-  smoothness.df = search.df;
-  smoothness.cost = cost_of_df(cloud.rows());
-  smoothness.most_df = most_df;
-  smoothness.closed = search.closed;
-  return smoothness;
+  return {search.df, cost_of_df(cloud.rows()), most_df, search.closed};
 }
 
-// The first principal component, or for a closed curve the angle in the first two.
-Vector linear_index(const Cloud& cloud, bool closed) {
+// The first principal component, or for a closed curve a loop round the first two.
+Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
   const Axes axes = principal_axes(cloud, closed ? 2 : 1);
-  if (!closed) return scores(cloud, axes.directions.data());
-  constexpr double kTurn = 6.283185307179586;
+  if (!closed) {
+    return smooth(cloud, scores(cloud, axes.directions.data()), Smoothness::fixed(2), job).trace();
+  }
   const Table plane = whitened(cloud, axes).points;
   Vector angles(cloud.rows());
   for (Index i = 0; i < cloud.rows(); ++i) {
     angles[i] = 0.5 + std::atan2(plane.cols() > 1 ? plane(i, 1) : 0, plane(i, 0)) / kTurn;
   }
-  return angles;
+  return smooth(cloud, angles, {kRoundLoopDf, 0, kMostDf, true}, job).trace();
 }
 
-std::vector<Table> centers_at_each_scale(const Cloud& cloud) {
+std::vector<Table> centers_at_each_scale(const Cloud& cloud, double most_df) {
+  const auto most = static_cast<Index>(std::min(kMostCenters, kCentersPerDf * most_df));
   std::vector<Table> levels;
   Centers centers(cloud);
-  for (Index count = kFewestCenters; count <= kMostCenters; count += count / 2) {
+  for (Index count = kFewestCenters; count <= most; count += count / 2) {
     if (count >= cloud.rows()) break;
     centers.grow(count);
-    levels.push_back(centers.populated());
+    Table heavy = centers.heavier_than(kLightShare);
+    Table all = centers.heavier_than(0);
+    if (all.rows() > heavy.rows()) levels.push_back(std::move(all));
+    levels.push_back(std::move(heavy));
   }
-  if (cloud.rows() <= kMostCenters) levels.push_back(cloud.points);
+  if (cloud.rows() <= most) levels.push_back(cloud.points);
   return levels;
 }
 
+// If the data forks beyond `beginning`, the average of the centers at each distance from there.
+// Noise or too few centers can make the tree of a curve fork too, but seldom at every scale.
+std::optional<Polyline> outward_start(const std::vector<Table>& levels, const Table& beginning,
+                                      Job& job) {
+  std::optional<Polyline> start;
+  for (const Table& centers : levels) {
+    if (centers.rows() < kFewestCentersOfFork) continue;
+    const std::optional<Vector> depths = depths_in_fork(centers, nearest_row(centers, beginning));
+    if (!depths) return std::nullopt;
+    if (start) continue;  // finer trees zigzag, which distorts their lengths
+    const Cloud cloud(centers, Vector::Ones(centers.rows()));
+    start =
+        smooth(cloud, *depths, Smoothness::fixed(kOneBendDf), job).trace().shifted(cloud.offset);
+  }
+  return start;
+}
+
+struct Draft {
+  PrincipalFit fit;
+  /// Whether it leads out of a fork. Further rounds would draw it into the branches.
+  bool is_outward = false;
+};
+
 // Fits a curve from every start, and returns the best. Even if the df are given they are only a
 // limit here: with too many, every start ends in a snake that fills the data.
-PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
-  enum : Index { kPlain, kFromLine, kFirstTour };
+Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+  Smoothness smoothness = smoothness_for(cloud, search, search.df.value_or(kMostDf));
+  smoothness.df.reset();
   const bool closed = search.closed;
-  const double most_df = search.df.value_or(kMostDf);
-  const Vector linear = linear_index(cloud, closed);
-  const std::vector<Table> levels = centers_at_each_scale(cloud);
-  std::vector<PrincipalFit> fits(kFirstTour + levels.size());
-  std::vector<Merit> merits(fits.size());
-  parallel_for(job, static_cast<Index>(fits.size()), 1, [&] {
+  const Judge judge(cloud, closed);
+  const std::vector<Table> levels = centers_at_each_scale(cloud, smoothness.most_df);
+  std::vector<PrincipalFit> fits(1 + levels.size());
+  Vector losses(fits.size());
+  parallel_for(job, losses.size(), 1, [&] {
     return [&](Index k, Index /*end*/) {
-      Smoothness smoothness = smoothness_for(cloud, search, most_df);
-      smoothness.df.reset();
-      if (k == kPlain) smoothness.df = std::min(most_df, kPlainDf);
-      Vector index = linear;
-      if (k >= kFirstTour) {
-        const Table& centers = levels[k - kFirstTour];
-        const Polyline tour = connect(centers, short_tour(centers, closed), closed);
-        index = index_on(tour, cloud, closed, job).arcs;
-        // A coarse tour must give a coarse curve, or thick data would have only wandering ones.
-        smoothness.most_df =
-            std::min(most_df, std::max(kPlainDf, static_cast<double>(centers.rows())));
-      }
-      fits[k] = alternate(cloud, std::move(index), smoothness, search.stopping, job);
-      merits[k] = merit_of(fits[k], cloud, closed);
+      Polyline start = k == 0 ? linear_start(cloud, closed, job)
+                              : connect(levels[k - 1], short_tour(levels[k - 1], closed), closed);
+      fits[k] = alternate(cloud, std::move(start), smoothness, search.stopping, job);
+      losses[k] = judge.loss(fits[k]);
     };
   });
-  // A first component that shows no bend is a principal curve already, and plainer still.
-  const bool is_unbent = fits[kFromLine].df < kLeastBentDf;
-  return std::move(fits[best_merit(merits, is_unbent ? kFromLine : kPlain)]);
+  Index best = 0;
+  for (Index k = 1; k < losses.size(); ++k) {
+    if (losses[k] < losses[best] - kTiedLoss) best = k;
+  }
+
+  // The best curve through a fork visits one branch after the other, which is no order of progress.
+  if (auto start =
+          search.beginning ? outward_start(levels, *search.beginning, job) : std::nullopt) {
+    PrincipalFit outward = alternate(cloud, std::move(*start), smoothness, kOneRound, job);
+    if (judge.loss(outward) < losses[best] + kForkAllowance) return {std::move(outward), true};
+  }
+  return {std::move(fits[best])};
 }
 
 PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
   PrincipalFit fit;
   fit.line = connect(cloud.points, short_tour(cloud.points, closed), closed);
-  fit.projection = index_on(fit.line, cloud, closed, job);
+  fit.project(cloud, closed, job);
   fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : 2);
   fit.rounds = 1;
   fit.converged = true;
@@ -103,28 +135,29 @@ PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
 }
 
 // Starts on a sample, and goes on to all rows from the best fit there.
-PrincipalFit fit_in_stages(const Cloud& cloud, const Selection& rows, const PrincipalSearch& search,
-                           Job& job) {
-  const bool closed = search.closed;
-  const Cloud sample = subset(cloud, rows);
-  Smoothness smoothness = smoothness_for(sample, search);
-  PrincipalFit draft = search.explore ? explore(sample, search, job)
-                                      : alternate(sample, linear_index(sample, closed), smoothness,
-                                                  search.stopping, job);
-  const bool is_whole = sample.rows() == cloud.rows();
-  if (is_whole && !search.explore) return draft;
+PrincipalFit fit_in_stages(const Cloud& cloud, PrincipalSearch search, Job& job) {
+  const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
+  if (search.beginning) search.beginning->row() -= sample.offset.row();
+  Draft draft = search.explore
+                    ? explore(sample, search, job)
+                    : Draft{alternate(sample, linear_start(sample, search.closed, job),
+                                      smoothness_for(sample, search), search.stopping, job)};
+  const bool is_final = !search.explore || (draft.is_outward && !search.df);
+  if (is_final && sample.rows() == cloud.rows()) return std::move(draft.fit);
 
-  Vector index = is_whole ? std::move(draft.projection.arcs)
-                          : index_on(draft.line.shifted(sample.offset), cloud, closed, job).arcs;
-  smoothness.cost = cost_of_df(cloud.rows());
-  if (!search.df) smoothness.most_df = grown_df(kRoomInDf * draft.df, sample.rows(), cloud.rows());
-  return alternate(cloud, std::move(index), smoothness, search.stopping, job, draft.df);
+  const double most_df =
+      search.df ? kMostDf : grown_df(kRoomInDf * draft.fit.df, sample.rows(), cloud.rows());
+  return alternate(cloud, draft.fit.line.shifted(sample.offset),
+                   smoothness_for(cloud, search, most_df),
+                   draft.is_outward ? kOneRound : search.stopping, job);
 }
 
-// Turns a curve fitted along `axes` into one in all columns. The other directions are mostly noise
-// and get a smoothness of their own: a shared one would be too stiff for the curve.
-void lift(PrincipalFit& fit, const Table& axes, const Cloud& cloud, const PrincipalSearch& search,
-          Job& job) {
+// Fits the curve along `axes`, then in the other directions. Those are mostly noise and get a
+// smoothness of their own: a shared one would be too stiff for the curve.
+PrincipalFit fit_along(const Table& axes, const Cloud& cloud, PrincipalSearch search, Job& job) {
+  if (search.beginning) multiply_by_transpose(Table(*search.beginning), axes, *search.beginning);
+  PrincipalFit fit = fit_in_stages(coordinates(cloud, axes), search, job);
+
   const Smoothness smoothness = smoothness_for(cloud, search, fit.df);
   const Spline rest = smooth(flattened(cloud, axes), fit.projection.arcs, smoothness, job).spline;
   const double turn = search.closed && fit.line.length() > 0 ? fit.line.length() : 1;
@@ -133,8 +166,19 @@ void lift(PrincipalFit& fit, const Table& axes, const Cloud& cloud, const Princi
   vertices.matrix() += rest.at(fit.line.arcs() / turn).matrix();
   if (search.closed) vertices.row(vertices.rows() - 1) = vertices.row(0);
   fit.line = Polyline(vertices);
-  fit.projection = index_on(fit.line, cloud, search.closed, job);
-  fit.error = mean(fit.projection.squared_distances, cloud.weights);
+  fit.project(cloud, search.closed, job);
+  return fit;
+}
+
+PrincipalFit fit_bent_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+  if (search.initial_curve) {
+    return alternate(cloud, *search.initial_curve, smoothness_for(cloud, search), search.stopping,
+                     job);
+  }
+  if (!search.explore) return fit_in_stages(cloud, search, job);
+  const Table axes = signal_axes(subset(cloud, thin(cloud.weights, kSampleRows)));
+  const bool is_narrower = axes.rows() > 1 && axes.rows() < cloud.cols();
+  return is_narrower ? fit_along(axes, cloud, search, job) : fit_in_stages(cloud, search, job);
 }
 
 }  // namespace
@@ -142,25 +186,14 @@ void lift(PrincipalFit& fit, const Table& axes, const Cloud& cloud, const Princi
 PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
   const bool closed = search.closed;
   if (cloud.rows() <= (search.df == 2.0 ? 2 : 3)) return through_every_point(cloud, closed, job);
-
-  const Selection rows = thin(cloud.weights, kSampleRows);
-  const Table axes = signal_axes(subset(cloud, rows));
-  if (search.df == 2.0 || (!closed && axes.rows() == 1 && is_straight(cloud))) {
-    PrincipalFit line =
-        alternate(cloud, linear_index(cloud, false), Smoothness::fixed(2), kOneRound, job);
-    line.converged = true;
-    return line;
-  }
-  if (search.start) {
-    return alternate(cloud, index_on(*search.start, cloud, closed, job).arcs,
-                     smoothness_for(cloud, search), search.stopping, job);
-  }
-  if (!search.explore || axes.rows() == cloud.cols() || axes.rows() == 1) {
-    return fit_in_stages(cloud, rows, search, job);
+  if (search.df == 2.0 || (!closed && is_straight(cloud))) {
+    return alternate(cloud, linear_start(cloud, false, job), Smoothness::fixed(2), kOneRound, job);
   }
 
-  PrincipalFit fit = fit_in_stages(coordinates(cloud, axes), rows, search, job);
-  lift(fit, axes, cloud, search, job);
+  const Replicates replicates(cloud);
+  if (!replicates.found()) return fit_bent_curve(cloud, search, job);
+  PrincipalFit fit = fit_bent_curve(replicates.averaged(cloud), search, job);
+  fit.project(cloud, closed, job);
   return fit;
 }
 

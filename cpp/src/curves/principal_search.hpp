@@ -6,9 +6,6 @@
 
 namespace localdr::curves {
 
-/// Starts are tried on at most this many rows. Only the best one goes on to all rows.
-constexpr Index kSampleRows = 2000;
-
 struct PrincipalSearch {
   std::optional<double> df;
   bool closed = false;
@@ -16,7 +13,9 @@ struct PrincipalSearch {
   /// Whether to try other starts than the first principal component.
   bool explore = true;
   /// If given, the only start.
-  std::optional<Polyline> start;
+  std::optional<Polyline> initial_curve;
+  /// A point, as one row, at which an open curve should begin if the data allows.
+  std::optional<Table> beginning;
 };
 
 PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "curves/curve_model.hpp"
-#include "curves/reciprocal_search.hpp"
+#include "curves/reciprocal_pair.hpp"
 #include "curves/strays.hpp"
 #include "io/container.hpp"
 #include "support/validation.hpp"
@@ -17,53 +16,24 @@ namespace {
 
 constexpr std::string_view kReciprocalCurvesType = "ReciprocalCurves";
 
-// The inner relation is an ordinary regression, so a df costs little more than in plain
-// cross-validation. Kim and Gu's 1.4 prevents its occasional gross overfit.
-constexpr double kInnerDfCost = 1.4;
-
-// Makes the curve cover its training rows, and returns their arc lengths on it.
-Vector finish_curve(const BlockFit& fit, bool reverse, const Cloud& cloud, Curve::Model& curve,
-                    Job& job) {
-  const Range covered = covered_range(fit.arcs, cloud.weights);
-  curve.line = fit.line.between(covered.low, covered.high);
-  if (reverse) curve.line = curve.line.reversed();
-  curve.df = fit.df;
-  return index_on(curve.line, cloud, false, job).arcs;
-}
-
-Spline fit_inner_relation(const Cloud& y, const Vector& x_arcs, Job& job) {
-  Smoothness smoothness{std::nullopt, kInnerDfCost / static_cast<double>(y.rows())};
-  // So few rows leave nothing to cross-validate, and the curves pass through them.
-  if (y.rows() <= 3) smoothness.df = static_cast<double>(y.rows());
-  return smooth(y, x_arcs, smoothness, job).spline;
+// Fits further pairs, each to what the one before it leaves of these rows.
+void add_pairs(Table x, Table y, const Vector& weights, const ReciprocalCurvesOptions& options,
+               std::vector<ReciprocalPair>& pairs, Job& job) {
+  while (static_cast<Index>(pairs.size()) < options.n_components) {
+    const ReciprocalPair& last = pairs.back();
+    const Vector arcs = last.x.arcs(x.matrix(), job);
+    x = last.x_residuals(x.matrix(), arcs);
+    y = last.y_residuals(y.matrix(), arcs);
+    const FramedBlocks blocks(x.matrix(), y.matrix(), all_rows(weights), {}, {});
+    pairs.push_back(blocks.fit(options.df, {options.max_iter, options.tol}, job));
+  }
 }
 
 }  // namespace
 
-namespace curves {
-
-// A curve, and the arc length in its frame at which its score is 0.
-struct ScoredCurve {
-  Curve curve;
-  double origin;
-
-  Vector arcs(const MatrixView& values, const Execution& execution) const {
-    return curve.model().project(values, Ends::kSlide, execution).arcs;
-  }
-  Vector to_scores(const Vector& arcs) const { return (arcs.array() - origin) * unit(); }
-  Vector to_arcs(const VectorView& scores) const { return scores.array() / unit() + origin; }
-  double unit() const { return curve.model().frame.unit(); }
-
-  Record record() const { return curve.model().record().set("origin", origin); }
-  static ScoredCurve from(const Record& record, const char* name) {
-    return {Curve::Model::from(record, name, false), record.number("origin")};
-  }
-};
-
-}  // namespace curves
-
 void ReciprocalCurvesOptions::validate() const {
   validate_iteration(df, max_iter, tol);
+  require(n_components >= 1, "n_components must be at least 1, got ", n_components);
   if (!whiten_components) return;
   require(*whiten_components >= 1, "whiten must keep at least 1 component, got ",
           *whiten_components);
@@ -72,17 +42,45 @@ void ReciprocalCurvesOptions::validate() const {
 
 struct ReciprocalCurves::Model {
   ReciprocalCurvesOptions options;
-  ScoredCurve x;
-  ScoredCurve y;
-  /// From arc length in X's frame to a point in Y's.
-  Spline inner;
-  double correlation;
-  Index n_iter;
-  bool converged;
+  std::vector<ReciprocalPair> pairs;
+  std::optional<double> cv_correlation;
+  Strays strays;
 
-  Matrix predict_at(Vector arcs) const {
-    for (double& arc : arcs) arc = std::clamp(arc, inner.domain.low, inner.domain.high);
-    return y.curve.model().frame.leave(inner.at(arcs));
+  const ReciprocalPair& first() const { return pairs.front(); }
+
+  // For each pair, the arc lengths of what the earlier pairs leave of x.
+  std::vector<Vector> x_arcs(const MatrixView& x, Job& job) const {
+    std::vector<Vector> arcs = {first().x.arcs(x, job)};
+    Table left;
+    for (std::size_t k = 1; k < pairs.size(); ++k) {
+      left = pairs[k - 1].x_residuals(k == 1 ? x : MatrixView(left.matrix()), arcs.back());
+      arcs.push_back(pairs[k].x.arcs(left.matrix(), job));
+    }
+    return arcs;
+  }
+
+  // The same for y, from which each pair takes its prediction.
+  std::vector<Vector> y_arcs(const MatrixView& y, const std::vector<Vector>& x_arcs,
+                             Job& job) const {
+    std::vector<Vector> arcs = {first().y.arcs(y, job)};
+    Table left;
+    for (std::size_t k = 1; k < pairs.size(); ++k) {
+      left = pairs[k - 1].y_residuals(k == 1 ? y : MatrixView(left.matrix()), x_arcs[k - 1]);
+      arcs.push_back(pairs[k].y.arcs(left.matrix(), job));
+    }
+    return arcs;
+  }
+
+  // A pair measures lengths in the frame of the one before it, so their units multiply.
+  Matrix scores(const std::vector<Vector>& arcs, ScoredCurve ReciprocalPair::* block) const {
+    Matrix result(arcs.front().size(), options.n_components);
+    double unit = 1;
+    for (Index k = 0; k < result.cols(); ++k) {
+      const ScoredCurve& curve = pairs[k].*block;
+      result.col(k) = unit * curve.to_scores(arcs[k]);
+      unit *= curve.frame().unit();
+    }
+    return result;
   }
 };
 
@@ -94,17 +92,20 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
                                        const VectorView& sample_weight,
                                        const Execution& execution) {
   options.validate();
-  require_training_data(x, "X");
+  require_rows_for_curve(x);
   require_training_data(y, "y");
   require_same_rows(x, y);
-  require(x.rows() > 1, "a curve needs at least 2 rows, but X has 1 sample");
+  require(options.n_components <= std::min(x.rows(), x.cols()),
+          "n_components must not exceed the rows or the columns of X, which is ", x.rows(), " by ",
+          x.cols(), ", got ", options.n_components);
   const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
-  Job job(execution, x.rows());
+  Job job(execution, options.n_components * x.rows());
 
   const Index components = options.whiten ? options.whiten_components.value_or(x.cols()) : 0;
   const Frame::Options x_frame{options.scale, components};
   const Frame::Options y_frame{options.scale, 0};
-  Selection rows = distinct_rows({&x, &y}, weights);
+  const DistinctRows distinct = distinct_rows({&x, &y}, weights);
+  Selection rows = distinct.selection;
   if (options.df != 2.0) {  // the first PLS pair is that of all rows
     rows = without_strays({&x, &y}, std::move(rows));
     // Stretching a narrow direction can bring out more.
@@ -112,55 +113,87 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
       rows = without_strays(Frame().fit(x, rows, x_frame), Frame().fit(y, rows, y_frame), rows);
     }
   }
-  Curve::Model x_curve;
-  Curve::Model y_curve;
-  y_curve.name = "y";
-  const Cloud x_cloud = x_curve.frame.fit(x, rows, x_frame);
-  const Cloud y_cloud = y_curve.frame.fit(y, rows, y_frame);
 
-  const ReciprocalFit fit =
-      find_reciprocal_curves(x_cloud, y_cloud, options.df, {options.max_iter, options.tol}, job);
-  const bool reverse = runs_backwards(fit.y.line);
-  const Vector x_arcs =
-      finish_curve(fit.x, reverse != (fit.correlation < 0), x_cloud, x_curve, job);
-  const Vector y_arcs = finish_curve(fit.y, reverse, y_cloud, y_curve, job);
-  Spline inner = fit_inner_relation(y_cloud, x_arcs, job);
+  const FramedBlocks blocks(x, y, rows, x_frame, y_frame);
+  const Stopping stopping{options.max_iter, options.tol};
+  std::vector<ReciprocalPair> pairs = {blocks.fit(options.df, stopping, job)};
+  const std::optional<double> held_out = blocks.held_out_correlation(pairs[0], stopping, job);
+  if (options.n_components > 1) {
+    add_pairs(gather(x, rows.rows), gather(y, rows.rows), rows.weights, options, pairs, job);
+  }
   job.finish();
-  return ReciprocalCurves({options,
-                           {Curve(std::move(x_curve)), mean(x_arcs, x_cloud.weights)},
-                           {Curve(std::move(y_curve)), mean(y_arcs, y_cloud.weights)},
-                           std::move(inner),
-                           curves::correlation(x_arcs, y_arcs, x_cloud.weights),
-                           fit.rounds,
-                           fit.converged});
+  return ReciprocalCurves({options, std::move(pairs), held_out, Strays::among(distinct, rows)});
 }
 
 const ReciprocalCurvesOptions& ReciprocalCurves::options() const { return model_->options; }
-const Curve& ReciprocalCurves::x_curve() const { return model_->x.curve; }
-const Curve& ReciprocalCurves::y_curve() const { return model_->y.curve; }
-double ReciprocalCurves::x_origin() const { return model_->x.origin * model_->x.unit(); }
-double ReciprocalCurves::y_origin() const { return model_->y.origin * model_->y.unit(); }
+const Curve& ReciprocalCurves::x_curve() const { return model_->first().x.curve; }
+const Curve& ReciprocalCurves::y_curve() const { return model_->first().y.curve; }
 Index ReciprocalCurves::n_features() const { return x_curve().n_features(); }
 Index ReciprocalCurves::n_outputs() const { return y_curve().n_features(); }
-double ReciprocalCurves::correlation() const { return model_->correlation; }
-Index ReciprocalCurves::n_iter() const { return model_->n_iter; }
-bool ReciprocalCurves::converged() const { return model_->converged; }
+double ReciprocalCurves::correlation() const { return model_->first().correlation; }
+std::optional<double> ReciprocalCurves::cv_correlation() const { return model_->cv_correlation; }
+const std::vector<Index>& ReciprocalCurves::strays() const { return model_->strays.rows; }
+Index ReciprocalCurves::n_samples() const { return model_->strays.n_samples; }
+Index ReciprocalCurves::n_iter() const { return model_->first().rounds; }
+bool ReciprocalCurves::converged() const { return model_->first().converged; }
+
+bool ReciprocalCurves::all_converged() const {
+  return std::all_of(model_->pairs.begin(), model_->pairs.end(),
+                     [](const ReciprocalPair& pair) { return pair.converged; });
+}
+
+double ReciprocalCurves::x_origin() const {
+  return model_->first().x.origin * model_->first().x.frame().unit();
+}
+
+double ReciprocalCurves::y_origin() const {
+  return model_->first().y.origin * model_->first().y.frame().unit();
+}
 
 Vector ReciprocalCurves::x_scores(const MatrixView& x, const Execution& execution) const {
-  return model_->x.to_scores(model_->x.arcs(x, execution));
+  return model_->first().x.to_scores(x_curve().model().project(x, Ends::kSlide, execution).arcs);
 }
 
 Vector ReciprocalCurves::y_scores(const MatrixView& y, const Execution& execution) const {
-  return model_->y.to_scores(model_->y.arcs(y, execution));
+  return model_->first().y.to_scores(y_curve().model().project(y, Ends::kSlide, execution).arcs);
+}
+
+Matrix ReciprocalCurves::transform(const MatrixView& x, const Execution& execution) const {
+  Job job(execution, options().n_components * x.rows());
+  const std::vector<Vector> arcs = model_->x_arcs(x, job);
+  job.finish();
+  return model_->scores(arcs, &ReciprocalPair::x);
+}
+
+std::pair<Matrix, Matrix> ReciprocalCurves::transform(const MatrixView& x, const MatrixView& y,
+                                                      const Execution& execution) const {
+  require_same_rows(x, y);
+  Job job(execution, 2 * options().n_components * x.rows());
+  const std::vector<Vector> x_arcs = model_->x_arcs(x, job);
+  const std::vector<Vector> y_arcs = model_->y_arcs(y, x_arcs, job);
+  job.finish();
+  return {model_->scores(x_arcs, &ReciprocalPair::x), model_->scores(y_arcs, &ReciprocalPair::y)};
 }
 
 Matrix ReciprocalCurves::predict(const MatrixView& x, const Execution& execution) const {
-  return model_->predict_at(model_->x.arcs(x, execution));
+  Job job(execution, options().n_components * x.rows());
+  const std::vector<Vector> arcs = model_->x_arcs(x, job);
+  job.finish();
+  // Each pair predicts what the one before it leaves, in that one's frame.
+  Matrix prediction;
+  for (Index k = options().n_components - 1; k >= 0; --k) {
+    const ReciprocalPair& pair = model_->pairs[k];
+    Table expected = pair.inner.clipped_at(arcs[k]);
+    if (prediction.size() > 0) expected.matrix() += prediction;
+    prediction = pair.y.frame().leave(expected);
+  }
+  return prediction;
 }
 
 Matrix ReciprocalCurves::inner_relation(const VectorView& x_scores) const {
   require_finite(Eigen::Map<const Matrix>(x_scores.data(), x_scores.size(), 1), "the score");
-  return model_->predict_at(model_->x.to_arcs(x_scores));
+  const ReciprocalPair& pair = model_->first();
+  return pair.y.frame().leave(pair.inner.clipped_at(pair.x.to_arcs(x_scores)));
 }
 
 std::string ReciprocalCurves::to_bytes(const Metadata& metadata) const {
@@ -169,14 +202,24 @@ std::string ReciprocalCurves::to_bytes(const Metadata& metadata) const {
   record.set("df", chosen.df).set("scale", chosen.scale).set("whiten", chosen.whiten);
   record.set("whiten_components", chosen.whiten_components);
   record.set("max_iter", chosen.max_iter).set("tol", chosen.tol);
-  record.set("x", model_->x.record()).set("y", model_->y.record());
-  record.set("inner", model_->inner.record()).set("correlation", correlation());
-  record.set("n_iter", n_iter()).set("converged", converged());
+  std::vector<Record> pairs;
+  pairs.reserve(model_->pairs.size());
+  for (const ReciprocalPair& pair : model_->pairs) pairs.push_back(pair.record());
+  record.set("pairs", std::move(pairs)).set("cv_correlation", cv_correlation());
+  record.set("strays", model_->strays.record());
   return encode_model(kReciprocalCurvesType, record, metadata, n_features());
 }
 
 ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
   const Record record = decode_model(bytes, kReciprocalCurvesType);
+  std::vector<ReciprocalPair> pairs;
+  for (const Record& fields : record.records("pairs")) {
+    ReciprocalPair pair = ReciprocalPair::from(fields);
+    require_intact(pairs.empty() || (pair.x.frame().data_cols() == pairs.back().x.frame().cols() &&
+                                     pair.y.frame().data_cols() == pairs.back().y.frame().cols()),
+                   "a pair of curves does not fit the one before it");
+    pairs.push_back(std::move(pair));
+  }
   ReciprocalCurvesOptions options;
   options.df = record.optional_number("df");
   options.scale = record.flag("scale");
@@ -184,14 +227,10 @@ ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
   options.whiten_components = record.optional_integer("whiten_components", 1);
   options.max_iter = record.integer("max_iter", 1);
   options.tol = record.number("tol");
+  options.n_components = static_cast<Index>(pairs.size());
   options.validate();
-  const ScoredCurve x = ScoredCurve::from(record.record("x"), "X");
-  const ScoredCurve y = ScoredCurve::from(record.record("y"), "y");
-  Spline inner = Spline::from(record.record("inner"), y.curve.model().frame.cols());
-  const double correlation = record.number("correlation");
-  const Index n_iter = record.integer("n_iter", 1, options.max_iter);
-  const bool converged = record.flag("converged");
-  return ReciprocalCurves({options, x, y, std::move(inner), correlation, n_iter, converged});
+  return ReciprocalCurves({options, std::move(pairs), record.optional_number("cv_correlation"),
+                           Strays::from(record.record("strays"))});
 }
 
 }  // namespace localdr

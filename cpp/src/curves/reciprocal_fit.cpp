@@ -15,6 +15,10 @@ constexpr double kShrink = 0.5;
 // Noise-free blocks agree exactly, and must still be able to stop.
 constexpr double kLeastDisagreement = 0.01;
 
+// The inner relation is an ordinary regression, so a df costs little more than in plain
+// cross-validation. Kim and Gu's 1.4 prevents its occasional gross overfit.
+constexpr double kInnerDfCost = 1.4;
+
 // One block's state between rounds.
 class Side {
  public:
@@ -90,6 +94,13 @@ ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, 
     best.rounds = round;
   }
   return best;
+}
+
+Spline fit_inner_relation(const Cloud& y, const Vector& x_arcs, Job& job) {
+  Smoothness smoothness{std::nullopt, kInnerDfCost / static_cast<double>(y.rows())};
+  // So few rows leave nothing to cross-validate, and the curves pass through them.
+  if (y.rows() <= 3) smoothness.df = static_cast<double>(y.rows());
+  return smooth(y, x_arcs, smoothness, job).spline;
 }
 
 }  // namespace localdr::curves

@@ -30,4 +30,7 @@ struct ReciprocalFit {
 /// index moves. If they never rest, the round in which they agreed best is returned.
 ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, Job& job);
 
+/// The average of Y at each arc length of X.
+Spline fit_inner_relation(const Cloud& y, const Vector& x_arcs, Job& job);
+
 }  // namespace localdr::curves

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "curves/cross_validation.hpp"
 #include "curves/nuisance.hpp"
 #include "curves/principal_search.hpp"
 #include "curves/tour.hpp"
@@ -27,8 +28,11 @@ constexpr double kEvidenceOfBend = 4;
 // Two blocks that trace the same arc look linear to each other. A curve through both then leaves
 // less than this share of a line's error; one that wanders in a blob leaves more.
 constexpr double kClearCurve = 0.25;
-// Enough rounds to tell a good start from a bad one.
-constexpr Index kDraftRounds = 12;
+// Up to this many rows, only a strong bend gives that evidence. Cross-validation then tries a
+// gentle one, with these df, and keeps it if it leaves less than this share of the lines' error.
+constexpr Index kFewRows = 100;
+constexpr double kGentleDf = 4;
+constexpr double kClearlyBetter = 0.95;
 constexpr Stopping kJointStopping{kDraftRounds, 1e-2};
 
 // With many rows, wiggles far finer than the scatter are significant. Curves that follow them
@@ -92,6 +96,7 @@ class Search {
     const Cloud both = joined(x, y);
     PrincipalSearch search;
     search.stopping = kJointStopping;
+    search.df = df;
     const PrincipalFit joint = find_principal_curve(both, search, job);
     joint_ = {joint.projection.arcs, joint.projection.arcs};
     const double line_error = both.variance - principal_axes(both, 1).variances[0];
@@ -163,9 +168,7 @@ class Search {
 // The first PLS pair is co-consistent already, so one round only draws its lines.
 ReciprocalFit straight_lines(const Cloud& x, const Cloud& y, Job& job) {
   const Smoothness straight = Smoothness::fixed(2);
-  ReciprocalFit fit = reciprocate({&x, straight}, {&y, straight}, pls_scores(x, y), kOneRound, job);
-  fit.converged = true;
-  return fit;
+  return reciprocate({&x, straight}, {&y, straight}, pls_scores(x, y), kOneRound, job);
 }
 
 ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
@@ -181,6 +184,12 @@ ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
   return fit;
 }
 
+bool gentle_bend_predicts_better(const Cloud& x, const Cloud& y, Stopping stopping, Job& job) {
+  const std::optional<HeldOut> straight = cross_validate(x, y, 2, stopping, job);
+  const std::optional<HeldOut> bent = cross_validate(x, y, kGentleDf, stopping, job);
+  return straight && bent && bent->y_error < kClearlyBetter * straight->y_error;
+}
+
 // Starts on a sample, and goes on to all rows from the best fit there.
 ReciprocalFit fit_from_best_start(const Cloud& x, const Cloud& y, std::optional<double> df,
                                   Stopping stopping, Job& job) {
@@ -188,9 +197,13 @@ ReciprocalFit fit_from_best_start(const Cloud& x, const Cloud& y, std::optional<
   const Cloud x_sample = subset(x, rows);
   const Cloud y_sample = subset(y, rows);
   const Search search(x_sample, y_sample, df, job);
-  if (!df && !search.finds_bend()) return straight_lines(x, y, job);
+  if (!df && !search.finds_bend()) {
+    const bool is_bent = x.rows() <= kFewRows && gentle_bend_predicts_better(x, y, stopping, job);
+    return find_reciprocal_curves(x, y, is_bent ? kGentleDf : 2, stopping, job);
+  }
   Candidate draft = search.best({std::min(kDraftRounds, stopping.max_rounds), stopping.tolerance});
-  if (draft.fit.converged && x_sample.rows() == x.rows()) return std::move(draft.fit);
+  const bool is_finished = draft.fit.converged || stopping.max_rounds <= kDraftRounds;
+  if (is_finished && x_sample.rows() == x.rows()) return std::move(draft.fit);
 
   const Blocks all(x, y, draft.x_nuisance, draft.y_nuisance);
   const double cost = draft.fit.converged ? cost_of_df(x.rows()) : cautious_cost(x.rows());

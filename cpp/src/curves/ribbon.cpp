@@ -4,93 +4,81 @@
 #include <cmath>
 #include <vector>
 
-#include "support/order_statistics.hpp"
-
 namespace localdr::curves {
 namespace {
 
 // A larger cloud is measured on a sample of this many rows.
 constexpr Index kMostMeasuredRows = 2000;
-// Within a hundredth of the spread, a curve is as near as matters for choosing one.
-constexpr double kNearEnough = 1e-4;
-
-// The error is taken along the curve in stretches of at least this many rows, and capped.
+// The band is measured in stretches, and a variance takes a few dozen rows.
 constexpr Index kRowsPerStretch = 25;
 constexpr Index kMostStretches = 20;
-constexpr double kCapQuantile = 0.95;
+// A squared distance below this share of the variance is as good as none for choosing a curve.
+constexpr double kNearEnough = 1e-4;
+// Each step is multiplied with this many earlier ones.
+constexpr Index kPartners = 4;
+// One λ serves the whole curve, so the mean of σ⁴ p needs a margin for the thicker parts.
+constexpr double kPenaltyMargin = 5.5;
 
-// The mean squared distance would reward a detour to outliers or through the band's widest part.
-// This is the geometric mean of two that do not: a capped mean, and a geometric mean over
-// stretches.
-double typical_error(const Vector& squares, const Vector& weights, const std::vector<Index>& order,
-                     double floor) {
-  const Index rows = squares.size();
-  const auto cap_rank = static_cast<Index>(kCapQuantile * static_cast<double>(rows));
-  const double cap = OrderStatistics().smallest(squares.data(), rows, cap_rank);
-  const double capped = mean(squares.cwiseMin(cap), weights);
-
-  const Index stretches = std::clamp<Index>(rows / kRowsPerStretch, 1, kMostStretches);
-  double mean_log = 0;
-  for (Index s = 0; s < stretches; ++s) {
-    double mass = 0;
-    double sum = 0;
-    for (Index k = s * rows / stretches; k < (s + 1) * rows / stretches; ++k) {
-      mass += weights[order[k]];
-      sum += weights[order[k]] * squares[order[k]];
-    }
-    mean_log += mass * std::log(sum / mass + floor);
-  }
-  return std::sqrt(capped + floor) * std::exp(mean_log / 2);
-}
-
-// The cosine between two directions drawn from m dimensions has a mean square of 1 / m.
-double scatter_directions(const Table& residuals, const std::vector<Index>& order) {
-  const Index cols = residuals.cols();
-  double aligned = 0;
+// Estimates σ⁴, where σ² is the largest variance of the residuals in [begin, end). It uses the
+// steps from one residual to the next, in which the curve's own bias cancels. If the residuals have
+// covariance C, a step has a mean square of 2 tr C, and the product of two separate steps one of
+// 4 tr C². σ² lies between tr C² / tr C and the root of tr C²; this takes their geometric mean.
+double fourth_power_of_scatter(const Table& steps, const Vector& weights, Index begin, Index end) {
+  double trace = 0;
+  double trace_of_square = 0;
   double pairs = 0;
-  for (std::size_t k = 1; k < order.size(); ++k) {
-    const double* a = residuals.data(order[k - 1]);
-    const double* b = residuals.data(order[k]);
-    const double sizes = squared_norm(a, cols) * squared_norm(b, cols);
-    if (sizes == 0) continue;
-    aligned += std::pow(dot(a, b, cols), 2) / sizes;
-    pairs += 1;
+  for (Index i = begin; i < end; ++i) {
+    const double square = squared_norm(steps.data(i), steps.stride());
+    for (Index j = std::max(begin + 1, i - 1 - kPartners); j < i - 1; ++j) {
+      const double weight = weights[i] * weights[j];
+      trace += weight * square / 2;
+      trace_of_square +=
+          weight * std::pow(dot(steps.data(i), steps.data(j), steps.stride()), 2) / 4;
+      pairs += weight;
+    }
   }
-  return aligned > 0 ? std::max(1.0, std::min(pairs / aligned, static_cast<double>(cols - 1))) : 1;
+  if (trace == 0) return 0;
+  const double upper = std::sqrt(trace_of_square / pairs);
+  return upper * std::min(upper, trace_of_square / trace);
 }
 
 }  // namespace
 
-// A round multiplies a wiggle of frequency ω by (σω)², where σ is the widest scatter, times the
-// smoother's gain at ω. For a cubic spline the product stays below 1 while df < 1 + length / 2σ.
-// With more, the middle is unstable, and the curve drifts into a snake that fills the ribbon.
-double Ribbon::stable_df() const {
-  constexpr double kMargin = 0.7;  // the smoother is more flexible where the rows are denser
-  // The root of the summed squares of the variances, which is at least the largest of them.
-  const double widest = std::sqrt(error / std::sqrt(directions));
-  return 1 + kMargin * filled_length / (2 * widest);
-}
-
-Ribbon ribbon_about(const Polyline& line, const Projection& projection, const Cloud& cloud,
-                    bool closed) {
+// Projecting and averaging multiply a wiggle of frequency ω by (σω)². Where the rows have density
+// p, a smoothing spline then multiplies it by 1 / (1 + λω⁴ / p). The product stays below 1 for
+// every ω if λ > σ⁴ p / 4.
+Ribbon ribbon_about(const Polyline& line, const Vector& arcs, const Cloud& cloud) {
   const Selection sample = thin(cloud.weights, kMostMeasuredRows);
-  const Vector arcs = projection.arcs(sample.rows) * (closed ? line.length() : 1);
-  const Vector weights = sample.weights / sample.weights.sum();
-  Table residuals = line.at(arcs);
-  for (Index i = 0; i < arcs.size(); ++i) residuals.row(i) -= cloud.points.row(sample.rows[i]);
-  const std::vector<Index> order = ranked(arcs);
+  // The rows are taken from their denser end, so that the way in which the line runs changes
+  // nothing.
+  const Range whole = range_of(arcs);
+  const double way = 2 * mean(arcs, cloud.weights) < whole.low + whole.high ? 1 : -1;
+  const Selection sorted = sample.at(ranked(way * arcs(sample.rows)));
+  const Vector places = arcs(sorted.rows);
+  const Vector weights = sorted.weights / sorted.weights.sum();
+  const Index count = places.size();
+  Table steps = line.at(places);
+  Vector squares(count);
+  for (Index i = 0; i < count; ++i) {
+    steps.row(i) -= cloud.points.row(sorted.rows[i]);
+    squares[i] = weights[i] * squared_norm(steps.data(i), steps.stride());
+  }
+  for (Index i = count - 1; i > 0; --i) steps.row(i) -= steps.row(i - 1);
 
-  Ribbon ribbon;
-  // A curve that has shrunk to a point counts as long as the cloud is wide.
-  ribbon.length = std::max(closed ? line.length() : arcs.maxCoeff() - arcs.minCoeff(),
-                           std::sqrt(cloud.variance));
-  const Vector offsets = arcs.array() - mean(arcs, weights);
-  ribbon.filled_length =
-      closed ? line.length() : std::sqrt(12 * mean(offsets.cwiseAbs2(), weights));
-  ribbon.error = typical_error(projection.squared_distances(sample.rows), weights, order,
-                               kNearEnough * cloud.variance);
-  ribbon.directions = scatter_directions(residuals, order);
-  return ribbon;
+  const Index stretches = std::clamp<Index>(count / kRowsPerStretch, 1, kMostStretches);
+  double log_error = 0;
+  double penalty = 0;
+  for (Index s = 0; s < stretches; ++s) {
+    const Index begin = s * count / stretches;
+    const Index end = (s + 1) * count / stretches;
+    const double mass = weights.segment(begin, end - begin).sum();
+    const double error = squares.segment(begin, end - begin).sum() / mass;
+    const double span = std::abs(places[std::min(end, count - 1)] - places[begin]);
+    log_error += mass * std::log(error + kNearEnough * cloud.variance);
+    const double density = span > 0 ? mass / span : 0;
+    penalty += mass * density * fourth_power_of_scatter(steps, weights, begin, end) / 4;
+  }
+  return {std::exp(log_error / 2), kPenaltyMargin * penalty};
 }
 
 }  // namespace localdr::curves

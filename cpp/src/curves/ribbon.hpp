@@ -4,22 +4,17 @@
 
 namespace localdr::curves {
 
-/// The shape of the points about a curve.
+/// The band that the rows form about a curve.
 struct Ribbon {
-  double length = 0;
-  /// The length of an evenly filled ribbon with the same spread of arc lengths.
-  double filled_length = 0;
-  /// The typical squared distance from the curve.
-  double error = 0;
-  /// How many directions the points scatter in, at one place on the curve.
-  double directions = 1;
-
-  /// The most df with which the rounds keep to the middle of this ribbon.
-  double stable_df() const;
+  /// The root mean square distance from the curve, as a geometric mean along it. A few distant
+  /// rows or one wide part change it little, so a detour to them gains little.
+  double width = 0;
+  /// The least λ in the penalty λ ∫ f″² with which smoothing and projecting keep to the middle of
+  /// the band. With less, the curve drifts into a snake that fills it.
+  double stable_penalty = 0;
 };
 
-/// `projection` is that of `cloud` on `line`, as `index_on` gives it.
-Ribbon ribbon_about(const Polyline& line, const Projection& projection, const Cloud& cloud,
-                    bool closed);
+/// `arcs` holds the arc length of each row on `line`.
+Ribbon ribbon_about(const Polyline& line, const Vector& arcs, const Cloud& cloud);
 
 }  // namespace localdr::curves

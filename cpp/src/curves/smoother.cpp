@@ -15,10 +15,10 @@ constexpr Index kFewestIntervals = 24;
 constexpr double kIntervalsPerDf = 1.5;
 constexpr Index kSegmentsPerInterval = 4;
 
-// The knots reach this share of the central range beyond it, and no further: a few far points
-// must not take the knots from the rest.
+// The central range leaves out this share of the rows at each end. The knots follow a sparse part
+// for this many central ranges beyond it, and no further: a few far rows must not take them all.
 constexpr double kTailShare = 0.025;
-constexpr double kReach = 0.25;
+constexpr double kReach = 4;
 constexpr Index kRowsForQuantiles = 512;
 
 // An error below this share of the variance is not worth more df: the polyline would lose it.
@@ -34,13 +34,20 @@ Index intervals_for(double df) {
   return intervals;
 }
 
-Range knot_range(const Vector& index, Range whole) {
-  const Range central = central_range(index, kTailShare);
+Range knot_range(Range central, Range whole) {
   // Further out than this, the straight tails would swamp the sums.
   constexpr double kNarrowestShare = 1e-4;
   if (central.span() <= kNarrowestShare * whole.span()) return whole;
   return {std::max(whole.low, central.low - kReach * central.span()),
           std::min(whole.high, central.high + kReach * central.span())};
+}
+
+// Knots are evenly spaced, so a long sparse part takes more of them to leave the dense part enough.
+Index intervals_to_resolve(Range central, Range knots) {
+  constexpr double kCentralDf = 10;
+  constexpr double kMostWidening = 6;
+  const bool is_narrow = kMostWidening * central.span() < knots.span();
+  return intervals_for(kCentralDf * (is_narrow ? kMostWidening : knots.span() / central.span()));
 }
 
 // Regula falsi, Illinois variant, on ln df, which is nearly linear in the stiffness.
@@ -71,7 +78,8 @@ double stiffness_for(SplineSystem& system, double df) {
 }
 
 // The criterion may have several minima, so a grid comes first, then a parabola around its best.
-double best_stiffness(SplineSystem& system, const Smoothness& smoothness, double variance) {
+double best_stiffness(SplineSystem& system, const Smoothness& smoothness, double interval,
+                      double variance) {
   constexpr double kUnusable = std::numeric_limits<double>::infinity();
   const auto loss = [&](double stiffness) {
     const double left = 1 - smoothness.cost * system.df(stiffness);
@@ -80,6 +88,11 @@ double best_stiffness(SplineSystem& system, const Smoothness& smoothness, double
   };
   Range range = system.stiffness_range();
   range.low = stiffness_for(system, smoothness.most_df);
+  if (smoothness.least_penalty > 0) {
+    const double bent = stiffness_for(system, smoothness.closed ? kRoundLoopDf : kOneBendDf);
+    range.low = std::max(
+        range.low, std::min(bent, std::log(smoothness.least_penalty / std::pow(interval, 3))));
+  }
   // Any stiffer, and a closed curve shrinks towards a point.
   if (smoothness.closed) range.high = stiffness_for(system, kFewestClosedDf);
 
@@ -142,14 +155,18 @@ Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothn
     return {{basis, line, domain}, 2, error, closed};
   }
 
-  const Range knots = closed ? domain : knot_range(index, domain);
+  const Range central = closed ? domain : central_range(index, kTailShare);
+  const Range knots = knot_range(central, domain);
   const double most_df = std::min(smoothness.most_df, static_cast<double>(cloud.rows()));
-  Index intervals = intervals_for(std::min(smoothness.df.value_or(expected_df), most_df));
+  Index intervals = std::max(intervals_for(std::min(smoothness.df.value_or(expected_df), most_df)),
+                             intervals_to_resolve(central, knots));
   while (true) {
     const Basis basis(knots, intervals);
     SplineSystem system(cloud, index, basis, closed, job);
     double stiffness = smoothness.df ? stiffness_for(system, *smoothness.df)
-                                     : best_stiffness(system, smoothness, cloud.variance);
+                                     : best_stiffness(system, smoothness,
+                                                      knots.span() / static_cast<double>(intervals),
+                                                      cloud.variance);
     const Index needed = intervals_for(std::min(system.df(stiffness), most_df));
     if (smoothness.df || needed <= intervals) {
       SplineSystem::Solution fit = system.solve(stiffness);

@@ -10,6 +10,10 @@ namespace localdr::curves {
 constexpr double kMostDf = 500;
 /// A center and one turn around it.
 constexpr double kFewestClosedDf = 3;
+/// With these, an open curve can bend once.
+constexpr double kOneBendDf = 3;
+/// With these, a loop hardly shrinks.
+constexpr double kRoundLoopDf = 5;
 
 /// How flexible a smooth is. All columns share one penalty.
 struct Smoothness {
@@ -19,6 +23,8 @@ struct Smoothness {
   double cost = 0;
   double most_df = kMostDf;
   bool closed = false;
+  /// Automatic df keep λ in the penalty λ ∫ f″² at least this large, unless that allows no bend.
+  double least_penalty = 0;
 
   static Smoothness fixed(double df) { return {df}; }
 };

@@ -60,6 +60,10 @@ struct Spline {
   Range domain;
 
   Table at(const VectorView& index) const;
+  /// The same, at an index that is first clipped to the domain.
+  Table clipped_at(const Vector& index) const {
+    return at(Vector(index.cwiseMax(domain.low).cwiseMin(domain.high)));
+  }
   /// A polyline over the domain, with this many segments between the first knot and the last.
   Polyline trace(Index segments, bool closed) const;
 

@@ -134,7 +134,14 @@ void SplineSystem::remove_line(const Table& products, Table& sums) {
 Range SplineSystem::stiffness_range() const {
   // The data weigh about 1 / K on each coefficient, and the gentlest bend costs about 500 / K⁴.
   const auto count = static_cast<double>(unknowns_);
-  return {std::log(1e-7 / count), std::log(10 * count * count * count)};
+  const double cube = count * count * count;
+  // A distant row makes one element huge. Its rounding must stay below the penalty on a bend across
+  // the empty intervals between, which is about λ / K³.
+  constexpr double kRounding = 1e-14;
+  double largest = 0;
+  for (Index k = 0; k < unknowns_; ++k) largest = std::max(largest, gram_(k, k));
+  const double least = std::max(1e-7 / count, kRounding * largest * cube);
+  return {std::log(least), std::log(10 * std::max(cube, least))};
 }
 
 void SplineSystem::factor(double stiffness) {

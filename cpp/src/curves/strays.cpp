@@ -17,117 +17,180 @@ namespace {
 
 // Fewer rows cannot tell a stray from the shape of the data.
 constexpr Index kFewestRowsForStrays = 20;
-// Rows are compared with a sample of this size, which keeps the cost linear.
-constexpr Index kLandmarks = 500;
-// A group with more than this share of the rows is part of the data, wherever it lies.
+// The scale of the data is measured on a sample of this size.
+constexpr Index kScaleRows = 300;
+// This share of the rows is taken to be sound when that scale is measured.
+constexpr double kSoundShare = 0.9;
+// A group with more than this share of the weight is part of the data, wherever it lies.
 constexpr double kGroupShare = 0.02;
-// A row's spacing is the radius of such a group around it. This share of the rows is trusted to
-// show the usual spacing.
-constexpr double kTrustedShare = 0.9;
-// No gap is wide unless it exceeds both this many usual spacings and this share of the radius.
+// A row's spacing is the radius of such a group around it. A gap is wide if it exceeds both this
+// many usual spacings and this share of the radius of the data.
 constexpr double kUsualSpacings = 4;
 constexpr double kShareOfRadius = 0.25;
-// Where the rows thin out, a gap may also be this many times the span of the rows before it. With
-// ten of those, an exponential tail passes 24 times in 25. Small data can spare only a share.
-constexpr double kThinning = 2;
-constexpr Index kRowsBeforeGap = 10;
-constexpr Index kRowsPerRowBeforeGap = 4;
-// Balls are tried in steps of this many landmarks.
-constexpr Index kInterleave = 32;
+// If the last rows of a tail span a factor f in their distance from the center, the next may lie
+// f to this power further out. With ten rows, a Pareto tail breaks off so once in 90 samples.
+constexpr double kTailPower = 3;
+constexpr Index kTailRows = 10;
+// Seen from the center, that row must lie the same way as the tail: within the angle of this
+// cosine.
+constexpr double kSameWay = 0.8;
+// Linking balls is quadratic in their number. Data that needs more gets larger ones.
+constexpr Index kMostBalls = 1000;
 
 // The rows that a group needs besides its first.
-Index companions(Index landmarks) {
-  return std::max<Index>(2, static_cast<Index>(kGroupShare * static_cast<double>(landmarks)));
+Index companions(Index rows) {
+  return std::max<Index>(2, static_cast<Index>(kGroupShare * static_cast<double>(rows)));
 }
 
-// Where a block has data: balls around those landmarks that are in a group, or that a chain of
-// such balls reaches.
-class Territory {
- public:
-  Territory(const MatrixView& block, const std::vector<Index>& landmarks)
-      : points_(gather(block, landmarks)), center_(block.cols()), query_(1, block.cols()) {
-    OrderStatistics order;
-    for (Index j = 0; j < points_.cols(); ++j) {
-      const Vector column = points_.matrix().col(j);
-      center_[j] = order.median(column.data(), column.size());
-    }
-    std::vector<double> radii(points_.rows());
-    for (Index a = 0; a < points_.rows(); ++a) {
-      radii[a] = (points_.row(a) - center_).abs().maxCoeff();
-    }
-    unit_ = quantile(radii, kTrustedShare);
-    if (unit_ == 0) return;
-    for (Index a = 0; a < points_.rows(); ++a) {
-      rescale(points_.row(a));
-      radii[a] = std::sqrt(points_.row(a).square().sum());
-    }
-    settle(kShareOfRadius * quantile(radii, 1 - kGroupShare));
+double distance(const Table& points, Index a, Index b) {
+  return std::sqrt(squared_distance(points, a, points, b));
+}
+
+double norm_of(const Table& points, Index row) { return std::sqrt(points.row(row).square().sum()); }
+
+double cosine(const Table& points, Index a, Index b) {
+  return (points.row(a) * points.row(b)).sum() / (norm_of(points, a) * norm_of(points, b));
+}
+
+// The rows as offsets from their median, in units of order 1. Neither can be spoiled by a stray.
+// A block that is nearly constant gives none, since its rare values are all that there is to fit.
+std::optional<Table> robust_offsets(Table points, const std::vector<Index>& sample) {
+  RowArray center(points.cols());
+  OrderStatistics order;
+  for (Index j = 0; j < points.cols(); ++j) {
+    const Vector column = points.matrix()(sample, j);
+    center[j] = order.median(column.data(), column.size());
+  }
+  std::vector<double> sizes;
+  sizes.reserve(sample.size());
+  for (const Index i : sample) sizes.push_back((points.row(i) - center).abs().maxCoeff());
+  const double unit = quantile(sizes, kSoundShare);
+  if (unit == 0) return std::nullopt;
+  for (Index i = 0; i < points.rows(); ++i) {
+    points.row(i) =
+        ((points.row(i) - center) / unit).max(-kLargestCoordinate).min(kLargestCoordinate);
+  }
+  return points;
+}
+
+double wide_gap(const Table& sample) {
+  const Index count = sample.rows();
+  std::vector<double> radii(count);
+  std::vector<double> spacings(count);
+  Vector squares(count);
+  OrderStatistics order;
+  for (Index a = 0; a < count; ++a) {
+    checkpoint();
+    for (Index b = 0; b < count; ++b) squares[b] = squared_distance(sample, a, sample, b);
+    spacings[a] = std::sqrt(order.smallest(squares.data(), count, companions(count)));
+    radii[a] = norm_of(sample, a);
+  }
+  return std::max(kShareOfRadius * quantile(radii, 1 - kGroupShare),
+                  kUsualSpacings * quantile(spacings, kSoundShare));
+}
+
+// Balls of one radius that hold all rows, each about one of the rows.
+struct Cover {
+  double radius;
+  std::vector<Index> centers;
+  std::vector<Index> ball_of_row;
+
+  Cover(const Table& points, double least_radius)
+      : radius(least_radius), ball_of_row(points.rows()) {
+    while (!try_radius(points)) radius *= 2;
   }
 
-  bool contains(const MatrixView& block, Index row) {
-    // In a block that is nearly constant, the rare values are all there is to fit.
-    if (unit_ == 0) return true;
-    query_.row() = block.row(row);
-    rescale(query_.row());
-    return std::any_of(balls_.begin(), balls_.end(), [&](const Ball& ball) {
-      return squared_distance(query_, 0, points_, ball.landmark) <= ball.radius * ball.radius;
-    });
+  Index balls() const { return static_cast<Index>(centers.size()); }
+
+  bool try_radius(const Table& points) {
+    centers.clear();
+    for (Index i = 0; i < points.rows() && balls() <= kMostBalls; ++i) {
+      if (i % kMostBalls == 0) checkpoint();
+      // The rows come in order across the data, so the latest balls are the likeliest.
+      Index ball = balls() - 1;
+      while (ball >= 0 && squared_distance(points, i, points, centers[ball]) > radius * radius)
+        --ball;
+      ball_of_row[i] = ball >= 0 ? ball : balls();
+      if (ball < 0) centers.push_back(i);
+    }
+    return balls() <= kMostBalls;
   }
-
- private:
-  struct Ball {
-    Index landmark;
-    double radius;
-  };
-
-  void rescale(Row point) const {
-    point = ((point - center_) / unit_).max(-kLargestCoordinate).min(kLargestCoordinate);
-  }
-
-  void settle(double narrowest_gap) {
-    const Index count = points_.rows();
-    Table distances(count, count);
-    for (Index a = 0; a < count; ++a) {
-      checkpoint();
-      for (Index b = 0; b < a; ++b) {
-        distances(a, b) = distances(b, a) = std::sqrt(squared_distance(points_, a, points_, b));
-      }
-    }
-    OrderStatistics order;
-    std::vector<double> spacings(count);
-    for (Index a = 0; a < count; ++a) {
-      spacings[a] = order.smallest(distances.data(a), count, companions(count));
-    }
-    const double gap = std::max(narrowest_gap, kUsualSpacings * quantile(spacings, kTrustedShare));
-
-    const Index before = std::min(kRowsBeforeGap, count / kRowsPerRowBeforeGap);
-    std::vector<bool> is_settled(count, false);
-    const auto add = [&](Index a) {
-      is_settled[a] = true;
-      const double span = order.smallest(distances.data(a), count, before);
-      balls_.push_back({a, std::max(gap, kThinning * span)});
-    };
-    for (Index a = 0; a < count; ++a) {
-      if (spacings[a] <= gap) add(a);
-    }
-    for (std::size_t next = 0; next < balls_.size();) {
-      const Ball ball = balls_[next++];
-      for (Index b = 0; b < count; ++b) {
-        if (!is_settled[b] && distances(ball.landmark, b) <= ball.radius) add(b);
-      }
-    }
-    // Landmarks come in order across the data. Interleaved, the first few balls hold most rows.
-    std::stable_sort(balls_.begin(), balls_.end(), [](const Ball& a, const Ball& b) {
-      return a.landmark % kInterleave < b.landmark % kInterleave;
-    });
-  }
-
-  Table points_;
-  RowArray center_;
-  double unit_ = 0;
-  std::vector<Ball> balls_;
-  Table query_;
 };
+
+// How far beyond each ball a tail that thins out could have its next row.
+Vector tail_steps(const Table& points, const Cover& cover) {
+  std::vector<double> radii(points.rows());
+  for (Index i = 0; i < points.rows(); ++i) radii[i] = norm_of(points, i);
+  // Only the outermost quarter of the rows can be a tail.
+  const Index outer = std::min(points.rows() / 4, kMostBalls);
+  const Index tail = std::min(kTailRows, outer);
+  std::vector<Index> rows(points.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::partial_sort(rows.begin(), rows.begin() + outer + tail, rows.end(), [&](Index a, Index b) {
+    return std::pair(radii[a], a) > std::pair(radii[b], b);
+  });
+  Vector steps = Vector::Zero(cover.balls());
+  for (Index k = 0; k < outer && radii[rows[k + tail]] > 0; ++k) {
+    const double factor = radii[rows[k]] / radii[rows[k + tail]];
+    double& step = steps[cover.ball_of_row[rows[k]]];
+    step = std::max(step, radii[rows[k]] * (std::pow(factor, kTailPower) - 1));
+  }
+  return steps;
+}
+
+// Clears `is_kept` for the rows that no chain of short steps joins to a large group.
+void mark_isolated(const Table& points, const Vector& weights, double gap,
+                   std::vector<bool>& is_kept) {
+  const Cover cover(points, gap / 2);
+  const Index balls = cover.balls();
+  Vector counts = Vector::Zero(balls);
+  Vector masses = Vector::Zero(balls);
+  for (Index i = 0; i < points.rows(); ++i) {
+    counts[cover.ball_of_row[i]] += 1;
+    masses[cover.ball_of_row[i]] += weights[i];
+  }
+  const auto apart = [&](Index a, Index b) {
+    return distance(points, cover.centers[a], cover.centers[b]);
+  };
+  const double link = 3 * cover.radius;
+  const Index sample = std::min(points.rows(), kScaleRows);
+  const double large =
+      masses.sum() * (static_cast<double>(companions(sample)) + 0.5) / static_cast<double>(sample);
+
+  // The more rows a group has, the less likely it is a mistake, and the wider the gap it may cross.
+  Vector reaches(balls);
+  std::vector<Index> joined;
+  std::vector<bool> is_joined(balls, false);
+  for (Index a = 0; a < balls; ++a) {
+    checkpoint();
+    double count = 0;
+    double mass = 0;
+    for (Index b = 0; b < balls; ++b) {
+      if (apart(a, b) > link) continue;
+      count += counts[b];
+      mass += masses[b];
+    }
+    reaches[a] = link * std::cbrt(count);
+    is_joined[a] = mass >= large;
+    if (is_joined[a]) joined.push_back(a);
+  }
+  if (joined.empty()) return;
+  const Vector steps = tail_steps(points, cover);
+  for (std::size_t next = 0; next < joined.size(); ++next) {
+    const Index a = joined[next];
+    for (Index b = 0; b < balls; ++b) {
+      if (is_joined[b]) continue;
+      const bool is_tail =
+          apart(a, b) <= steps[a] && cosine(points, cover.centers[a], cover.centers[b]) > kSameWay;
+      if (!is_tail && apart(a, b) > reaches[b]) continue;
+      is_joined[b] = true;
+      joined.push_back(b);
+    }
+  }
+  for (Index i = 0; i < points.rows(); ++i) {
+    if (!is_joined[cover.ball_of_row[i]]) is_kept[i] = false;
+  }
+}
 
 // Whether the rows of all blocks, side by side, lie on one line.
 bool are_collinear(std::initializer_list<const MatrixView*> blocks, const Selection& selection) {
@@ -139,59 +202,55 @@ bool are_collinear(std::initializer_list<const MatrixView*> blocks, const Select
   return all && is_straight(*all);
 }
 
-// At most `kLandmarks` of the selected rows.
-Selection landmarks_of(const Selection& selection) {
-  Selection landmarks = thin(selection.weights, kLandmarks);
-  for (Index& row : landmarks.rows) row = selection.rows[row];
-  return landmarks;
-}
-
 }  // namespace
 
 Selection without_strays(std::initializer_list<const MatrixView*> blocks, Selection selection) {
-  const Selection landmarks = landmarks_of(selection);
-  const Index count = landmarks.weights.size();
-  if (count < kFewestRowsForStrays) return selection;
+  const std::vector<Index> sample = thin(selection.weights, kScaleRows).rows;
+  if (static_cast<Index>(sample.size()) < kFewestRowsForStrays) return selection;
 
-  // In the order of memory, which is several times faster than that of the selection.
-  std::vector<bool> is_inside((*blocks.begin())->rows(), false);
-  for (const Index row : selection.rows) is_inside[row] = true;
+  std::vector<bool> is_kept(selection.rows.size(), true);
   for (const MatrixView* block : blocks) {
-    Territory territory(*block, landmarks.rows);
-    for (Index row = 0; row < block->rows(); ++row) {
-      if (row % kLandmarks == 0) checkpoint();
-      if (is_inside[row]) is_inside[row] = territory.contains(*block, row);
+    if (const auto points = robust_offsets(gather(*block, selection.rows), sample)) {
+      mark_isolated(*points, selection.weights, wide_gap(gather(points->matrix(), sample)),
+                    is_kept);
     }
   }
-
-  const Vector& weights = selection.weights;
-  const double group_weight = std::accumulate(weights.begin(), weights.end(), 0.0) *
-                              static_cast<double>(companions(count)) / static_cast<double>(count);
-  Selection kept{{}, Vector(weights.size())};
-  kept.rows.reserve(selection.rows.size());
-  for (Index k = 0; k < weights.size(); ++k) {
-    if (!is_inside[selection.rows[k]] && weights[k] <= group_weight) continue;
-    kept.weights[static_cast<Index>(kept.rows.size())] = weights[k];
-    kept.rows.push_back(selection.rows[k]);
+  std::vector<Index> places;
+  for (Index k = 0; k < selection.weights.size(); ++k) {
+    if (is_kept[k]) places.push_back(k);
   }
-  if (kept.rows.size() == selection.rows.size()) return selection;
-  kept.weights.conservativeResize(static_cast<Index>(kept.rows.size()));
+  if (places.size() == selection.rows.size()) return selection;
+  Selection kept = selection.at(places);
 
   // A row on the others' exact line is no mistake. They are tested by themselves first, because
   // from a very distant row any cloud looks like a point.
-  const bool is_line =
-      are_collinear(blocks, landmarks_of(kept)) && are_collinear(blocks, selection);
+  const bool is_line = are_collinear(blocks, kept.at(thin(kept.weights, kScaleRows).rows)) &&
+                       are_collinear(blocks, selection);
   return is_line ? std::move(selection) : std::move(kept);
 }
 
 Selection without_strays(const Cloud& x, const Cloud& y, const Selection& selection) {
-  Selection places{std::vector<Index>(selection.rows.size()), selection.weights};
-  std::iota(places.rows.begin(), places.rows.end(), 0);
   const MatrixView x_points = x.points.matrix();
   const MatrixView y_points = y.points.matrix();
-  Selection kept = without_strays({&x_points, &y_points}, std::move(places));
-  for (Index& row : kept.rows) row = selection.rows[row];
-  return kept;
+  return selection.at(without_strays({&x_points, &y_points}, all_rows(selection.weights)).rows);
+}
+
+Strays Strays::among(const DistinctRows& distinct, const Selection& kept) {
+  Strays strays{{}, static_cast<Index>(distinct.originals.size())};
+  std::vector<bool> is_kept(strays.n_samples, false);
+  for (const Index row : kept.rows) is_kept[row] = true;
+  for (Index row = 0; row < strays.n_samples; ++row) {
+    const Index original = distinct.originals[row];
+    if (original != DistinctRows::kNone && !is_kept[original]) strays.rows.push_back(row);
+  }
+  return strays;
+}
+
+Record Strays::record() const { return Record().set("rows", rows).set("n_samples", n_samples); }
+
+Strays Strays::from(const Record& record) {
+  const Index n_samples = record.integer("n_samples", 0);
+  return {record.integers("rows", Record::kAny, 0, n_samples - 1), n_samples};
 }
 
 }  // namespace localdr::curves

@@ -18,10 +18,12 @@ using Order = std::vector<Index>;
 
 // The cost of a right angle, in usual distances between neighbours.
 constexpr double kTurnCost = 1;
-// Greedy tours from this many points are improved, and the best is kept.
-constexpr Index kAttempts = 4;
+// Greedy tours from this many points are improved, and the best is kept. A long tour is slow
+// to improve, so there are only as many as it takes to make this many stops in all.
+constexpr Index kMostAttempts = 4;
+constexpr Index kMostStops = 350;
 // A move must join a point to one of this many nearest.
-constexpr Index kNeighbours = 6;
+constexpr Index kNeighbors = 6;
 constexpr int kMostSweeps = 30;
 
 // Every tour is a loop. An open one passes through an extra stop, `gap_`, at no cost.
@@ -35,20 +37,14 @@ class TourSearch {
         savings_(size_) {
     std::vector<double> spacings;
     for (Index a = 0; a < gap_; ++a) {
-      Order others;
       for (Index b = 0; b < gap_; ++b) {
         distances_(a, b) = std::sqrt(squared_distance(points, a, points, b));
-        if (b != a) others.push_back(b);
       }
-      const Index count = std::min(kNeighbours, gap_ - 1);
-      std::partial_sort(others.begin(), others.begin() + count, others.end(),
-                        [&](Index b, Index c) {
-                          return std::pair(distances_(a, b), b) < std::pair(distances_(a, c), c);
-                        });
+      Order others;
+      for (const Neighbor& other : nearest_rows(points, a, kNeighbors)) others.push_back(other.row);
       spacings.push_back(distances_(a, others[0]));
-      others.resize(count);
       if (!closed) others.push_back(gap_);
-      neighbours_.push_back(std::move(others));
+      neighbors_.push_back(std::move(others));
     }
     turn_cost_ = kTurnCost * OrderStatistics().smallest(spacings.data(), gap_, gap_ / 2);
   }
@@ -56,8 +52,9 @@ class TourSearch {
   Order best() {
     Order winner;
     double least = std::numeric_limits<double>::infinity();
-    for (Index attempt = 0; attempt < kAttempts; ++attempt) {
-      adopt(greedy(attempt * gap_ / kAttempts));
+    const Index attempts = std::clamp<Index>(kMostStops / gap_, 1, kMostAttempts);
+    for (Index attempt = 0; attempt < attempts; ++attempt) {
+      adopt(greedy(attempt * gap_ / attempts));
       for (int sweep = 0; sweep < kMostSweeps && improve(); ++sweep) checkpoint();
       if (cost_ < least * (1 - kRounding) || winner.empty()) {
         least = cost_;
@@ -170,7 +167,7 @@ class TourSearch {
     if (try_move(base, 0, m, true)) return true;
 
     const Index next = at(base);
-    for (const Index c : neighbours_[next == gap_ ? b : next]) {
+    for (const Index c : neighbors_[next == gap_ ? b : next]) {
       const Index k = wrap(places_[c] - base);
       if (k == 0 || k == size_ - 1) continue;
       const auto [low, high] = std::minmax(k, m);
@@ -188,7 +185,7 @@ class TourSearch {
     bool improved = false;
     for (int direction = 0; direction < 2; ++direction) {
       for (Index a = 0; a < gap_; ++a) {
-        for (const Index b : neighbours_[a]) improved = try_joining(a, b) || improved;
+        for (const Index b : neighbors_[a]) improved = try_joining(a, b) || improved;
       }
       adopt(Order(order_.rbegin(), order_.rend()));
     }
@@ -200,7 +197,7 @@ class TourSearch {
   Table distances_;
   Order places_;
   std::vector<double> savings_;
-  std::vector<Order> neighbours_;
+  std::vector<Order> neighbors_;
   double turn_cost_ = 0;
   Order order_;
   double cost_ = 0;

@@ -1,6 +1,6 @@
 """Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
 
-from localdr.plot._curves import principal_curve, reciprocal_curves
+from localdr.plot._curves import order_certainty, principal_curve, reciprocal_curves
 from localdr.plot._regression import (
     coefficients,
     component_errors,
@@ -14,6 +14,7 @@ __all__ = [
     "component_errors",
     "domain",
     "local_dimension",
+    "order_certainty",
     "predicted_vs_measured",
     "principal_curve",
     "reciprocal_curves",

@@ -6,12 +6,12 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.decomposition import PCA
 
 from localdr import _arguments
 from localdr._arguments import Floats
-from localdr._curve import Curve
+from localdr._curve import Curve, CurveEstimator
 from localdr._principal_curve import PrincipalCurve
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr.plot._axes import axes, literal
@@ -29,7 +29,7 @@ def principal_curve(
 
     A ring marks arc length 0. Three columns are drawn in three dimensions. More are drawn on their
     first two principal components, and so are three if `ax` is flat. Of a large X, 2,000 rows are
-    drawn.
+    drawn. If X is the training data, crosses mark its `strays_`.
 
     Parameters
     ----------
@@ -56,7 +56,51 @@ def principal_curve(
     if ax is None and model.n_features_in_ == 3:
         ax = plt.figure(figsize=(5.5, 5)).add_subplot(projection="3d")
     ax = axes(ax)
-    _draw_block(ax, curve, X, "x", arcs, projections)
+    _draw_block(ax, curve, X, "x", arcs, _strays_in(model, (curve, X)), projections)
+    return ax
+
+
+def order_certainty(ranks: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """Draw the range that holds 90% of each row's resampled ranks.
+
+    The rows stand in the order of their median rank. A thin diagonal is a certain order, and rows
+    whose ranges overlap could change places. Of many rows, 2,000 are drawn.
+
+    Parameters
+    ----------
+    ranks : array of shape (n_resamples, n_samples)
+        The result of `PrincipalCurve.resample`.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from localdr import PrincipalCurve, plot
+    >>> X = [[k, 2 * k] for k in range(10)]
+    >>> ranks = PrincipalCurve().fit(X).resample(X, 20, random_state=0)
+    >>> plot.order_certainty(ranks).get_title()
+    'A typical rank is known to ± 0.00'
+    """
+    values = _arguments.floats("ranks", ranks)
+    if values.ndim != 2 or len(values) < 2 or values.size == 0:
+        raise ValueError(
+            f"ranks must have a row for each of 2 or more resamples, got shape {values.shape}"
+        )
+    if not np.all((values >= 0) & (values <= 1)):
+        raise ValueError("ranks must be from 0 to 1, as PrincipalCurve.resample returns them")
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95], axis=0)
+    places = _shown(np.arange(len(middle)))
+    rows = middle.argsort(kind="stable")[places]
+
+    ax = axes(ax)
+    ax.vlines(places, low[rows], high[rows], color="0.65", label="90% of the resamples")
+    ax.plot(places, middle[rows], color=_CURVE_COLOR, linewidth=1, label="median")
+    title = f"A typical rank is known to ± {np.median(high - low) / 2:.2f}"
+    ax.set(xlabel="rows, by median rank", ylabel="rank along the curve", title=title)
+    ax.legend(loc="upper left")
     return ax
 
 
@@ -72,7 +116,7 @@ def reciprocal_curves(
 
     Each block is coloured by the other's score, so colours that run along a curve show agreement.
     The third panel has one score against the other, with the score of the predicted y as a line.
-    Blocks are drawn as in `principal_curve`.
+    Blocks and strays are drawn as in `principal_curve`. Of several pairs, the first is drawn.
 
     Parameters
     ----------
@@ -111,13 +155,17 @@ def reciprocal_curves(
     if np.shape(np.asarray(ax, dtype=object)) != (3,):
         raise ValueError("ax must be three axes: for X, for y and for the inner relation")
     x_ax, y_ax, inner_ax = ax
-    _draw_block(x_ax, model.x_curve_, X, "x", y_scores, projections)
-    _draw_block(y_ax, model.y_curve_, y, "y", x_scores, projections)
+    strays = _strays_in(model, (model.x_curve_, X), (model.y_curve_, y))
+    _draw_block(x_ax, model.x_curve_, X, "x", y_scores, strays, projections)
+    _draw_block(y_ax, model.y_curve_, y, "y", x_scores, strays, projections)
     x_ax.set_title("X")
     y_ax.set_title("Y")
 
-    rows = _shown(len(x_scores))
+    scores = np.column_stack([x_scores, y_scores])
+    rows = _shown(np.flatnonzero(~strays))
     inner_ax.scatter(x_scores[rows], y_scores[rows], s=8, color="0.55", linewidths=0)
+    _mark_strays(inner_ax, scores[strays], scores[~strays])
+    x_scores, y_scores = scores[~strays].T
     grid = np.linspace(x_scores.min(), x_scores.max(), 200)
     expected = model.y_curve_.locate(model.inner_relation(grid)) - model.y_origin_
     inner_ax.plot(grid, expected, color=_CURVE_COLOR)
@@ -128,28 +176,56 @@ def reciprocal_curves(
     return x_ax, y_ax, inner_ax
 
 
-def _shown(rows: int) -> np.ndarray[Any, np.dtype[np.intp]]:
+def _shown(rows: NDArray[np.intp]) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS])
 
 
+def _strays_in(model: CurveEstimator, *blocks: tuple[Curve, ArrayLike]) -> NDArray[np.bool_]:
+    """`strays_` if these can be the training rows: as many, and the marked ones lie far out."""
+    distances = np.array([curve.distance(block) for curve, block in blocks])
+    usual = np.quantile(distances, 0.9, axis=1, keepdims=True)
+    is_far = np.asarray((distances > usual).any(axis=0))
+    none = np.zeros_like(is_far)
+    strays = getattr(model, "strays_", none)
+    return strays if strays.shape == is_far.shape and is_far[strays].all() else none
+
+
+def _mark_strays(ax: Axes, strays: Floats, others: Floats) -> None:
+    """A stray so far out that it would shrink the other rows to a dot is drawn nearer."""
+    margin = np.ptp(others, axis=0).max()
+    drawn = strays.clip(others.min(axis=0) - margin, others.max(axis=0) + margin)
+    moved = (drawn != strays).any(axis=1)
+    for rows, marker, label in (~moved, "x", "left out"), (moved, "+", "left out, off the scale"):
+        if rows.any():
+            style: dict[str, Any] = {"color": "black", "marker": marker, "label": label}
+            ax.scatter(*drawn[rows].T, **style)
+            ax.legend(fontsize="small")
+
+
 def _draw_block(
-    ax: Axes, curve: Curve, block: ArrayLike, prefix: str, colors: Floats, projections: bool
+    ax: Axes,
+    curve: Curve,
+    block: ArrayLike,
+    prefix: str,
+    colors: Floats,
+    is_stray: NDArray[np.bool_],
+    projections: bool,
 ) -> None:
-    rows = _shown(len(colors))
-    points = _arguments.targets(block)[0][rows]
-    layers = [points, curve.project(block)[rows], curve.vertices]
+    rows = _shown(np.flatnonzero(~is_stray))
+    values = _arguments.targets(block)[0]
+    points = values[rows]
+    layers = [points, curve.project(block)[rows], curve.vertices, values[is_stray]]
     columns = points.shape[1]
     labels = [literal(name) for name in getattr(block, "columns", [])]
     labels = labels or [f"{prefix}{j}" for j in range(columns)]
     dimensions = 3 if ax.name == "3d" else 2
     if columns > dimensions:
-        view = PCA(dimensions, random_state=0).set_output(transform="default")
-        view.fit(np.vstack([points, curve.vertices[[0, -1]]]))
-        layers = [view.transform(layer) for layer in layers]
+        view = PCA(dimensions, random_state=0).fit(np.vstack([points, curve.vertices[[0, -1]]]))
+        layers = [(layer - view.mean_) @ view.components_.T for layer in layers]
         labels = [f"principal component {k + 1}" for k in range(dimensions)]
     elif columns < dimensions:
         layers = [np.pad(layer, ((0, 0), (0, dimensions - columns))) for layer in layers]
-    points, feet, vertices = layers
+    points, feet, vertices, strays = layers
 
     if projections:
         # One line with gaps draws far faster than a line a row.
@@ -158,6 +234,7 @@ def _draw_block(
     style: dict[str, Any] = {"c": colors[rows], "s": 8, "linewidths": 0}
     ax.scatter(*points.T, **style)
     ax.plot(*vertices.T, color=_CURVE_COLOR, linewidth=2, zorder=5, **_FIRST_VERTEX)
+    _mark_strays(ax, strays, points)
     ax.set(**dict(zip(["xlabel", "ylabel", "zlabel"], labels, strict=False)))
     # Projections look perpendicular only at equal scales, which would flatten a long, thin cloud.
     spans = np.ptp(points, axis=0)

@@ -30,6 +30,9 @@ Record read_spline(ByteReader& reader) {
   return spline;
 }
 
+// This version does not say which rows a fit left out, nor how many it had.
+Record unknown_strays() { return Record().set("rows", std::vector<Index>()).set("n_samples", 0); }
+
 }  // namespace
 
 Record read_principal_curve(ByteReader& reader) {
@@ -46,7 +49,7 @@ Record read_principal_curve(ByteReader& reader) {
   if (reader.flag()) model.set("start", reader.vector());
   model.set("n_iter", reader.integer(1));
   model.set("converged", reader.flag());
-  return model;
+  return model.set("strays", unknown_strays());
 }
 
 Record read_reciprocal_curves(ByteReader& reader) {
@@ -57,13 +60,14 @@ Record read_reciprocal_curves(ByteReader& reader) {
   model.set("whiten_components", reader.optional_integer(1));
   model.set("max_iter", reader.integer(1));
   model.set("tol", reader.number());
-  model.set("x", read_curve_with_origin(reader));
-  model.set("y", read_curve_with_origin(reader));
-  model.set("inner", read_spline(reader));
-  model.set("correlation", reader.number());
-  model.set("n_iter", reader.integer(1));
-  model.set("converged", reader.flag());
-  return model;
+  Record pair;
+  pair.set("x", read_curve_with_origin(reader));
+  pair.set("y", read_curve_with_origin(reader));
+  pair.set("inner", read_spline(reader));
+  pair.set("correlation", reader.number());
+  pair.set("n_iter", reader.integer(1));
+  pair.set("converged", reader.flag());
+  return model.set("pairs", std::vector{pair}).set("strays", unknown_strays());
 }
 
 }  // namespace localdr::version1
