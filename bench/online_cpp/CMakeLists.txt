@@ -13,7 +13,3 @@ target_sources(latency PRIVATE rivals.cpp)
 
 add_executable(endurance endurance.cpp)
 target_link_libraries(endurance PRIVATE localdr::localdr)
-
-add_executable(ablation ablation.cpp)
-target_link_libraries(ablation PRIVATE localdr::localdr)
-target_include_directories(ablation PRIVATE ../../cpp/src)

@@ -15,15 +15,18 @@ using localdr::Index;
 
 namespace {
 
-// Each pass starts from an empty model, and the times of all passes are pooled.
+// Each pass starts from an empty model, and so does the same work in each step.
 constexpr int kPasses = 5;
 constexpr int kFourierFeatures = 400;
 
 void time_ours(const Stream& data) {
   const Index n = data.x.rows();
-  Timings updates, both, predictions, jacobians;
+  Timings updates, both, changing, predictions, jacobians;
   localdr::Vector out(data.y.cols());
   localdr::Matrix jacobian(data.y.cols(), data.x.cols());
+  // For its third quarter, the stream lies far from all that came before.
+  localdr::Matrix changed_y = data.y;
+  changed_y.middleRows(n / 2, n / 4).array() += 2 * data.y.cwiseAbs().maxCoeff();
   double nmse = 0;
   for (int pass = 0; pass < kPasses; ++pass) {
     localdr::OnlineLWPLS model(data.x.cols(), data.y.cols());
@@ -35,12 +38,16 @@ void time_ours(const Stream& data) {
 
     model = localdr::OnlineLWPLS(data.x.cols(), data.y.cols());
     both.time_each(n, [&](Index i) {
-      model.predict(data.x.row(i), out);
+      model.feedforward(data.x.row(i), out);
       model.update(data.x.row(i), data.y.row(i));
     });
+
+    model = localdr::OnlineLWPLS(data.x.cols(), data.y.cols());
+    changing.time_each(n, [&](Index i) { model.update(data.x.row(i), changed_y.row(i)); });
   }
   updates.print("update (predicts too)", nmse);
-  both.print("predict, then update", nmse);
+  changing.print("update, with two changes", nmse);
+  both.print("feedforward, then update", nmse);
   predictions.print("predict", nmse);
   jacobians.print("jacobian", nmse);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <localdr/types.hpp>
@@ -13,14 +14,17 @@ inline double microseconds() {
   return 1e6 * static_cast<double>(now.tv_sec) + 1e-3 * static_cast<double>(now.tv_nsec);
 }
 
+/// The time of each step. If the same steps are timed again, each keeps its shortest time, since
+/// interference from other programs only ever adds to it.
 class Timings {
  public:
   template <class Call>
   void time_each(localdr::Index count, Call call) {
+    times_.resize(count, HUGE_VAL);
     for (localdr::Index i = 0; i < count; ++i) {
       const double start = microseconds();
       call(i);
-      times_.push_back(microseconds() - start);
+      times_[i] = std::min(times_[i], microseconds() - start);
     }
   }
 

@@ -42,11 +42,11 @@ def tracking_errors(model):
     angle, velocity = plan[0, :2], plan[0, 2:4]
     rng = np.random.default_rng(0)
     errors = []
-    for step, desired in enumerate(plan):
+    for desired in plan:
         errors.append(desired[:2] - angle)
         torque = STIFFNESS * errors[-1] + DAMPING * (desired[2:4] - velocity)
-        if model is not None and step > 0:
-            torque += model.predict(desired[None])[0]
+        if model is not None:
+            torque += model.feedforward(desired)
 
         acceleration = accelerate(angle, velocity, torque)
         if model is not None:

@@ -10,10 +10,10 @@ namespace {
 // Predicting this many rows takes longer than copying a full model.
 constexpr Index kRowsWorthCopying = 2048;
 
-OnlineLWPLS fit_online(const MatrixView& x, const MatrixView& y, const OnlineOptions& options,
-                       const Execution& execution) {
+OnlineLWPLS fit_online(const MatrixView& x, const MatrixView& y, const VectorView& weights,
+                       const OnlineOptions& options, const Execution& execution) {
   OnlineLWPLS model(x.cols(), y.cols(), options);
-  model.partial_fit(x, y, execution);
+  model.partial_fit(x, y, weights, execution);
   return model;
 }
 
@@ -51,7 +51,14 @@ void bind_online_lwpls(py::module_& module) {
 
   py::class_<OnlineLWPLS> learner(module, "OnlineLWPLS");
   learner.def("update", &OnlineLWPLS::update, py::return_value_policy::copy)
-      .def("partial_fit", &OnlineLWPLS::partial_fit)
+      .def("partial_fit", py::overload_cast<const MatrixView&, const MatrixView&, const VectorView&,
+                                            const Execution&>(&OnlineLWPLS::partial_fit))
+      .def("feedforward",
+           [](const OnlineLWPLS& model, const SampleView& x) {
+             Vector command(model.n_outputs());
+             model.feedforward(x, command);
+             return command;
+           })
       .def("predict", &predict_online)
       .def("jacobian",
            [](const OnlineLWPLS& model, const SampleView& x) {
@@ -63,7 +70,9 @@ void bind_online_lwpls(py::module_& module) {
       .def_property_readonly("n_features", &OnlineLWPLS::n_features)
       .def_property_readonly("n_outputs", &OnlineLWPLS::n_outputs)
       .def_property_readonly("n_fields", &OnlineLWPLS::n_fields)
-      .def_property_readonly("n_samples_seen", &OnlineLWPLS::n_samples_seen);
+      .def_property_readonly("n_samples_seen", &OnlineLWPLS::n_samples_seen)
+      .def_property_readonly("n_skipped", &OnlineLWPLS::n_skipped)
+      .def_property_readonly("n_changes", &OnlineLWPLS::n_changes);
   bind_bytes(learner);
 }
 

@@ -41,7 +41,12 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
     n_fields_ : int
         The fields in use.
     n_samples_seen_ : int
-        The samples learned so far.
+        The samples given so far with a weight above 0.
+    n_skipped_ : int
+        Those of them that were taken for glitches, and not learned.
+    n_changes_ : int
+        How often the outputs have stopped following what was learned, as when an arm picks up a
+        load or puts it down.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if the first samples had column names.
@@ -77,40 +82,65 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
     def n_samples_seen_(self) -> int:
         return int(self._fitted().n_samples_seen)
 
-    def fit(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Start afresh, and learn the rows in order."""
+    @property
+    def n_skipped_(self) -> int:
+        return int(self._fitted().n_skipped)
+
+    @property
+    def n_changes_(self) -> int:
+        return int(self._fitted().n_changes)
+
+    def fit(self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Start afresh, and learn the rows in order. `update` explains the weights."""
         with self._unchanged_on_error():
-            inputs = self._inputs(X, reset=True)
-            options = self._options()
-            outputs = self._targets(y, reset=True)
-            self._model = _core.fit_online(inputs, outputs, options, _EXECUTION)
+            self._start(X, y, sample_weight)
+            if self.n_samples_seen_ == 0:
+                raise ValueError("sample_weight is zero in every row")
         return self
 
-    def partial_fit(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
+    def partial_fit(
+        self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn the rows in order. How a stream is cut into batches changes nothing.
 
         A batch that is refused or interrupted leaves the model unchanged.
         """
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y)
+            self._start(X, y, sample_weight)
+            return self
         self._require_fitted_options(self._options())
-        self._model.partial_fit(self._inputs(X), self._targets(y), _EXECUTION)
+        weights = check.weights(sample_weight)
+        self._model.partial_fit(self._inputs(X), self._targets(y), weights, _EXECUTION)
         return self
 
-    def update(self, x: ArrayLike, y: ArrayLike) -> Floats | float:
+    def update(self, x: ArrayLike, y: ArrayLike, sample_weight: float = 1.0) -> Floats | float:
         """Learn one sample, and return what `predict` gave for it beforehand (0 for the first).
 
         y is a number or has one value an output. The first y sets the shape of all predictions.
         x and y may be tables of one row. Names, if they have any, must be the fitted ones in order.
+
+        A sample of weight 2 counts as two in the fits, and one of weight 0 changes nothing. Keep
+        ordinary samples near 1: the model grows, and fades in, as weight accumulates.
         """
         target = _one_target(y)
+        weight = check.number("sample_weight", sample_weight)
         if not self.__sklearn_is_fitted__():
-            self.fit(_one_row(x), target[None])
+            self._start(_one_row(x), target[None], [weight])
             self._output_names = _names(y)
             return np.zeros_like(target)[()]
         self._require_fitted_options(self._options())
         _require_names("y", y, self._output_names)
-        return self._outputs(self._model.update(self._point(x), target.reshape(-1)))[()]
+        return self._outputs(self._model.update(self._point(x), target.reshape(-1), weight))[()]
+
+    def feedforward(self, x: ArrayLike) -> Floats | float:
+        """Return the prediction at one point as a controller should apply it, in the shape of y.
+
+        It fades in over the first 1,800 samples, stays near the range of the outputs seen, and
+        follows a change only once that looks real. Before the first sample it is the number 0.
+        """
+        if not self.__sklearn_is_fitted__():
+            return 0.0
+        return self._outputs(self._model.feedforward(self._point(x)))[()]
 
     @overload
     def predict(self, X: ArrayLike, return_std: Literal[False] = False) -> Floats: ...
@@ -120,7 +150,8 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
         """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
 
         With `return_std`, also return the standard deviation of the error, noise included. It
-        grows away from the data, and is infinite until the second sample.
+        grows away from the data, and is infinite until the second sample. This is the plain
+        estimate: a controller should apply `feedforward`.
         """
         mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), _EXECUTION))
         return (mean, std) if check.flag("return_std", return_std) else mean
@@ -129,6 +160,14 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
         """Return the derivative of `predict` at one point, as (n_outputs, n_features)."""
         jacobian: Floats = self._fitted().jacobian(self._point(x))
         return jacobian
+
+    def _start(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> None:
+        with self._unchanged_on_error():
+            inputs = self._inputs(X, reset=True)
+            options = self._options()
+            outputs = self._targets(y, reset=True)
+            weights = check.weights(sample_weight)
+            self._model = _core.fit_online(inputs, outputs, weights, options, _EXECUTION)
 
     def _point(self, x: ArrayLike) -> Floats:
         row = _one_row(x)

@@ -51,6 +51,7 @@ long allocations_in_a_loop(OnlineLWPLS& model, const Samples& samples) {
   for (Index i = 0; i < samples.x.rows(); ++i) {
     model.predict(samples.x.row(i), mean);
     model.predict(samples.x.row(i), mean, std);
+    model.feedforward(samples.x.row(i), mean);
     model.jacobian(samples.x.row(i), jacobian);
     model.update(samples.x.row(i), samples.y.row(i));
   }
@@ -72,6 +73,27 @@ TEST(a_control_loop_allocates_nothing) {
       CHECK(allocations_in_a_loop(model, samples) == 0);
     }
   }
+}
+
+TEST(changes_allocate_nothing_and_survive_saving) {
+  // More states of the world than the model has room for, and then the first one again.
+  constexpr Index kStretch = 300;
+  Samples samples(1200 + 6 * kStretch, 2, 13);
+  for (int change = 1; change <= 5; ++change) {
+    samples.y.middleRows(900 + change * kStretch, kStretch).array() += std::pow(-200.0, change);
+  }
+  OnlineLWPLS model(2, kOutputs, crowded());
+  CHECK(allocations_in_a_loop(model, samples) == 0);
+  CHECK(model.n_changes() == 5);
+  // Even the smallest change is far above this.
+  CHECK(difference(model.predict_rows(samples.x.topRows(100)).mean, samples.y.topRows(100)) < 20);
+
+  OnlineLWPLS resumed(2, kOutputs, crowded());
+  for (Index i = 0; i < samples.x.rows(); ++i) {
+    if (i % 23 == 0) resumed = OnlineLWPLS::from_bytes(resumed.to_bytes());
+    resumed.update(samples.x.row(i), samples.y.row(i));
+  }
+  CHECK(resumed.to_bytes() == model.to_bytes());
 }
 
 TEST(copied_loaded_and_reserved_models_allocate_nothing) {
@@ -106,6 +128,9 @@ TEST(an_empty_model_predicts_zero_and_admits_it) {
   CHECK(prediction.mean.isZero(0) && prediction.std.array().isInf().all());
   Matrix jacobian = Matrix::Ones(kOutputs, 3);
   model.jacobian(Eigen::Vector3d(1, 2, 3), jacobian);
+  Eigen::Vector2d command(1, 1);
+  model.feedforward(Eigen::Vector3d(1, 2, 3), command);
+  CHECK(command.isZero(0));
   CHECK(jacobian.isZero(0) && model.n_fields() == 0);
 }
 
@@ -153,6 +178,10 @@ TEST(bad_input_is_refused_and_changes_nothing) {
   CHECK_REFUSED(model.update(x, x), "y must have 2 values");
   CHECK_REFUSED(model.predict(Eigen::Vector3d(NAN, 0, 0), y), "NaN");
   CHECK_REFUSED(model.predict(x, square.row(0)), "mean must have 2 values");
+  CHECK_REFUSED(model.update(x, y, -1), "sample_weight must be from 0");
+  CHECK_REFUSED(model.partial_fit(samples.x, samples.y, Vector::Ones(3)), "must have 100 values");
+  CHECK_REFUSED(model.feedforward(Eigen::Vector3d(NAN, 0, 0), y), "NaN");
+  CHECK_REFUSED(model.feedforward(x, square.row(0)), "out must have 2 values");
   CHECK_REFUSED(model.jacobian(x, square), "must be 2 by 3");
   samples.y(99, 1) = std::numeric_limits<double>::quiet_NaN();
   CHECK_REFUSED(model.partial_fit(samples.x, samples.y), "row 99");

@@ -51,7 +51,15 @@ def model():
     return OnlineLWPLS().fit(X, y)
 
 
-@parametrize_with_checks([OnlineLWPLS(), OnlineLWPLS(max_fields=16, half_life=500)])
+def expected_failures(estimator):
+    reason = "one pass depends on the order of the rows, and scores a repeated row twice"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+@parametrize_with_checks(
+    [OnlineLWPLS(), OnlineLWPLS(max_fields=16, half_life=500)],
+    expected_failed_checks=expected_failures,
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -86,6 +94,16 @@ def test_it_finds_two_relevant_directions_among_twenty():
     inputs = np.c_[(rotation @ plane).T, rng.normal(0, 0.05, (21000, 10))]
     model = OnlineLWPLS().fit(inputs[1000:], rng.normal(cross[1000:], 0.1))
     assert nmse(model.predict(inputs[:1000]), cross[:1000]) < 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_finds_a_product_of_two_inputs_among_thirty(seed):
+    """No input has a linear effect that could point to it."""
+    rng = np.random.default_rng(seed)
+    inputs = rng.uniform(-1.5, 1.5, (8000, 30))
+    target = np.sin(2 * inputs[:, 3]) * inputs[:, 17]
+    model = OnlineLWPLS().fit(inputs[1000:], rng.normal(target[1000:], 0.1))
+    assert nmse(model.predict(inputs[:1000]), target[:1000]) < 0.25
 
 
 def test_units_and_offsets_do_not_matter(model):
@@ -228,11 +246,10 @@ def test_a_full_model_learns_a_new_region_in_the_same_memory():
     assert len(state(model)) == size
 
 
-def test_forgetting_recovers_from_a_change_of_sign():
-    later, targets = stream(5000, seed=5)
-    forgetful = OnlineLWPLS(half_life=500).fit(X, -y).partial_fit(later, targets)
-    assert error(forgetful) < 0.01
-    assert error(OnlineLWPLS().fit(X, -y).partial_fit(later, targets)) > 0.1
+def test_forgetting_follows_a_slow_drift():
+    drifting = y - np.linspace(1, 0, len(y))
+    assert error(OnlineLWPLS(half_life=500).fit(X, drifting)) < 0.03
+    assert error(OnlineLWPLS().fit(X, drifting)) > 0.08
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -243,11 +260,14 @@ def test_wild_streams_stay_finite_and_resume(seed):
     for _ in range(8):
         scales = 10.0 ** rng.uniform(-100, 70, inputs + outputs) * (rng.random() < 0.8)
         samples = rng.normal(size=(rng.integers(1, 400), inputs + outputs)) * scales
-        model.partial_fit(samples[:, :inputs], samples[:, inputs:])
+        weights = 10.0 ** rng.uniform(-29, 30, len(samples)) if seed % 2 else None
+        model.partial_fit(samples[:, :inputs], samples[:, inputs:], weights)
         mean, std = model.predict(samples[:, :inputs], return_std=True)
         assert np.isfinite(mean).all()
         assert np.isfinite(std).all() or model.n_samples_seen_ == 1
         assert np.isfinite(model.jacobian(samples[0, :inputs])).all()
+        assert np.isfinite(model.feedforward(samples[0, :inputs])).all()
+        assert model.n_skipped_ < model.n_samples_seen_
         assert state(pickle.loads(pickle.dumps(model))) == state(model)
 
 
@@ -276,6 +296,47 @@ def test_jacobian_matches_finite_differences(spread, half_life):
     for x in spread * QUERIES[:100]:
         differences = (model.predict(x + steps) - model.predict(x - steps)).T / 2e-7
         np.testing.assert_allclose(model.jacobian(x), differences, atol=1e-5)
+
+
+# Sample weights
+
+
+def test_one_field_is_close_to_weighted_least_squares():
+    targets = X @ [1, -2, 3] + X[:, 0] ** 2
+    weights = np.exp(X[:, 0])
+    design = np.sqrt(weights)[:, None] * np.c_[X, np.ones(len(X))]
+    solution = np.linalg.lstsq(design, np.sqrt(weights) * targets, rcond=None)[0]
+    predicted = OnlineLWPLS(max_fields=1).fit(X, targets, weights).predict(QUERIES)
+    assert nmse(predicted, QUERIES @ solution[:3] + solution[3]) < 1e-4
+
+
+def test_weights_quieten_a_noisy_sensor():
+    noisy = np.arange(len(X)) % 2 == 1
+    targets = y + noisy * np.random.default_rng(1).normal(0, 1, len(y))
+    weighted = OnlineLWPLS().fit(X, targets, np.where(noisy, NOISE**2, 1))
+    assert error(weighted) < error(OnlineLWPLS().fit(X, targets)) / 3
+
+
+def test_a_sample_of_weight_zero_changes_nothing():
+    weights = np.random.default_rng(0).integers(0, 3, 500)
+    weights[0] = 0
+    model = OnlineLWPLS()
+    for x, target, weight in zip(X, y, weights, strict=False):
+        model.update(x, target if weight else 1e9, weight)
+    kept = np.flatnonzero(weights)
+    assert model.n_samples_seen_ == len(kept)
+    assert state(model) == state(OnlineLWPLS().partial_fit(X[kept], y[kept], weights[kept]))
+
+
+@pytest.mark.parametrize("weight", [-1, np.nan, np.inf, 1e31, "heavy", [1, 1]])
+def test_a_bad_weight_is_refused_and_changes_nothing(weight):
+    model = OnlineLWPLS().fit(X[:10], y[:10])
+    before = state(model)
+    with pytest.raises(ValueError, match="sample_weight"):
+        model.update(X[0], y[0], weight)
+    with pytest.raises(ValueError, match="sample_weight"):
+        model.partial_fit(X[:3], y[:3], weight if weight == [1, 1] else [1, 1, weight])
+    assert state(model) == before
 
 
 # The interface

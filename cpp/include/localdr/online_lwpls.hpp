@@ -51,7 +51,7 @@ struct OnlinePrediction {
 /// Learns a smooth map from a stream, one sample at a time, in bounded memory and time.
 ///
 ///     OnlineLWPLS model(3 * joints, joints);
-///     model.predict(desired_motion, feedforward);
+///     model.feedforward(desired_motion, torque);
 ///     model.update(measured_motion, applied_torque);
 ///
 /// The calls on one sample take no lock and allocate nothing. Any number of threads may make const
@@ -68,10 +68,18 @@ class OnlineLWPLS : public Saveable<OnlineLWPLS> {
   ~OnlineLWPLS();
 
   /// Learns one sample. Returns what `predict` gave for it beforehand, in a vector that the next
-  /// update overwrites.
-  const Vector& update(const SampleView& x, const SampleView& y);
-  /// `update` for each row in order, on one thread. All rows are checked first.
+  /// update overwrites. A sample of weight 2 counts as two in the fits, and one of weight 0 changes
+  /// nothing. Keep ordinary samples near 1: the model grows as weight accumulates.
+  const Vector& update(const SampleView& x, const SampleView& y, double weight = 1);
+  /// `update` for each row in order, on one thread. All rows are checked first. Empty
+  /// weights are all 1.
   void partial_fit(const MatrixView& x, const MatrixView& y, const Execution& execution = {});
+  void partial_fit(const MatrixView& x, const MatrixView& y, const VectorView& weights,
+                   const Execution& execution = {});
+
+  /// The prediction as a controller should apply it. It fades in over the first 1,800 samples,
+  /// stays near the range of the outputs seen, and follows a change only once that looks real.
+  void feedforward(const SampleView& x, SampleOut out) const;
 
   /// Before the first sample the mean is 0.
   void predict(const SampleView& x, SampleOut mean) const;
@@ -96,7 +104,12 @@ class OnlineLWPLS : public Saveable<OnlineLWPLS> {
   Index n_features() const;
   Index n_outputs() const;
   Index n_fields() const;
+  /// The samples given with a weight above 0.
   Index n_samples_seen() const;
+  /// Those of them that were taken for glitches, and not learned.
+  Index n_skipped() const;
+  /// How often the outputs have stopped following what was learned, as when an arm picks up a load.
+  Index n_changes() const;
   const OnlineOptions& options() const;
 
   std::string to_bytes(const Metadata& metadata = {}) const;

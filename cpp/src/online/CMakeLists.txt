@@ -1,14 +1,24 @@
 target_sources(localdr PRIVATE
   atlas.cpp
   blend.cpp
+  command.cpp
+  context.cpp
   dwell.cpp
   field.cpp
   field_solver.cpp
+  glitch_filter.cpp
   learner.cpp
   metric_learner.cpp
+  model.cpp
   moments.cpp
   online_lwpls.cpp
+  query.cpp
+  recurrence.cpp
   recycler.cpp
   scales.cpp
+  screen.cpp
   startup.cpp
+  teacher.cpp
+  trial.cpp
+  watch.cpp
 )

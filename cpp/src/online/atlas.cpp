@@ -1,8 +1,9 @@
 #include "online/atlas.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <limits>
 
+#include "online/kernels.hpp"
 #include "online/storage.hpp"
 
 namespace localdr::online {
@@ -38,21 +39,31 @@ Atlas::Atlas(Index inputs)
     : metric_(inputs, inputs), next_metric_(inputs, inputs), centers_(0, simd::kPadding) {}
 
 void Atlas::reserve(Index fields) {
-  if (fields <= static_cast<Index>(levels_.size())) return;
+  if (fields <= static_cast<Index>(owners_.size())) return;
   centers_.resize(padded(fields) / simd::kPadding * inputs(), simd::kPadding);
   norms_.resize(fields);
   next_norms_.resize(fields);
-  levels_.resize(fields);
+  owners_.resize(fields);
 }
 
-void Atlas::place(Index field, int level, const ConstRow& center) {
+void Atlas::place(Index field, int context, int level, const ConstRow& center) {
+  if (field < size_ && owners_[field].context == kNoContext) --vacancies_;
+  if (context == kNoContext) ++vacancies_;
   size_ = std::max(size_, field + 1);
   for (Index j = 0; j < inputs(); ++j) {
     centers_(field / simd::kPadding * inputs() + j, field % simd::kPadding) = center[j];
   }
-  levels_[field] = static_cast<std::uint8_t>(level);
+  owners_[field] = {static_cast<std::uint8_t>(context), static_cast<std::uint8_t>(level)};
   norms_[field] = center_norm(metric_, field);
   measure(field);
+}
+
+void Atlas::vacate(int context) {
+  for (Index field = 0; field < size_; ++field) {
+    if (owners_[field].context != context) continue;
+    owners_[field].context = kNoContext;
+    ++vacancies_;
+  }
 }
 
 double Atlas::center_norm(const Table& metric, Index field) const {
@@ -70,12 +81,16 @@ void Atlas::apply_metric(const Scratch& difference, Scratch& out) const {
   out.row() *= gain_;
 }
 
-void Atlas::search(const Scratch& x, PerLevel<Nearest>& levels) const {
-  for (int level = 0; level <= kLevels; ++level) {
-    levels[level].count = 0;
-    levels[level].horizon = {Nearest::kNoField, kSquaredReach * kSquaredRadii[level]};
+void Atlas::search(const Scratch& x, Neighborhood& nearest) const {
+  for (int context = 0; context <= kContexts; ++context) {
+    for (int level = 0; level <= kLevels; ++level) {
+      const bool searched = context != kNoContext && level > 0;
+      nearest[context][level].count = 0;
+      nearest[context][level].horizon = {kNoField, searched
+                                                       ? kSquaredReach * kSquaredRadii[level]
+                                                       : -std::numeric_limits<double>::infinity()};
+    }
   }
-  insert(levels[0], {0, 0});
 
   const Index p = metric_.rows();
   Scratch image(p);
@@ -85,16 +100,14 @@ void Atlas::search(const Scratch& x, PerLevel<Nearest>& levels) const {
   double distances[kBlock];
   for (Index first = 0; first < size_; first += kBlock) {
     const Index count = std::min(kBlock, size_ - first);
-    const simd::Panels panels{centers_.data(first / simd::kPadding * p), simd::kPadding,
-                              p * simd::kPadding};
-    simd::kernels().linear.multiply({image.data(), 0, 1}, panels, {distances, 0}, 1, count, p,
-                                    simd::Store::kAssign);
+    dot_panels(image.data(), p, centers_, first, count, distances);
     Row block(distances, count);
     block = gain_ * ConstRow(&norms_[first], count) - 2 * block + own_norm;
-    for (Index i = first == 0 ? 1 : 0; i < count; ++i) {
-      Nearest& nearest = levels[levels_[first + i]];
-      if (distances[i] < nearest.horizon.squared_distance) {
-        insert(nearest, {first + i, std::max(0.0, distances[i])});
+    for (Index i = 0; i < count; ++i) {
+      const Owner owner = owners_[first + i];
+      Nearest& list = nearest[owner.context][owner.level];
+      if (distances[i] < list.horizon.squared_distance) {
+        insert(list, {first + i, std::max(0.0, distances[i])});
       }
     }
   }
@@ -112,10 +125,16 @@ void Atlas::adopt() {
 
 Record Atlas::record() const {
   Matrix centers(size_, inputs());
-  for (Index field = 0; field < size_; ++field) centers.row(field) = center(field);
+  std::vector<Index> contexts(size_);
+  std::vector<Index> levels(size_);
+  for (Index field = 0; field < size_; ++field) {
+    centers.row(field) = center(field);
+    contexts[field] = context(field);
+    levels[field] = level(field);
+  }
   Record record;
   record.set("metric", packed(metric_)).set("next_metric", packed(next_metric_));
-  record.set("levels", std::vector<Index>(levels_.begin(), levels_.begin() + size_));
+  record.set("contexts", std::move(contexts)).set("levels", std::move(levels));
   record.set("centers", centers);
   return record;
 }
@@ -125,11 +144,12 @@ void Atlas::restore(const Record& record, Index fields, const Scales& scales) {
   restore_triangle(record, "next_metric", next_metric_);
   for (Table* metric : {&metric_, &next_metric_}) mirror_triangle(*metric);
   const std::vector<Index>& levels = record.integers("levels", fields, 0, kLevels);
+  const std::vector<Index>& contexts = record.integers("contexts", fields, 0, kNoContext);
   const Table centers = record.table("centers", fields, inputs());
   reserve(fields);
   for (Index field = 0; field < fields; ++field) {
-    require_intact((levels[field] == 0) == (field == 0), "the root is not alone on its level");
-    place(field, static_cast<int>(levels[field]), centers.row(field));
+    place(field, static_cast<int>(contexts[field]), static_cast<int>(levels[field]),
+          centers.row(field));
   }
   normalize(scales);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "online/context.hpp"
 #include "online/scales.hpp"
 #include "online/scratch.hpp"
 
@@ -27,15 +28,16 @@ struct Nearest {
     return horizon.squared_distance * (1 + kTie) - neighbors[k].squared_distance + kTie * kTie;
   }
 
-  static constexpr Index kNoField = -1;
-
   int count = 0;
   std::array<Neighbor, kNeighbors> neighbors;
   /// The nearest field left out, or kNoField at the level's reach.
   Neighbor horizon;
 };
 
-/// Where the fields lie, and the metric that tells which are near. Field 0 is the root.
+/// The nearest fields of each context. The extra entry, for kNoContext, stays empty.
+using Neighborhood = std::array<PerLevel<Nearest>, kContexts + 1>;
+
+/// Where the fields lie, whose they are, and the metric that tells which are near.
 ///
 /// With M the metric, (x − c)ᵀM(x − c) is xᵀMx − 2 cᵀ(Mx) + cᵀMc. A new metric therefore changes
 /// one number a field, and those are prepared a few at a time while the old metric is in use.
@@ -43,17 +45,24 @@ class Atlas {
  public:
   explicit Atlas(Index inputs);
 
+  /// The places that have been used. A place is vacant if its context has been given up.
   Index size() const { return size_; }
+  Index vacancies() const { return vacancies_; }
+  /// kNoContext for a vacant place.
+  int context(Index field) const { return owners_[field].context; }
+  int level(Index field) const { return owners_[field].level; }
   Eigen::Map<const RowArray, 0, Eigen::InnerStride<simd::kPadding>> center(Index field) const {
     return {centers_.data(field / simd::kPadding * inputs()) + field % simd::kPadding, inputs()};
   }
 
   void reserve(Index fields);
-  void clear() { size_ = 0; }
+  void clear() { size_ = vacancies_ = 0; }
   /// Moves a field, or appends one if `field` is `size()`.
-  void place(Index field, int level, const ConstRow& center);
+  void place(Index field, int context, int level, const ConstRow& center);
+  void vacate(int context);
 
-  void search(const Scratch& x, PerLevel<Nearest>& levels) const;
+  /// Finds no roots, since those reach every point.
+  void search(const Scratch& x, Neighborhood& nearest) const;
   double squared_length(const Scratch& difference) const;
   /// Half the gradient of `squared_length`.
   void apply_metric(const Scratch& difference, Scratch& out) const;
@@ -69,6 +78,11 @@ class Atlas {
   void restore(const Record& record, Index fields, const Scales& scales);
 
  private:
+  struct Owner {
+    std::uint8_t context;
+    std::uint8_t level;
+  };
+
   Index inputs() const { return metric_.rows(); }
   double center_norm(const Table& metric, Index field) const;
 
@@ -77,9 +91,10 @@ class Atlas {
   double gain_ = 0;
 
   Index size_ = 0;
+  Index vacancies_ = 0;
   /// In panels of kPadding fields: a row for each input, and a column for each field.
   Table centers_;
-  std::vector<std::uint8_t> levels_;
+  std::vector<Owner> owners_;
   std::vector<double> norms_;
   std::vector<double> next_norms_;
 };

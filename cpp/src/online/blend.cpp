@@ -13,16 +13,15 @@ double reach(int level) { return kSquaredReach * kSquaredRadii[level]; }
 
 }  // namespace
 
-Blend::Blend(const Model& model, const SampleView& x)
+Blend::Blend(const Model& model, const Query& query, int context)
     : model_(model),
-      guard_bound_(model.parts.guard
-                       ? kGuardPerInput * static_cast<double>(model.inputs()) + kGuardMargin
-                       : kLargest),
-      x_(model.inputs()),
+      context_(model.contexts[context]),
+      guard_bound_(kGuardPerInput * static_cast<double>(model.inputs()) + kGuardMargin),
+      x_(query.x()),
+      nearest_(query.nearest(context)),
+      root_{1, {{{context_.root, 0}}}, {kNoField, reach(0)}},
       mean_(model.outputs()),
       variance_(model.outputs()) {
-  x_.row() = x.transpose().array().min(kLargestSample).max(-kLargestSample) - model.origin.row();
-  model.atlas.search(x_, nearest_);
   for (Scratch& value : values_) value.resize(model.outputs());
   start_at_root();
 }
@@ -36,18 +35,22 @@ double Blend::guard(const Field& field, const Scratch& dx) const {
 // The root has nothing coarser to give way to. Outside its data it holds the value that it had at
 // the edge, and its standard deviation grows with the distance, as the error of that would.
 void Blend::start_at_root() {
-  const Field& root = model_.fields[0];
+  const Field& root = field(0, 0);
   Scratch dx(model_.inputs());
   dx.row() = x_.row() - root.anchor_x.row();
   const double trust = guard(root, dx);
   activations_[0][0] = std::sqrt(trust);
   dx.row() *= activations_[0][0];
   root.predict(dx, root.anchor_y.row(), mean_);
-  variance_.row() =
-      root.variance.row() + ((1 / trust - 1) * model_.scales.output_variance()).min(kLargestError);
+  variance_.row() = root.variance.row() + ((1 / trust - 1) * context_.spread()).min(kLargestError);
 }
 
 void Blend::refine(int level) {
+  activate(level);
+  combine(level);
+}
+
+void Blend::activate(int level) {
   const Nearest& nearest = nearest_[level];
   auto& activations = activations_[level];
   Scratch dx(model_.inputs());
@@ -55,25 +58,34 @@ void Blend::refine(int level) {
   for (int k = 0; k < nearest.count; ++k) {
     const Field& neighbor = field(level, k);
     dx.row() = x_.row() - neighbor.anchor_x.row();
-    neighbor.predict(dx, mean(), values_[k]);
     const double taper = 1 - nearest.neighbors[k].squared_distance / reach(level);
-    const double weight = neighbor.moments.weight * model_.fading(neighbor);
+    const double weight = neighbor.moments.weight * Model::fading(neighbor, context_);
     activations[k] = nearest.weight(k) * taper * taper * weight / (weight + kHalfTrustWeight) *
                      guard(neighbor, dx);
     total += activations[k];
   }
+  for (int k = 0; k < nearest.count; ++k) activations[k] /= total;
+  coarse_shares_[level] = kCoarseWeight / total;
+}
+
+void Blend::combine(int level) {
+  const Nearest& nearest = nearest_[level];
+  if (nearest.count == 0) return;
+  const auto& activations = activations_[level];
+  Scratch dx(model_.inputs());
   // As steps from the coarser value, so that a constant output is reproduced exactly.
   Scratch step(model_.outputs());
   step.row() = 0;
   for (int k = 0; k < nearest.count; ++k) {
-    activations[k] /= total;
+    dx.row() = x_.row() - field(level, k).anchor_x.row();
+    field(level, k).predict(dx, mean(), values_[k]);
     step.row() += activations[k] * (values_[k].row() - mean());
   }
   mean_.row() += step.row();
 
-  // That of a mixture. A field's own errors were measured along the motion that it has seen, and
-  // off that motion it is the disagreement that tells.
-  variance_.row() = kCoarseWeight / total * (variance() + step.row().square().min(kLargestError));
+  // The variance is that of a mixture. A field's own errors were measured near the motion that it
+  // has seen, and away from that motion it is the disagreement that tells.
+  variance_.row() = coarse_shares_[level] * (variance() + step.row().square().min(kLargestError));
   for (int k = 0; k < nearest.count; ++k) {
     const auto disagreement = (values_[k].row() - mean()).square().min(kLargestError);
     variance_.row() += activations[k] * (field(level, k).variance.row() + disagreement);
@@ -84,22 +96,20 @@ void Blend::refine_all() {
   for (int level = 1; level <= kLevels; ++level) refine(level);
 }
 
-void Blend::refine_slopes(int level, Index first, Index count, simd::Rows slopes) const {
-  const int neighbors = nearest_[level].count;
-  for (Index i = 0; i < count; ++i) {
-    Row row(slopes.data + i * slopes.stride, padded(model_.inputs()));
-    if (level == 0) {
-      row = 0;
-      continue;
-    }
-    double kept = 1;
-    for (int k = 0; k < neighbors; ++k) {
-      kept -= activations_[level][k] * (1 - field(level, k).shares(kCoarse, first + i));
-    }
-    row *= kept;
+double Blend::passed_on(int level, Index output) const {
+  double share = 1;
+  for (int k = 0; k < nearest_[level].count; ++k) {
+    share -= activations_[level][k] * (1 - field(level, k).shares(kCoarse, output));
   }
-  for (int k = 0; k < neighbors; ++k) {
-    field(level, k).add_slopes(activations_[level][k], first, count, slopes);
+  return share;
+}
+
+void Blend::refine_slopes(int level, Table& slopes) const {
+  for (Index i = 0; i < slopes.rows(); ++i) {
+    Row(slopes.data(i), slopes.stride()) *= level == 0 ? 0 : passed_on(level, i);
+  }
+  for (int k = 0; k < nearest(level).count; ++k) {
+    field(level, k).add_slopes(activations_[level][k], 0, slopes.rows(), slopes.out());
   }
 }
 
@@ -122,7 +132,7 @@ void Blend::log_activation_gradient(int level, int k, Scratch& gradient) const {
   Scratch sum(model_.inputs());
   sum.row() = 0;
   const auto add = [&](double factor, const Neighbor& neighbor) {
-    if (neighbor.field == Nearest::kNoField) return;
+    if (neighbor.field == kNoField) return;
     sum.row() += 4 * factor * (x_.row() - model_.atlas.center(neighbor.field));
   };
   add(-1 / (reach(level) - nearest.neighbors[k].squared_distance), nearest.neighbors[k]);
@@ -135,33 +145,36 @@ void Blend::log_activation_gradient(int level, int k, Scratch& gradient) const {
   add_log_guard_gradient(field(level, k), gradient);
 }
 
-void Blend::differentiate(JacobianOut& jacobian) {
+// By the chain rule, each level adds its own terms times the share that the finer levels pass on.
+void Blend::add_derivative(JacobianOut& jacobian) {
   const Index p = model_.inputs();
   Scratch slope(p);
   std::array<Scratch, kNeighbors> gradients;
   for (Scratch& gradient : gradients) gradient.resize(p);
+  for (int level = 1; level <= kLevels; ++level) activate(level);
 
-  const Field& root = model_.fields[0];
-  gradients[0].row() = 0;
-  add_log_guard_gradient(root, gradients[0]);
-  for (Index i = 0; i < model_.outputs(); ++i) {
-    refine_slopes(0, i, 1, {slope.data(), 0});
-    jacobian.row(i) = slope.row() + (mean_[i] - root.anchor_y(0, i)) / 2 * gradients[0].row();
-  }
-
-  for (int level = 1; level <= kLevels; ++level) {
-    refine(level);
-    const int count = nearest_[level].count;
+  for (int level = 0; level <= kLevels; ++level) {
+    const int count = nearest(level).count;
     if (count == 0) continue;
-    for (int k = 0; k < count; ++k) log_activation_gradient(level, k, gradients[k]);
+    if (level == 0) {
+      gradients[0].row() = 0;
+      add_log_guard_gradient(field(0, 0), gradients[0]);
+    } else {
+      combine(level);
+      for (int k = 0; k < count; ++k) log_activation_gradient(level, k, gradients[k]);
+    }
     for (Index i = 0; i < model_.outputs(); ++i) {
-      slope.row() = jacobian.row(i);
-      refine_slopes(level, i, 1, {slope.data(), 0});
+      slope.row() = 0;
       for (int k = 0; k < count; ++k) {
-        const double pull = activations_[level][k] * (values_[k][i] - mean_[i]);
+        field(level, k).add_slopes(activations_[level][k], i, 1, {slope.data(), 0});
+        // The root's rise from its anchor is scaled by the root of its guard.
+        const double pull = level == 0 ? (mean_[i] - field(0, 0).anchor_y(0, i)) / 2
+                                       : activations_[level][k] * (values_[k][i] - mean_[i]);
         axpy(pull, gradients[k].data(), slope.data(), padded(p));
       }
-      jacobian.row(i) = slope.row();
+      double share = 1;
+      for (int finer = level + 1; finer <= kLevels; ++finer) share *= passed_on(finer, i);
+      jacobian.row(i).array() += share * slope.row();
     }
   }
 }

@@ -1,53 +1,66 @@
 #pragma once
 
-#include "localdr/online_lwpls.hpp"
-#include "online/model.hpp"
+#include "online/query.hpp"
 
 namespace localdr::online {
 
-/// The prediction at one point, built from coarse to fine. It starts as the root's, and each level
-/// replaces f by
+/// What one context predicts by itself at one point, built from coarse to fine. It starts as the
+/// root's, and each level replaces f by
 ///
 ///     (Σ aₖ fₖ + kCoarseWeight f) / (Σ aₖ + kCoarseWeight)
 ///
-/// over its nearest fields. It lives on the stack, and needs a model that has a root.
+/// over its nearest fields. It lives on the stack.
 class Blend {
  public:
-  Blend(const Model& model, const SampleView& x);
+  Blend(const Model& model, const Query& query, int context);
 
   /// Call it for levels 1 to kLevels in turn.
   void refine(int level);
   void refine_all();
-  /// Does `refine_all`, and gives the derivative of the result.
-  void differentiate(JacobianOut& jacobian);
+  /// In place of refining: adds the derivative of the refined prediction to `jacobian`.
+  void add_derivative(JacobianOut& jacobian);
 
   ConstRow mean() const { return mean_.row(); }
   /// The variance of the error.
   ConstRow variance() const { return variance_.row(); }
 
-  /// The point, relative to the model's origin.
   const Scratch& x() const { return x_; }
-  const Nearest& nearest(int level) const { return nearest_[level]; }
-  /// Turns the slopes of `count` outputs, from `first` on, at the level above into those at
-  /// `level`, with the aₖ held fixed. `level` must have been refined.
-  void refine_slopes(int level, Index first, Index count, simd::Rows slopes) const;
+  /// The root is the one neighbor of level 0.
+  const Nearest& nearest(int level) const { return level == 0 ? root_ : nearest_[level]; }
+  /// The nearest field of `level`, or if it has none in reach, of the next level up that has.
+  const Field& nearest_field(int level) const {
+    while (nearest(level).count == 0) --level;
+    return field(level, 0);
+  }
+  /// Turns the slopes at the level above into those at `level`, with the aₖ held fixed. `level`
+  /// must have been refined.
+  void refine_slopes(int level, Table& slopes) const;
 
  private:
   const Field& field(int level, int k) const {
-    return model_.fields[nearest_[level].neighbors[k].field];
+    return model_.fields[nearest(level).neighbors[k].field];
   }
   /// 1 inside the field's data, and falling as 1 / strangeness outside it.
   double guard(const Field& field, const Scratch& dx) const;
   void add_log_guard_gradient(const Field& field, Scratch& gradient) const;
   void log_activation_gradient(int level, int k, Scratch& gradient) const;
   void start_at_root();
+  /// The two halves of `refine`: the aₖ, which need no prediction, and then the prediction.
+  void activate(int level);
+  void combine(int level);
+  /// The derivative of this level's prediction of an output by that of the level above.
+  double passed_on(int level, Index output) const;
 
   const Model& model_;
+  const Context& context_;
   const double guard_bound_;
-  Scratch x_;
-  PerLevel<Nearest> nearest_;
+  const Scratch& x_;
+  const PerLevel<Nearest>& nearest_;
+  Nearest root_;
   /// Each aₖ, divided by its level's denominator. For the root, the share of its slopes in use.
   PerLevel<std::array<double, kNeighbors>> activations_;
+  /// What the aₖ of each level leave to the levels above.
+  PerLevel<double> coarse_shares_;
   Scratch mean_;
   Scratch variance_;
   /// The fₖ of the level refined last.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "online/kernels.hpp"
 #include "online/storage.hpp"
 
 namespace localdr::online {
@@ -28,11 +29,12 @@ Field::Field(Index inputs, Index outputs)
       shares(kCandidates, outputs),
       variance(1, outputs) {}
 
-void Field::restart(const ConstRow& x, const ConstRow& y, const Table& prior,
+void Field::restart(const ConstRow& x, const ConstRow& y, double weight, const Table& prior,
                     const ConstRow& prior_variance, const Scales& scales) {
   moments.clear();
-  moments.add(x, y, 1);
-  unsolved = credit = evidence = 0;
+  moments.add(x, y, weight);
+  unsolved = credit = evidence = echoes = 0;
+  recurrence = {};
   errors.set_zero(kCandidates, outputs());
   anchor_x.row() = x;
   anchor_y.row() = y;
@@ -40,18 +42,19 @@ void Field::restart(const ConstRow& x, const ConstRow& y, const Table& prior,
     std::copy(prior.data(), prior.data(outputs()), slopes.data(candidate * outputs()));
   }
   whitening.set_zero(inputs(), inputs());
-  whitening.matrix().diagonal() = scales.inverse_input().transpose() / std::sqrt(kRidge);
+  whitening.matrix().diagonal() = scales.inverse().transpose() / std::sqrt(kRidge);
   variance.row() = prior_variance;
 }
 
-void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight) {
+void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight,
+                  Index number) {
   const Index m = outputs();
   Scratch dx(inputs());
   dx.row() = x - anchor_x.row();
   double rise[kCoarse * kMostColumns];
   rises(*this, dx, rise);
 
-  const double decay = 1 - weight / (kErrorMemory + moments.weight / 2);
+  const double decay = std::max(0.0, 1 - weight / (kErrorMemory + moments.weight / 2));
   const auto score = [&](Candidate candidate, Index i, double error) {
     double& sum = errors(candidate, i);
     sum = decay * sum + weight * std::min(kLargestError, error * error);
@@ -63,6 +66,8 @@ void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, 
     score(kCoarse, i, y[i] - coarse[i]);
   }
   evidence = decay * evidence + weight;
+  echoes = decay * echoes + (number - last_taught == 1 ? weight : 0);
+  last_taught = number;
 
   moments.add(x, y, weight);
   unsolved += weight;
@@ -72,25 +77,37 @@ void Field::discount(double factor) {
   moments.discount(factor);
   errors.matrix() *= factor;
   evidence *= factor;
+  echoes *= factor;
   unsolved *= factor;
 }
 
-// A likelihood would raise the ratio of errors to evidence / 2. The root is far less sure, as it
-// should be when successive samples are alike.
-void Field::mix(bool may_defer, bool has_one_component) {
-  const int first = has_one_component ? kOne : kAll;
-  const int count = (may_defer ? kCandidates : kCoarse) - first;
+// A likelihood would raise the ratio of errors to evidence / 2. The square root is far less sure,
+// as it should be when successive samples are alike.
+void Field::mix(bool may_defer) {
+  const int count = may_defer ? kCandidates : kCoarse;
   const double sharpness = std::sqrt(evidence);
   shares.set_zero(kCandidates, outputs());
   for (Index i = 0; i < outputs(); ++i) {
-    const auto error = errors.matrix().col(i).segment(first, count).array();
-    auto share = shares.matrix().col(i).segment(first, count).array();
+    const auto error = errors.matrix().col(i).head(count).array();
+    auto share = shares.matrix().col(i).head(count).array();
     const double least = error.minCoeff() + kSmallestError;
     for (int c = 0; c < count; ++c) {
       share[c] = std::pow(least / (error[c] + kSmallestError), sharpness);
     }
     share /= share.sum();
-    if (evidence > 0) variance(0, i) = (share * error).sum() / evidence;
+  }
+}
+
+// An error on a sample that nearly repeats the last one says little about a later visit. The more
+// of those there were, the closer the variance stays to that of the coarser level.
+void Field::assess(const Field* coarser) {
+  if (evidence == 0) return;
+  const double doubt = kEchoDoubt * std::min(1.0, echoes / evidence);
+  for (Index i = 0; i < outputs(); ++i) {
+    const double own = shares.matrix().col(i).dot(errors.matrix().col(i)) / evidence;
+    const double wider = coarser != nullptr ? coarser->variance(0, i) : 0;
+    const bool is_narrower = own > 0 && own < wider;
+    variance(0, i) = is_narrower ? std::pow(own, 1 - doubt) * std::pow(wider, doubt) : own;
   }
 }
 
@@ -105,21 +122,29 @@ void Field::predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) con
   }
 }
 
+void Field::best_guess(const ConstRow& x, const ConstRow& y, Scratch& out) const {
+  Scratch dx(inputs());
+  dx.row() = x - anchor_x.row();
+  double rise[kCoarse * kMostColumns];
+  rises(*this, dx, rise);
+  const ConstRow one(rise + kOne * outputs(), outputs());
+  const ConstRow all(rise + kAll * outputs(), outputs());
+  out.row() = anchor_y.row() + (y - anchor_y.row()).max(one.min(all)).min(one.max(all));
+}
+
 double Field::strangeness(const Scratch& dx, Scratch& whitened) const {
-  return simd::kernels().online.multiply_upper(dx.data(), whitening.in(), whitened.data(),
-                                               inputs());
+  return multiply_upper(dx.data(), whitening, whitened.data());
 }
 
 void Field::add_slopes(double factor, Index first, Index count, simd::Rows out) const {
   for (const Candidate candidate : {kOne, kAll}) {
-    simd::kernels().online.add_scaled_rows(factor, shares.data(candidate) + first,
-                                           slopes.in(candidate * outputs() + first), out, count,
-                                           inputs());
+    add_scaled_rows(factor, shares.data(candidate) + first, slopes, candidate * outputs() + first,
+                    count, out);
   }
 }
 
-double Field::usefulness(const Scales& scales) const {
-  const auto loss = (1 - shares.row(kCoarse)) * scales.inverse_output();
+double Field::usefulness(const ConstRow& inverse_output_scale) const {
+  const auto loss = (1 - shares.row(kCoarse)) * inverse_output_scale;
   return moments.weight * std::sqrt((loss.square() * errors.row(kCoarse)).sum() / (evidence + 1));
 }
 
@@ -130,6 +155,8 @@ Record Field::record() const {
   record.set("anchor_x", anchor_x).set("anchor_y", anchor_y).set("slopes", slopes);
   record.set("whitening", packed(whitening, Triangle::kUpper));
   record.set("shares", shares).set("variance", variance);
+  record.set("echoes", echoes).set("first_taught", first_taught).set("last_taught", last_taught);
+  record.set("recurrence", recurrence.record());
   return record;
 }
 
@@ -138,17 +165,18 @@ void Field::restore(const Record& record) {
   unsolved = non_negative(record, "unsolved");
   credit = non_negative(record, "credit");
   stamp = non_negative(record, "stamp");
-  restore_table(record, "errors", errors);
+  restore_non_negative(record, "errors", errors);
   evidence = non_negative(record, "evidence");
   restore_table(record, "anchor_x", anchor_x);
   restore_table(record, "anchor_y", anchor_y);
   restore_table(record, "slopes", slopes);
   restore_triangle(record, "whitening", whitening, Triangle::kUpper);
-  restore_table(record, "shares", shares);
-  restore_table(record, "variance", variance);
-  for (const Table* table : {&errors, &shares, &variance}) {
-    require_intact(table->matrix().minCoeff() >= 0, "a field has a negative error or share");
-  }
+  restore_non_negative(record, "shares", shares);
+  restore_non_negative(record, "variance", variance);
+  echoes = non_negative(record, "echoes");
+  recurrence.restore(record.record("recurrence"));
+  first_taught = record.integer("first_taught", 0, kLargestCount);
+  last_taught = record.integer("last_taught", 0, kLargestCount);
 }
 
 }  // namespace localdr::online

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "online/moments.hpp"
+#include "online/recurrence.hpp"
 #include "online/scales.hpp"
 #include "online/scratch.hpp"
 
@@ -24,16 +25,21 @@ struct Field {
   Index outputs() const { return moments.yx.rows(); }
 
   /// Starts again from one sample, with the slopes and error variance of the coarser levels.
-  void restart(const ConstRow& x, const ConstRow& y, const Table& prior,
+  void restart(const ConstRow& x, const ConstRow& y, double weight, const Table& prior,
                const ConstRow& prior_variance, const Scales& scales);
-  /// Scores the candidates on a sample and adds it to the moments.
-  void learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight);
+  /// Scores the candidates on sample `number` of the stream, and adds it to the moments.
+  void learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight,
+             Index number);
   void discount(double factor);
-  /// Sets `shares` and `variance` from the candidates' errors.
-  void mix(bool may_defer, bool has_one_component);
+  /// Sets `shares` from the candidates' errors.
+  void mix(bool may_defer);
+  /// Sets `variance` from those errors and from that of the nearest coarser field, if any.
+  void assess(const Field* coarser);
 
   /// `dx` is x less `anchor_x`.
   void predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const;
+  /// The mix of the linear candidates that is nearest to y. It owes nothing to the coarser levels.
+  void best_guess(const ConstRow& x, const ConstRow& y, Scratch& out) const;
   /// The squared Mahalanobis distance of `dx`, which is the squared norm of `whitened`.
   double strangeness(const Scratch& dx, Scratch& whitened) const;
   /// out += factor · the slopes of `count` outputs from `first` on, with `coarse` held fixed.
@@ -42,7 +48,7 @@ struct Field {
   /// From 0, if the coarser levels do better on every output, to 1.
   double independence() const { return 1 - shares.row(kCoarse).minCoeff(); }
   /// The weight times the standardised error that the coarser levels would add without it.
-  double usefulness(const Scales& scales) const;
+  double usefulness(const ConstRow& inverse_output_scale) const;
 
   Record record() const;
   void restore(const Record& record);
@@ -52,12 +58,18 @@ struct Field {
   double unsolved = 0;
   /// The weight earned toward starting finer fields.
   double credit = 0;
-  /// The model's clock when the moments were last discounted.
+  /// Its context's clock when the moments were last discounted.
   double stamp = 0;
+  /// The numbers of the first and the last sample that it learned.
+  Index first_taught = 0;
+  Index last_taught = 0;
+  Recurrence recurrence;
 
   /// Each candidate's decayed sum of squared errors, and the weight in those sums.
   Table errors;
   double evidence = 0;
+  /// The part of that weight which came from samples that directly followed another in this field.
+  double echoes = 0;
 
   /// The means at the last solve, which both linear models pass through.
   Table anchor_x;
@@ -68,6 +80,7 @@ struct Field {
   Table whitening;
   /// One row a candidate; each column sums to 1.
   Table shares;
+  /// The variance of the error that the mix is expected to make.
   Table variance;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "online/kernels.hpp"
 #include "online/scratch.hpp"
 
 namespace localdr::online {
@@ -10,11 +11,12 @@ namespace localdr::online {
 FieldSolver::FieldSolver(Index inputs, Index outputs)
     : scatter_(inputs, inputs), cross_(outputs, inputs), products_(outputs, inputs) {}
 
-void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) {
+void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales,
+                        double ridge_per_weight) {
   const Index p = field.inputs();
   const Index m = field.outputs();
-  const ConstRow inverse_scale = scales.inverse_input();
-  standardize(field.moments, prior, scales);
+  const ConstRow inverse_scale = scales.inverse();
+  standardize(field.moments, prior, scales, ridge_per_weight);
 
   field.slopes.set_zero(kCoarse * m, p);
   fit_one_component(field);
@@ -22,8 +24,7 @@ void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) 
   if (invert_factor()) {
     const Table& inverse = scatter_;
     multiply_by_transpose(cross_, inverse, products_);
-    simd::kernels().linear.multiply(products_.left(), inverse.right(), field.slopes.out(kAll * m),
-                                    m, p, p, simd::Store::kAssign);
+    multiply_into_rows(products_, inverse, kAll * m, field.slopes);
     const double root_weight = std::sqrt(field.moments.weight);
     for (Index i = 0; i < p; ++i) {
       const double factor = root_weight * inverse_scale[i];
@@ -43,8 +44,9 @@ void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) 
   field.unsolved = 0;
 }
 
-void FieldSolver::standardize(const Moments& moments, const Table& prior, const Scales& scales) {
-  const ConstRow inverse = scales.inverse_input();
+void FieldSolver::standardize(const Moments& moments, const Table& prior, const Scales& scales,
+                              double ridge_per_weight) {
+  const ConstRow inverse = scales.inverse();
   scatter_ = moments.xx;
   mirror_triangle(scatter_);
   multiply(prior, scatter_, cross_);
@@ -53,7 +55,7 @@ void FieldSolver::standardize(const Moments& moments, const Table& prior, const 
   }
   for (Index j = 0; j < scatter_.rows(); ++j) scatter_.row(j) *= inverse[j] * inverse;
   auto diagonal = scatter_.matrix().diagonal().array();
-  diagonal += kRidge + kRelativeRidge * diagonal.mean();
+  diagonal += kRidge + kRelativeRidge * diagonal.mean() + ridge_per_weight * moments.weight;
 }
 
 // Each output is regressed on the score along its own covariance u with the inputs, which gives the
@@ -83,8 +85,7 @@ bool FieldSolver::invert_factor() {
       multipliers[i - k - 1] = row[i] * inverse_pivot;
       scatter_(i, k) = 0;
     }
-    simd::kernels().linear.subtract_outer(scatter_.out(k + 1), multipliers.data(), row, p - k - 1,
-                                          p);
+    subtract_from_rows(multipliers.data(), row, k + 1, scatter_);
     std::fill(row + k + 1, row + p, 0.0);
     scatter_.row(k).head(k + 1) *= std::sqrt(inverse_pivot);
   }

@@ -10,11 +10,12 @@ class FieldSolver {
   FieldSolver(Index inputs, Index outputs);
 
   /// Regresses what the slopes `prior` leave unexplained, so that in directions where the field has
-  /// seen little it follows the coarser levels, and not zero.
-  void solve(Field& field, const Table& prior, const Scales& scales);
+  /// seen little it follows the coarser levels, and not zero. `ridge_per_weight` stiffens that.
+  void solve(Field& field, const Table& prior, const Scales& scales, double ridge_per_weight);
 
  private:
-  void standardize(const Moments& moments, const Table& prior, const Scales& scales);
+  void standardize(const Moments& moments, const Table& prior, const Scales& scales,
+                   double ridge_per_weight);
   void fit_one_component(Field& field);
   bool invert_factor();
 

@@ -4,231 +4,272 @@
 #include <cmath>
 #include <utility>
 
+#include "online/command.hpp"
 #include "online/storage.hpp"
 
 namespace localdr::online {
 
-Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options, const Parts& parts)
+Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options)
     : options_(options),
-      model_(inputs, outputs, options.input_scale, parts),
+      model_(inputs, outputs, options.input_scale),
       startup_(inputs, outputs),
-      screen_(inputs, outputs),
+      screen_(inputs),
+      glitches_(outputs),
+      watch_(outputs),
       dwell_(inputs),
       metric_(inputs, outputs),
-      solver_(inputs, outputs),
+      teacher_(inputs, outputs, options),
+      outputs_(1, outputs),
       target_(1, outputs),
       coarse_(kLevels + 1, outputs),
-      prior_(outputs, inputs),
+      estimate_(outputs),
+      believed_(outputs),
       prediction_(Vector::Zero(outputs)) {}
 
-void Learner::reserve(Index fields) {
-  fields = std::min(fields, options_.max_fields);
-  model_.atlas.reserve(fields);
-  recycler_.reserve(fields);
-  while (static_cast<Index>(model_.fields.size()) < fields) {
-    model_.fields.emplace_back(model_.inputs(), model_.outputs());
-  }
-}
-
-const Vector& Learner::update(const SampleView& x, const SampleView& y) {
+const Vector& Learner::update(const SampleView& x, const SampleView& y, double weight) {
   reserve(model_.atlas.size() + kLevels);  // all that can fail, before anything changes
-  target_.row() = y.transpose().array();
-  if (samples_seen_++ == 0) {
+  outputs_.row() = y.transpose().array();
+  weight_ = weight;
+  if (samples_seen_ == 0) {
+    if (weight < kNegligibleWeight) return prediction_;
+    ++samples_seen_;
     start(x);
     return prediction_;
   }
 
-  Blend blend(model_, x);
-  coarse_.row(0) = model_.fields[0].anchor_y.row();
+  Query query(model_, x);
+  Blend blend(model_, query, model_.current);
+  predict(query, blend);
+  if (weight < kNegligibleWeight) return prediction_;
+  if (startup_.was_false(x, y, ++samples_seen_, model_)) {
+    skipped_ = samples_seen_ - 1;
+    start(x);
+  } else {
+    take_in(query, blend);
+  }
+  return prediction_;
+}
+
+void Learner::start(const SampleView& x) {
+  model_.clear();
+  screen_.clear();
+  glitches_.clear();
+  watch_.clear();
+  trial_.end();
+  metric_.restart();
+  model_.contexts[0].restart(outputs(), weight_, nullptr);
+  model_.origin.row() = x.transpose().array();
+  Scratch zero(model_.inputs());
+  zero.row() = 0;
+  model_.scales.add(std::as_const(zero).row(), weight_);
+  teacher_.plant_root(model_, std::as_const(zero).row(), outputs(), weight_, samples_seen_);
+  model_.atlas.normalize(model_.scales);
+}
+
+void Learner::predict(Query& query, Blend& blend) {
+  const Context& context = model_.context();
+  coarse_.row(0) = model_.fields[context.root].anchor_y.row();
   for (int level = 1; level <= kLevels; ++level) {
     coarse_.row(level) = blend.mean();
     blend.refine(level);
   }
-  prediction_ = blend.mean().transpose();
-
-  if (model_.parts.glitch_guard && startup_.was_false(x, y, samples_seen_, model_.scales)) {
-    start(x);
-    return prediction_;
+  estimate_.mean.row() = blend.mean();
+  estimate_.variance.row() = blend.variance();
+  target_ = outputs_;
+  if (context.parent != kNoContext) {
+    const Estimate& parent = query.standalone(context.parent);
+    estimate_.mean.row() += parent.mean.row();
+    target_.row() -= parent.mean.row();
   }
+  if (model_.confirmed) {
+    believed_.mean.row() = estimate_.mean.row();
+    believed_.variance.row() = estimate_.variance.row();
+  } else {
+    query.estimate(model_.trusted, believed_);
+  }
+  prediction_ = believed_.mean.row().transpose();
+}
 
-  const Screen::Verdict verdict = model_.parts.glitch_guard
-                                      ? screen_.judge(blend.x().row(), target(), model_.scales)
-                                      : Screen::Verdict::kAccept;
-  if (verdict != Screen::Verdict::kSkip) learn(blend, verdict == Screen::Verdict::kSetApart);
-  return prediction_;
+void Learner::take_in(Query& query, const Blend& blend) {
+  note_familiarity(blend);
+  const Screen::Verdict verdict = screen_.judge(query.x().row(), model_.scales);
+  if (verdict == Screen::Verdict::kSkip) {
+    ++skipped_;
+    return;
+  }
+  const bool glitch =
+      glitches_.is_glitch(model_, blend, estimate_, outputs(), samples_seen_, vote());
+  const bool surprising = watch_.judge(outputs(), estimate_, model_, is_settled(), glitch, vote());
+  if (watch_.jumped_away()) {
+    model_.contexts[model_.current].familiarity = 0;
+    model_.contexts[model_.standalone()].familiarity = 0;
+  }
+  if (is_settled()) watch_.hear_revisited_field(model_, blend, target(), samples_seen_, vote());
+  if (answer_alarm(query)) return;
+  // If the alarm still stands there was no room for a context, so the change is learned in place.
+  if ((glitch || (surprising && watch_.is_in_run())) && !watch_.alarmed()) {
+    ++skipped_;
+    return;
+  }
+  if (trial_returns(query)) return;
+  // A model that adapted to a surprise would absorb a change before it could raise the alarm.
+  const bool adapt = !surprising || watch_.alarmed();
+  learn(query, blend, verdict == Screen::Verdict::kSetApart, adapt);
+}
+
+void Learner::note_familiarity(const Blend& blend) {
+  int level = kFamiliarLevel;
+  while (blend.nearest(level).count == 0) --level;
+  const Nearest& nearest = blend.nearest(level);
+  const auto is_old = [&](const Neighbor& neighbor) {
+    return samples_seen_ - model_.fields[neighbor.field].first_taught > kFamiliarAge;
+  };
+  const auto first = nearest.neighbors.begin();
+  const double familiar = std::any_of(first, first + nearest.count, is_old) ? 1 : 0;
+  double& familiarity = model_.contexts[model_.current].familiarity;
+  familiarity += vote() / kFamiliarAge * (familiar - familiarity);
+  if (familiarity < kSmallestScale) familiarity = 0;
+}
+
+// Returns whether the current context has given way to another, which takes care of this sample.
+bool Learner::answer_alarm(Query& query) {
+  const bool outgrown = model_.scales.have_outgrown_their_past();
+  if (!outgrown && !watch_.alarmed()) return false;
+  if (!outgrown && !model_.confirmed &&
+      !model_.contexts[model_.trusted].is_contradicted(believed_, outputs())) {
+    // Whatever raised the last alarm is over already.
+    ++at_stake_;
+    return_to(model_.trusted);
+    return true;
+  }
+  if (!teacher_.has_room_for_root(model_)) return false;
+
+  if (!model_.confirmed) skipped_ += at_stake_;
+  at_stake_ = 1;
+  const bool seamless = watch_.came_smoothly(model_.context());
+  watch_.note_new_context(is_settled());
+  // A context that has learned little, or only within a speck, is not worth building on.
+  const bool afresh = outgrown || model_.contexts[model_.standalone()].weight < kMatureWeight;
+  begin_context(query, afresh ? kNoContext : model_.standalone(), seamless && !afresh);
+  // Inputs that range wider need no trial: they say nothing against what was learned.
+  model_.confirmed = outgrown;
+  if (outgrown) {
+    trial_.end();
+  } else {
+    trial_.begin();
+  }
+  return true;
+}
+
+void Learner::begin_context(Query& query, int parent, bool seamless) {
+  target_ = outputs_;
+  if (parent == kNoContext) {
+    model_.scales.start_averaging();
+  } else {
+    target_.row() -= query.standalone(parent).mean.row();
+  }
+  model_.open_context(parent, outputs(), weight_).seamless = seamless;
+  model_.latest_x.row() = query.x().row();
+  model_.latest_target = target_;
+  teacher_.plant_root(model_, query.x().row(), target(), weight_, samples_seen_);
+}
+
+// Returns whether an older context has taken over again.
+bool Learner::trial_returns(Query& query) {
+  const bool was_fresh = trial_.is_fresh();
+  const Trial::Finding finding =
+      trial_.hear(model_, watch_, query, estimate_, believed_, outputs(), vote());
+  if (!model_.confirmed) ++at_stake_;
+  if (finding == Trial::Finding::kConfirmed) {
+    model_.confirmed = true;
+    ++changes_;
+  }
+  // Wild readings that have lasted were a change, which is no reason to believe the next ones.
+  if (was_fresh && !trial_.is_fresh()) glitches_.clear();
+  if (finding == Trial::Finding::kReturn) return_to(trial_.rival());
+  return finding == Trial::Finding::kReturn;
+}
+
+void Learner::return_to(int context) {
+  const bool false_alarm = !model_.confirmed && context == model_.trusted;
+  if (false_alarm) {
+    skipped_ += at_stake_;
+  } else if (!model_.confirmed) {
+    ++changes_;
+  }
+  watch_.note_return(false_alarm);
+  trial_.end();
+  model_.return_to(context);
 }
 
 // A sample set apart leaves the scales and the root as they are, ready for the stream's return.
-void Learner::learn(const Blend& blend, bool apart) {
-  double credence = apart ? 1 : model_.scales.watch(blend.x().row(), target());
-  if (!model_.parts.glitch_guard) credence = 1;
-  const PerLevel<double> weights = level_weights(blend, credence);
-  if (!apart) {
-    if (model_.parts.scale_restart) model_.scales.restart_if_left();
-    model_.scales.add(blend.x().row(), target(), weights[0]);
-  }
-  const SolveQueue queue = teach_fields(blend, weights, apart);
-  metric_.step(model_, samples_seen_);
-  // A new field would take a glitch at full weight.
-  if (credence == 1) solve_and_grow(blend, queue);
-  recycler_.appraise_next(model_, samples_seen_);
-  model_.atlas.normalize(model_.scales);
-}
-
-void Learner::start(const SampleView& x) {
-  model_.scales.clear();
-  screen_.clear();
-  model_.atlas.clear();
-  metric_.restart();
-  prior_.set_zero(model_.outputs(), model_.inputs());
-  model_.origin.row() = x.transpose().array();
-  Scratch zero(model_.inputs());
-  zero.row() = 0;
-  model_.scales.add(std::as_const(zero).row(), target(), 1);
-  spawn(0, 0, std::as_const(zero).row(), model_.scales.output_variance());
-  model_.atlas.normalize(model_.scales);
-}
-
-PerLevel<double> Learner::level_weights(const Blend& blend, double credence) {
-  PerLevel<double> weights = dwell_.observe(blend.x(), model_.atlas);
-  if (!model_.parts.dwell) weights.fill(1);
+void Learner::learn(const Query& query, const Blend& blend, bool apart, bool adapt) {
+  const ConstRow x = query.x().row();
+  const double credence = apart ? 1 : model_.scales.credence(x);
+  PerLevel<double> weights = dwell_.observe(query.x(), model_.atlas);
   for (int level = kLevels, alert = 0; level > 0 && alert < kAlertLevels; --level) {
     if (blend.nearest(level).count == 0) continue;
     weights[level] = 1;
     ++alert;
   }
-  for (double& weight : weights) weight *= credence;
-  return weights;
-}
+  for (double& weight : weights) weight *= credence * weight_;
+  const Lesson lesson{query, blend, target(), coarse_, samples_seen_, weight_, weights, apart};
 
-Learner::SolveQueue Learner::teach_fields(const Blend& blend, const PerLevel<double>& weights,
-                                          bool apart) {
-  // Time passes for the whole model as the root sees it, and for a finer level as that sees it.
-  const double tick = options_.half_life ? 1 / *options_.half_life : 0;
-  model_.clock += weights[0] * tick;
-  SolveQueue queue;
-  for (int level = apart ? 1 : 0; level <= kLevels; ++level) {
-    const Nearest& nearest = blend.nearest(level);
-    const double extra_fading = std::exp2(-std::max(0.0, weights[level] - weights[0]) * tick);
-    for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
-      const Index index = nearest.neighbors[k].field;
-      Field& field = model_.fields[index];
-      // The metric may all but ignore the wild input, and so find a field near that is not.
-      const ConstRow anchor = std::as_const(field).anchor_x.row();
-      if (apart && model_.scales.input_distance(blend.x().row(), anchor) > kFarDeviations) continue;
-      if (options_.half_life) field.discount(model_.fading(field) * extra_fading);
-      field.stamp = model_.clock;
-      const double weight = weights[level] * nearest.weight(k);
-      field.learn(blend.x().row(), target(), std::as_const(coarse_).row(level), weight);
-      // A field that does no better than the coarser levels is fitting noise, and finer would too.
-      const double merit = level > 0 && model_.parts.earned_growth ? field.independence() : 1;
-      field.credit += weight * merit * merit;
-      queue.offer({index, level, field.unsolved / field.moments.weight});
-    }
+  if (!apart) model_.scales.add(x, weights[0]);
+  // A context on trial may consist of such samples, and needs a spread to notice their end.
+  if (!apart || trial_.is_on()) {
+    model_.contexts[model_.current].add(outputs(), std::as_const(estimate_).mean.row(), weights[0]);
   }
-  return queue;
-}
+  model_.latest_x.row() = x;
+  model_.latest_target.row() += vote() / kLeanMemory * (target() - model_.latest_target.row());
+  flush(model_.latest_target);
+  earn(model_, vote());
 
-void Learner::SolveQueue::offer(Entry entry) {
-  for (Entry& place : entries) {
-    if (entry.staleness > place.staleness) std::swap(entry, place);
-  }
-}
-
-// Walks down the levels as far as there is work, carrying the slopes of the levels above.
-void Learner::solve_and_grow(const Blend& blend, const SolveQueue& queue) {
-  PerLevel<bool> uncovered{};
-  int last = 0;
-  for (int level = 1; level <= kLevels; ++level) {
-    uncovered[level] = needs_field(blend, level);
-    if (uncovered[level]) last = level;
-  }
-  for (const auto& entry : queue.entries) last = std::max(last, entry.level);
-
-  prior_.set_zero(model_.outputs(), model_.inputs());
-  for (int level = 0; level <= last; ++level) {
-    if (level > 0 && model_.parts.coarse_prior) {
-      blend.refine_slopes(level - 1, 0, prior_.rows(), prior_.out());
-    }
-    for (const auto& entry : queue.entries) {
-      if (entry.field != Nearest::kNoField && entry.level == level) solve(entry.field, level);
-    }
-    if (uncovered[level]) grow(blend, level);
-  }
-}
-
-void Learner::solve(Index index, int level) {
-  Field& field = model_.fields[index];
-  if (options_.half_life) {
-    field.moments.flush();
-    flush(field.errors);
-  }
-  solver_.solve(field, prior_, model_.scales);
-  field.mix(level == 0 || model_.parts.deferral, model_.parts.one_component);
-  recycler_.appraise(model_, index);
-}
-
-bool Learner::needs_field(const Blend& blend, int level) const {
-  const Nearest& here = blend.nearest(level);
-  const Nearest& above = blend.nearest(level - 1);
-  return (here.count == 0 || here.neighbors[0].squared_distance > kSquaredRadii[level]) &&
-         above.count > 0 && model_.fields[above.neighbors[0].field].credit >= kSpawnCost;
-}
-
-void Learner::grow(const Blend& blend, int level) {
-  std::optional<Index> place = model_.atlas.size();
-  if (*place == options_.max_fields) {
-    place = model_.parts.reuse ? recycler_.take(model_, blend, samples_seen_) : std::nullopt;
-  }
-  if (!place) return;
-  model_.fields[blend.nearest(level - 1).neighbors[0].field].credit -= kSpawnCost;
-  spawn(*place, level, blend.x().row(), blend.variance());
-}
-
-void Learner::spawn(Index index, int level, const ConstRow& x, const ConstRow& variance) {
-  Field& field = model_.fields[index];
-  field.restart(x, target(), prior_, variance, model_.scales);
-  field.mix(level == 0 || model_.parts.deferral, model_.parts.one_component);
-  field.stamp = model_.clock;
-  model_.atlas.place(index, level, x);
-  recycler_.record_birth(index);
+  teacher_.teach(model_, lesson);
+  metric_.step(model_);
+  // A new field would take a glitch at full weight.
+  if (credence == 1 && adapt) teacher_.solve_and_grow(model_, lesson);
+  model_.atlas.normalize(model_.scales);
 }
 
 Record Learner::record() const {
   Record record;
   record.set("samples_seen", samples_seen_);
   if (samples_seen_ == 0) return record;
-  const Index count = model_.atlas.size();
-  std::vector<Record> fields;
-  fields.reserve(count);
-  for (Index field = 0; field < count; ++field) fields.push_back(model_.fields[field].record());
-  record.set("clock", model_.clock).set("origin", model_.origin);
-  record.set("scales", model_.scales.record()).set("fields", std::move(fields));
-  record.set("atlas", model_.atlas.record()).set("startup", startup_.record());
-  record.set("screen", screen_.record()).set("dwell", dwell_.record());
-  record.set("metric_learner", metric_.record()).set("recycler", recycler_.record(count));
+  record.set("skipped", skipped_).set("changes", changes_).set("model", model_.record());
+  record.set("startup", startup_.record()).set("screen", screen_.record());
+  record.set("glitches", glitches_.record());
+  record.set("watch", watch_.record()).set("at_stake", at_stake_).set("trial", trial_.record());
+  record.set("dwell", dwell_.record()).set("metric_learner", metric_.record());
+  record.set("recycler", teacher_.record(model_));
   return record;
 }
 
 void Learner::restore(const Record& record) {
   samples_seen_ = record.integer("samples_seen", 0, kLargestCount);
   if (samples_seen_ == 0) return;
-  model_.clock = non_negative(record, "clock");
-  restore_table(record, "origin", model_.origin);
-  model_.scales.restore(record.record("scales"));
-  const std::vector<Record>& fields = record.records("fields");
-  const auto count = static_cast<Index>(fields.size());
-  require_intact(count >= 1 && count <= options_.max_fields, "it has no field, or too many");
-  // One at a time, so that a list of empty records is refused before it costs memory.
-  for (const Record& field : fields) {
-    model_.fields.emplace_back(model_.inputs(), model_.outputs()).restore(field);
-  }
-  model_.atlas.restore(record.record("atlas"), count, model_.scales);
+  skipped_ = record.integer("skipped", 0, samples_seen_);
+  changes_ = record.integer("changes", 0, samples_seen_);
+  at_stake_ = record.integer("at_stake", 0, samples_seen_);
+  model_.restore(record.record("model"), options_.max_fields);
   startup_.restore(record.record("startup"));
   screen_.restore(record.record("screen"));
+  // A file from before these existed leaves them as they are at the start of a stream.
+  if (record.has("glitches")) glitches_.restore(record.record("glitches"));
+  if (record.has("watch")) watch_.restore(record.record("watch"));
+  if (record.has("trial")) trial_.restore(record.record("trial"));
+  // The context on trial may be given up, so no other may depend on it.
+  const auto is_child = [&](const Context& other) {
+    return other.in_use() && other.parent == model_.current;
+  };
+  require_intact(model_.confirmed || trial_.is_on(), "a context awaits no trial");
+  require_intact(
+      !trial_.is_on() || (model_.trusted != model_.current &&
+                          std::none_of(model_.contexts.begin(), model_.contexts.end(), is_child)),
+      "a trial does not fit its contexts");
   dwell_.restore(record.record("dwell"));
-  metric_.restore(record.record("metric_learner"), count);
-  recycler_.restore(record.record("recycler"), count);
+  metric_.restore(record.record("metric_learner"), model_.atlas.size());
+  teacher_.restore(record.record("recycler"), model_);
 }
 
 }  // namespace localdr::online

@@ -14,7 +14,7 @@ class MetricLearner {
  public:
   MetricLearner(Index inputs, Index outputs);
 
-  void step(Model& model, Index samples_seen);
+  void step(Model& model);
   void restart();
 
   Record record() const;
@@ -23,8 +23,9 @@ class MetricLearner {
  private:
   enum class Phase { kSurvey, kMeasure };
 
-  void survey(const Model& model, const Field& field);
-  void stage_metric(Model& model, Index samples_seen);
+  void survey(const Model& model, Index index);
+  void favor_relevant_inputs(const Context& context);
+  void stage_metric(Model& model);
 
   Phase phase_ = Phase::kSurvey;
   Index next_field_ = 0;

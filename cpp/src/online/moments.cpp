@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "online/kernels.hpp"
 #include "online/scratch.hpp"
 #include "online/storage.hpp"
 
@@ -31,7 +32,7 @@ void Moments::add(const ConstRow& x, const ConstRow& y, double sample_weight) {
   mean_y.row() += share * dy.row();
   dx.row() *= root;
   dy.row() *= root;
-  simd::kernels().online.add_to_scatter(xx.out(), yx.out(), dx.data(), dy.data(), m, p);
+  add_to_scatter(dx.data(), dy.data(), xx, yx);
 }
 
 void Moments::discount(double factor) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/container.hpp"
+#include "online/command.hpp"
 #include "online/learner.hpp"
 #include "support/job.hpp"
 #include "support/validation.hpp"
@@ -13,6 +14,7 @@ namespace localdr {
 namespace {
 
 using online::kLargestSample;
+using online::kLargestWeight;
 using online::kMostColumns;
 using online::kSmallestScale;
 
@@ -66,6 +68,12 @@ void require_samples(const MatrixView& values, Index cols, const char* name) {
   }
 }
 
+template <class... Place>
+void require_weight(double weight, const Place&... place) {
+  require(weight >= 0 && weight <= kLargestWeight, "sample_weight must be from 0 to ",
+          kLargestWeight, ", got ", weight, place...);
+}
+
 }  // namespace
 
 void OnlineOptions::validate() const {
@@ -112,27 +120,38 @@ OnlineLWPLS::~OnlineLWPLS() = default;
 
 void OnlineLWPLS::reserve() { learner_->reserve(options().max_fields); }
 
-const Vector& OnlineLWPLS::update(const SampleView& x, const SampleView& y) {
+const Vector& OnlineLWPLS::update(const SampleView& x, const SampleView& y, double weight) {
   require_sample(x, n_features(), kLargestSample, "x");
   require_sample(y, n_outputs(), kLargestSample, "y");
-  return learner_->update(x, y);
+  require_weight(weight);
+  return learner_->update(x, y, weight);
 }
 
 void OnlineLWPLS::partial_fit(const MatrixView& x, const MatrixView& y,
                               const Execution& execution) {
+  partial_fit(x, y, Vector(), execution);
+}
+
+void OnlineLWPLS::partial_fit(const MatrixView& x, const MatrixView& y, const VectorView& weights,
+                              const Execution& execution) {
   require_same_rows(x, y);
+  if (weights.size() > 0) require_size(weights.size(), x.rows(), "sample_weight");
+  for (Index i = 0; i < weights.size(); ++i) require_weight(weights[i], " at row ", i);
   require_samples(x, n_features(), "X");
   require_samples(y, n_outputs(), "y");
+  const auto learn = [&](online::Learner& learner, Index i) {
+    learner.update(x.row(i), y.row(i), weights.size() > 0 ? weights[i] : 1);
+  };
   Job job(execution, x.rows());
   if (!execution.progress || x.rows() < kRowsWorthCancelling) {
     job.finish();
-    for (Index i = 0; i < x.rows(); ++i) learner_->update(x.row(i), y.row(i));
+    for (Index i = 0; i < x.rows(); ++i) learn(*learner_, i);
     return;
   }
   auto draft = std::make_unique<online::Learner>(*learner_);
   for (Index i = 0; i < x.rows(); ++i) {
     checkpoint();
-    draft->update(x.row(i), y.row(i));
+    learn(*draft, i);
     job.advance(1);
   }
   job.finish();
@@ -152,15 +171,23 @@ void OnlineLWPLS::predict(const SampleView& x, SampleOut mean, SampleOut std) co
   if (n_samples_seen() == 0) {
     mean.setZero();
   } else {
-    online::Blend blend(learner_->model(), x);
-    blend.refine_all();
-    mean = blend.mean().transpose();
-    // Nothing is known of an input that has never moved, so the outputs may do anything.
-    const online::Scales& scales = learner_->model().scales;
-    const double unknown = scales.moves_a_constant(blend.x().row()) ? 1 : 0;
-    std = (blend.variance() + unknown * scales.output_variance()).sqrt().transpose();
+    online::Estimate estimate(n_outputs());
+    online::Query(learner_->model(), x).predict(estimate);
+    mean = estimate.mean.row().transpose();
+    std = estimate.variance.row().sqrt().transpose();
   }
   if (n_samples_seen() < 2) std.setConstant(kInfinity);
+}
+
+void OnlineLWPLS::feedforward(const SampleView& x, SampleOut out) const {
+  require_sample(x, n_features(), kAnyFinite, "x");
+  require_size(out.size(), n_outputs(), "out");
+  if (n_samples_seen() == 0) {
+    out.setZero();
+  } else {
+    online::Query query(learner_->model(), x);
+    online::command(learner_->model(), query, out);
+  }
 }
 
 void OnlineLWPLS::jacobian(const SampleView& x, JacobianOut out) const {
@@ -170,7 +197,7 @@ void OnlineLWPLS::jacobian(const SampleView& x, JacobianOut out) const {
   if (n_samples_seen() == 0) {
     out.setZero();
   } else {
-    online::Blend(learner_->model(), x).differentiate(out);
+    online::Query(learner_->model(), x).differentiate(learner_->model().believed(), out);
   }
 }
 
@@ -190,8 +217,13 @@ OnlinePrediction OnlineLWPLS::predict_rows(const MatrixView& x, const Execution&
 
 Index OnlineLWPLS::n_features() const { return learner_->model().inputs(); }
 Index OnlineLWPLS::n_outputs() const { return learner_->model().outputs(); }
-Index OnlineLWPLS::n_fields() const { return learner_->model().atlas.size(); }
+Index OnlineLWPLS::n_fields() const {
+  const online::Atlas& atlas = learner_->model().atlas;
+  return atlas.size() - atlas.vacancies();
+}
 Index OnlineLWPLS::n_samples_seen() const { return learner_->samples_seen(); }
+Index OnlineLWPLS::n_skipped() const { return learner_->skipped(); }
+Index OnlineLWPLS::n_changes() const { return learner_->changes(); }
 const OnlineOptions& OnlineLWPLS::options() const { return learner_->options(); }
 
 std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {

@@ -9,12 +9,9 @@
 namespace localdr::online {
 namespace {
 
-bool uses(const Blend& blend, Index field) {
-  for (int level = 1; level <= kLevels; ++level) {
-    const Nearest& nearest = blend.nearest(level);
-    for (int k = 0; k < nearest.count; ++k) {
-      if (nearest.neighbors[k].field == field) return true;
-    }
+bool is_listed(const Nearest& nearest, Index field) {
+  for (int k = 0; k < nearest.count; ++k) {
+    if (nearest.neighbors[k].field == field) return true;
   }
   return false;
 }
@@ -26,27 +23,41 @@ void Recycler::reserve(Index fields) {
 }
 
 void Recycler::appraise(const Model& model, Index field) {
-  const double usefulness = model.fields[field].usefulness(model.scales);
+  const int context = model.atlas.context(field);
+  if (context == kNoContext) return;
+  const double usefulness = model.fields[field].usefulness(model.contexts[context].inverse_scale());
   entries_[field].worth = usefulness > 0 && std::isfinite(usefulness)
                               ? std::log2(usefulness) + model.fields[field].stamp
                               : kWorthless;
 }
 
-std::optional<Index> Recycler::take(const Model& model, const Blend& blend, Index samples_seen) {
-  if (samples_seen - last_taken_ < kReuseInterval) return std::nullopt;
-  last_taken_ = samples_seen;
-  const Index fields = model.atlas.size();
-  const Index newest = births_ - static_cast<Index>(kSparedShare * static_cast<double>(fields));
+template <class Allowed>
+std::optional<Index> Recycler::least_useful(const Model& model, Allowed allowed) const {
   std::optional<Index> choice;
   double least = std::numeric_limits<double>::infinity();
-  for (Index field = 1; field < fields; ++field) {
-    const Entry& entry = entries_[field];
-    if (entry.worth < least && entry.birth < newest && !uses(blend, field)) {
-      least = entry.worth;
+  for (Index field = 0; field < model.atlas.size(); ++field) {
+    if (entries_[field].worth < least && model.atlas.level(field) > 0 && allowed(field)) {
+      least = entries_[field].worth;
       choice = field;
     }
   }
   return choice;
+}
+
+std::optional<Index> Recycler::take(const Model& model, const Query& query, Index samples_seen) {
+  if (samples_seen - last_taken_ < kReuseInterval) return std::nullopt;
+  last_taken_ = samples_seen;
+  const Atlas& atlas = model.atlas;
+  const Index newest =
+      births_ - static_cast<Index>(kSparedShare * static_cast<double>(atlas.size()));
+  return least_useful(model, [&](Index field) {
+    return entries_[field].birth < newest &&
+           !is_listed(query.nearest(atlas.context(field))[atlas.level(field)], field);
+  });
+}
+
+std::optional<Index> Recycler::take_any(const Model& model) const {
+  return least_useful(model, [](Index /*field*/) { return true; });
 }
 
 Record Recycler::record(Index fields) const {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "online/blend.hpp"
+#include "online/query.hpp"
 
 namespace localdr::online {
 
@@ -15,13 +15,11 @@ class Recycler {
   void record_birth(Index field) { entries_[field] = {kWorthless, births_++}; }
   /// Updates a field's worth. Call it when the field has been solved.
   void appraise(const Model& model, Index field);
-  /// Appraises the next field in turn, since worth also changes with the scales.
-  void appraise_next(const Model& model, Index samples_seen) {
-    appraise(model, samples_seen % model.atlas.size());
-  }
 
-  /// The least useful field that is neither new nor in `blend`, if it is time for another.
-  std::optional<Index> take(const Model& model, const Blend& blend, Index samples_seen);
+  /// The least useful field that is neither new nor near the query, if it is time for another.
+  std::optional<Index> take(const Model& model, const Query& query, Index samples_seen);
+  /// The least useful field of all that is not a root.
+  std::optional<Index> take_any(const Model& model) const;
 
   Record record(Index fields) const;
   void restore(const Record& record, Index fields);
@@ -34,6 +32,9 @@ class Recycler {
     double worth;
     Index birth;
   };
+
+  template <class Allowed>
+  std::optional<Index> least_useful(const Model& model, Allowed allowed) const;
 
   std::vector<Entry> entries_;
   Index births_ = 0;

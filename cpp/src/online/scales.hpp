@@ -5,38 +5,35 @@
 
 namespace localdr::online {
 
-/// The spread of the whole stream. Fields keep their moments and slopes in the units of the data
-/// and use the scales only while they are solved, so scales may change at any time.
+/// The spread of the inputs over the whole stream. Fields keep their moments and slopes in the
+/// units of the data and use the scales only while they are solved, so scales may change at any
+/// time.
 class Scales {
  public:
   /// `given` is empty, or fixes the scale of each input.
-  Scales(Index inputs, Index outputs, const Vector& given);
-
-  void add(const ConstRow& x, const ConstRow& y, double weight);
-  void clear();
+  Scales(Index inputs, const Vector& given);
 
   /// Call it with each sample, before `add`. Returns the share of its weight that the sample
   /// deserves: less than 1 for a glitch.
-  double watch(const ConstRow& x, const ConstRow& y);
-  /// Lets go of a history that no longer describes the stream, such as a long wait before the
-  /// first motion.
-  void restart_if_left();
+  double credence(const ConstRow& x);
+  /// It lets go of a history that the stream has left, such as a long wait before the first motion.
+  void add(const ConstRow& x, double weight);
+  void clear();
+
+  /// Whether most inputs now range far wider than they did for most of the samples since
+  /// `start_averaging`. All that was learned from those then lies in a speck.
+  bool have_outgrown_their_past() const;
+  void start_averaging() { averaged_weight_ = 0; }
 
   bool given() const { return given_; }
   double weight() const { return moments_.weight; }
-  ConstRow input_mean() const { return moments_.mean_x.row(); }
-  ConstRow output_mean() const { return moments_.mean_y.row(); }
+  ConstRow mean() const { return moments_.mean_x.row(); }
   /// Both are 0 for an input that has not varied.
-  ConstRow input() const { return input_.row(); }
-  ConstRow inverse_input() const { return inverse_input_.row(); }
-  ConstRow output_variance() const { return output_variance_.row(); }
-  /// 0 for an output that has not varied.
-  ConstRow inverse_output() const { return inverse_output_.row(); }
+  ConstRow scale() const { return scale_.row(); }
+  ConstRow inverse() const { return inverse_.row(); }
 
-  /// The largest difference in any column that has varied, in standard deviations.
-  double input_distance(const ConstRow& x, const ConstRow& from) const;
-  /// The same from the mean of the outputs.
-  double output_distance(const ConstRow& y) const;
+  /// The largest difference in any input that has varied, in standard deviations.
+  double distance(const ConstRow& x, const ConstRow& from) const;
   /// The mean squared distance of the stream from its mean, in a symmetric `metric`. If the scales
   /// were given, it is the value for uncorrelated inputs of those scales.
   double total_variance(const Table& metric) const;
@@ -51,12 +48,12 @@ class Scales {
 
   bool given_;
   Moments moments_;
-  Table output_variance_;
   Index far_run_ = 0;
+  Table average_scale_;
+  double averaged_weight_ = 0;
 
-  Table input_;
-  Table inverse_input_;
-  Table inverse_output_;
+  Table scale_;
+  Table inverse_;
 };
 
 }  // namespace localdr::online

@@ -17,7 +17,7 @@ class Scratch {
   /// Zeroes the padding. The values are unspecified.
   void resize(Index size) {
     size_ = size;
-    std::fill_n(values_ + padded(size) - simd::kPadding, simd::kPadding, 0.0);
+    std::fill_n(values_ + padded(std::max<Index>(size, 1)) - simd::kPadding, simd::kPadding, 0.0);
   }
 
   double* data() { return values_; }

@@ -20,13 +20,13 @@ bool spans_a_sliver(const Table& bounds, const ConstRow& inverse_scale) {
 }  // namespace
 
 bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
-                        const Scales& scales) {
+                        const Model& model) {
   if (number > kStartupSamples) return false;
   widen(x_bounds_, x, number <= kFarRun + 1);
   widen(y_bounds_, y, number <= kFarRun + 1);
   return number == kStartupSamples &&
-         ((!scales.given() && spans_a_sliver(x_bounds_, scales.inverse_input())) ||
-          spans_a_sliver(y_bounds_, scales.inverse_output()));
+         ((!model.scales.given() && spans_a_sliver(x_bounds_, model.scales.inverse())) ||
+          spans_a_sliver(y_bounds_, model.context().inverse_scale()));
 }
 
 Record Startup::record() const {

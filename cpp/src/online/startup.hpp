@@ -1,7 +1,7 @@
 #pragma once
 
 #include "localdr/online_lwpls.hpp"
-#include "online/scales.hpp"
+#include "online/model.hpp"
 
 namespace localdr::online {
 
@@ -13,7 +13,7 @@ class Startup {
 
   /// Call it with each sample and its number, from 1. True at most once: if the samples that
   /// followed the first few have spanned only a sliver of some column's scale.
-  bool was_false(const SampleView& x, const SampleView& y, Index number, const Scales& scales);
+  bool was_false(const SampleView& x, const SampleView& y, Index number, const Model& model);
 
   Record record() const;
   void restore(const Record& record);

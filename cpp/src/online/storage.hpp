@@ -14,6 +14,11 @@ inline void restore_table(const Record& record, std::string_view name, Table& ta
   table.matrix() = record.matrix(name, table.rows(), table.cols());
 }
 
+inline void restore_non_negative(const Record& record, std::string_view name, Table& table) {
+  restore_table(record, name, table);
+  require_intact((table.matrix().array() >= 0).all(), "a weight or a variance is negative");
+}
+
 inline double non_negative(const Record& record, std::string_view name) {
   const double value = record.number(name);
   require_intact(value >= 0, "a weight is negative");

@@ -9,20 +9,6 @@
 
 namespace localdr::online {
 
-/// Switches for bench/online_cpp/ablation.cpp. The library always runs with all parts.
-struct Parts {
-  bool guard = true;
-  bool coarse_prior = true;
-  bool one_component = true;
-  bool deferral = true;
-  bool learned_metric = true;
-  bool earned_growth = true;
-  bool reuse = true;
-  bool dwell = true;
-  bool scale_restart = true;
-  bool glitch_guard = true;
-};
-
 // Limits
 
 /// Of inputs and of outputs. It bounds the stack that a prediction uses.
@@ -30,6 +16,9 @@ constexpr Index kMostColumns = 256;
 /// Within these, a slope times a difference of inputs cannot overflow.
 constexpr double kLargestSample = 1e75;
 constexpr double kSmallestScale = 1e-75;
+/// Within these, no weighted sum of squared samples overflows, and no weight is lost to underflow.
+constexpr double kLargestWeight = 1e30;
+constexpr double kNegligibleWeight = 1e-30;
 /// Above any squared difference of two samples. It keeps the square of a wild error finite.
 constexpr double kLargestError = 1e3 * kLargestSample * kLargestSample;
 
@@ -71,6 +60,9 @@ constexpr double kErrorMemory = 20;
 constexpr int kSolvesPerSample = 2;
 /// A field is not solved again until this share of its weight is new.
 constexpr double kStaleShare = 0.05;
+/// A field whose samples all followed one another takes this share of the logarithm of its variance
+/// from the level above. Less leaves the errors of a later run outside two standard deviations.
+constexpr double kEchoDoubt = 0.83;
 
 // Blending
 
@@ -101,6 +93,9 @@ constexpr double kMetricPriorSamples = 200;
 /// The largest squared slope that counts in full, in standard deviations an output. Steeper ones
 /// are mostly left from a time when the inputs had hardly moved.
 constexpr double kSteepestSlope = 100;
+/// The power of its own share by which each input is scaled while nothing is explained. It squares
+/// the shares, which is enough for a few inputs in dozens.
+constexpr double kRelevancePower = 0.5;
 /// The fields that each sample adds to the next metric, and then measures in it.
 constexpr Index kSurveyedPerSample = 4;
 constexpr Index kMeasuredPerSample = 16;
@@ -118,21 +113,18 @@ constexpr int kAlertLevels = 2;
 constexpr double kFarDeviations = 4;
 constexpr Index kFarRun = 8;
 constexpr double kFarDiscount = 0.8;
+/// Once most inputs range this much wider than they did on average, the model begins afresh. A
+/// scale that grows in proportion to time, as at any start, is twice its average.
+constexpr double kOutgrowth = 5;
 
-// Glitches
+// Wild inputs
 
 /// An input is wild beyond this many standard deviations. If the screen lets a short excursion
 /// through, it weighs as if it went only this far.
 constexpr double kGlitchDeviations = 10;
-/// The same for an output. It is wide because a rare peak may be what there is to learn: its flanks
-/// then widen the scale enough to let its top in.
-constexpr double kOutputGlitchDeviations = 100;
-/// Wild readings that keep coming more often than this are taken for a part of the signal.
+/// Wild inputs that keep coming more often than this are taken for a part of the signal.
 constexpr double kGlitchRate = 0.01;
-/// An output's wild readings are skipped until they are this many ahead of that rate. It outlasts
-/// a short dropout, and costs a real change little.
-constexpr double kDoubtedOutputs = 32;
-/// A column that has never varied has no scale to judge by, so its first moves are all skipped.
+/// An input that has never varied has no scale to judge by, so its first moves are all skipped.
 /// They are few, since a rare switch must be learned too.
 constexpr double kDoubtedMoves = 8;
 /// Wild inputs that roam are set apart for as long as the stream had run before, from kPatience
@@ -142,5 +134,133 @@ constexpr double kMostRoaming = 1000;
 constexpr double kDepartureCost = 16;
 /// The first samples are judged at this one: late enough to tell, and early enough to lose little.
 constexpr Index kStartupSamples = 64;
+
+// Wild outputs
+
+/// An error is wild beyond this many of its predicted standard deviations, if it is also beyond
+/// the second number of the output's own, so that a sharp feature is not taken for a glitch.
+constexpr double kWildDeviations = 6;
+constexpr double kWildScales = 4;
+/// Each run of wild readings widens that by this factor, since real outputs may have long
+/// tails. It narrows again over the second number of samples.
+constexpr double kToleranceGrowth = 3;
+constexpr double kToleranceMemory = 10000;
+/// Beyond this many of the output's standard deviations it is wild however unsure the model was.
+constexpr double kAlwaysWildScales = 100;
+/// Readings of any size are believed once they are this many ahead of kGlitchRate. One that follows
+/// another counts as the second number, since only the first few of a run are seen.
+constexpr double kBelievedTally = 32;
+constexpr double kRunEvidence = 2;
+/// The samples over which the rate of glitches is measured.
+constexpr double kOnsetMemory = 1000;
+/// The log-odds at which wild samples are taken for an event that belongs to a field. Scattered
+/// glitches reach it about once in ten million tries, and an event after five or six times.
+constexpr double kEventLogOdds = 16;
+/// The share of a field's samples that an event is taken to have. A field seldom fits it closely.
+constexpr double kEventRate = 0.15;
+/// However rare wild samples have been, it takes four to reach those odds.
+constexpr double kLeastGlitchRate = 1e-3;
+/// An error this many times larger than those of an event is not a part of it.
+constexpr double kEventSizeRatio = 4;
+/// Wild samples this close in the stream are one burst.
+constexpr Index kBurstSamples = 16;
+
+// Alarms
+
+/// The weight from which errors have settled, and from which a context is worth building on.
+constexpr double kMatureWeight = 1000;
+/// The unusual samples that raise an alarm. With many more, an arm leaves its path meanwhile.
+constexpr double kAlarmRun = 8;
+/// An ordinary sample undoes this share of an unusual one, since a change need not show in each.
+constexpr double kCalmingShare = 0.5;
+/// An output's peak error fades over this many samples, and grows by at most this factor in one,
+/// so that a stray error does not blind the watch.
+constexpr double kErrorPeakMemory = 1000;
+constexpr double kPeakGrowth = 1.25;
+/// A run begins with an error of this many peaks, which the reversals of dry friction seldom reach.
+/// It lasts until errors are ordinary again, within the second number.
+constexpr double kSurprisingPeaks = 3;
+constexpr double kOrdinaryPeaks = 2;
+/// On new ground errors vary more. A run begins with this many peaks there, and only once the peaks
+/// come from the second number of samples.
+constexpr double kRoamingPeaks = 5;
+constexpr double kRoamingWeight = 2000;
+/// An error of this many predicted standard deviations contradicts a context.
+constexpr double kContradictingDeviations = 4;
+/// It must also exceed this share of the output's own. A real arm differs by less from run to run.
+constexpr double kLeastChange = 0.5;
+/// An error below this share of an output's standard deviation tells of no change.
+constexpr double kNegligibleShare = 0.01;
+/// The samples that a context is given to adapt after it returns.
+constexpr double kGraceSamples = 32;
+/// A stream is continuous if some output has of late moved by less than this share of its standard
+/// deviation from sample to sample. Independent samples move by 1.4.
+constexpr double kContinuousStep = 0.2;
+constexpr double kStepMemory = 20;
+
+/// Ground is familiar where a field of this level is in reach and older than this many samples. A
+/// motion that never repeats does come back to coarser fields.
+constexpr int kFamiliarLevel = 5;
+constexpr Index kFamiliarAge = 1000;
+/// The share of familiar samples from which errors are watched closely, and from which revisited
+/// fields are heard. Early in a second cycle both only show how little the first one taught.
+constexpr double kAlertFamiliarity = 0.3;
+constexpr double kRepeatingFamiliarity = 0.6;
+
+/// A field is revisited after this many samples without it.
+constexpr Index kAbsence = 50;
+/// Coarser fields than these are revisited by any motion, however new.
+constexpr int kCoarsestRevisitLevel = 3;
+/// The contradicted fields that raise an alarm. A sagging arm meets few more before it has left
+/// them all behind.
+constexpr double kAlarmRevisits = 5;
+/// After such an alarm has proved false, revisits are not heard for this many samples.
+constexpr double kRevisitPause = 100;
+
+// Contexts
+
+/// Enough for a first context, two loads, and one on trial.
+constexpr int kContexts = 4;
+/// The length of a trial. An arm may need half of it to get back to where its old fields lie.
+constexpr double kTrialSamples = 2000;
+/// The first samples of a trial, in which a new context errs too much to tell of another change.
+constexpr double kSettlingSamples = 200;
+/// A change is real once this many samples have contradicted the trusted context, and a false alarm
+/// once the second number have not. That is few, since they are lost. A sample that it gets wrong
+/// without claiming to know counts as the third number.
+constexpr double kConfirmingSamples = 50;
+constexpr double kAcquittingSamples = 100;
+constexpr double kUnsureShare = 0.1;
+/// The samples in which an older context must do as well as the new one, to come back.
+constexpr double kReturningLead = 24;
+/// An older context has not adapted to the last samples, so it may be this much worse, in deviance
+/// an output, and still count as good.
+constexpr double kDevianceAllowance = 2;
+/// The most samples by which an older context can fall behind, so that it can still catch up.
+constexpr double kLargestDeficit = 250;
+
+// The feed-forward command
+
+/// The samples over which a context that starts from nothing fades in. A young model at full
+/// strength commands several times the torque that an arm needs.
+constexpr double kFadeInSamples = 1800;
+/// The same for a context that only corrects its parent, and for a seamless one. The first keeps a
+/// short glitch out of the command, and the second keeps an arm on its path.
+constexpr double kCorrectionFadeSamples = 200;
+constexpr double kSeamlessFadeSamples = 2;
+/// A command may leave the range of the outputs seen by this share of that range.
+constexpr double kRangeMargin = 0.1;
+/// Readings are plausible within this many times the root mean square of the trusted outputs.
+constexpr double kPlausibleSizes = 10;
+/// A context follows the inputs if it leaves less than this share of the variance unexplained.
+constexpr double kUnexplainedShare = 0.25;
+/// An urgent context takes this share of its command from the mean of its last few targets, within
+/// a squared distance of the last input. All of it, or a longer mean, makes a loop oscillate.
+constexpr double kLean = 0.7;
+constexpr double kLeanMemory = 3;
+constexpr double kLeanSquaredReach = 1;
+/// Its fields get this much more ridge for each unit of weight, or they would explain the change by
+/// the tracking error that it causes.
+constexpr double kUrgentRidge = 0.03;
 
 }  // namespace localdr::online

@@ -58,7 +58,7 @@ Motion desired_motion(double time) {
 }
 
 // The root mean square error of the angles in each stretch of time. A model that has learned
-// nothing predicts 0, which leaves feedback alone.
+// nothing commands 0, which leaves feedback alone.
 std::vector<double> tracking_errors(int learning_steps) {
   localdr::OnlineLWPLS model(6, 2);
   Arm arm{desired_motion(0).head<2>(), desired_motion(0).segment<2>(2)};
@@ -70,7 +70,7 @@ std::vector<double> tracking_errors(int learning_steps) {
   for (int step = 0; step < kSteps; ++step) {
     const Motion desired = desired_motion(step * kPeriod);
     const Joints error = desired.head<2>() - arm.angle;
-    model.predict(desired, feedforward);
+    model.feedforward(desired, feedforward);
     const Joints torque =
         feedforward + kStiffness * error + kDamping * (desired.segment<2>(2) - arm.velocity);
 

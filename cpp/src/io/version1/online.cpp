@@ -1,6 +1,7 @@
 // OnlineLWPLS in format version 1. Its tables carry no sizes: they follow from the numbers of
 // inputs and outputs. A symmetric or triangular table is stored as one triangle, row by row.
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -26,16 +27,10 @@ class OnlineReader {
     record.set("samples_seen", samples_seen);
     if (samples_seen == 0) return record;
 
-    record.set("clock", reader_.number());
-    record.set("origin", input_rows(1));
-    record.set("scales", scales());
-    const Index count = reader_.count();
-    require_intact(count > 0, "it has no field");
-    std::vector<Record> fields;
-    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a false count must cost no memory
-    for (Index i = 0; i < count; ++i) fields.push_back(field());
-    record.set("fields", std::move(fields));
-    record.set("atlas", atlas(count));
+    record.set("skipped", 0).set("changes", 0).set("at_stake", 0);
+    Record state = fitted_state(samples_seen);
+    const auto count = static_cast<Index>(state.records("fields").size());
+    record.set("model", std::move(state));
     record.set("startup", startup());
     record.set("screen", screen());
     record.set("dwell", dwell());
@@ -49,6 +44,10 @@ class OnlineReader {
   static constexpr Index kLevelsWithRoot = 9;
   static constexpr Index kCandidates = 3;
   static constexpr Index kLinearCandidates = 2;
+  // For what version 1 did not store.
+  static constexpr Index kContexts = 4;
+  static constexpr double kRangeDeviations = 4;
+  static constexpr double kFadeInSamples = 1800;
 
   Matrix input_rows(Index rows) { return reader_.numbers(rows, inputs_); }
   Matrix output_rows(Index rows) { return reader_.numbers(rows, outputs_); }
@@ -64,11 +63,60 @@ class OnlineReader {
     return record;
   }
 
-  Record scales() {
+  // Version 1 knew one context, and kept the outputs' mean and variance with the scales.
+  Record fitted_state(Index samples_seen) {
+    const double clock = reader_.number();
     Record record;
-    record.set("moments", moments());
-    record.set("output_variance", output_rows(1));
-    record.set("far_run", reader_.integer(0));
+    record.set("origin", input_rows(1));
+    const Record stream = moments();
+    const Matrix output_variance = output_rows(1);
+    record.set("scales", scales(stream));
+
+    const Index count = reader_.count();
+    require_intact(count > 0, "it has no field");
+    std::vector<Record> fields;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a false count must cost no memory
+    for (Index i = 0; i < count; ++i) fields.push_back(field());
+    std::vector<Record> contexts(kContexts);
+    contexts[0] = context(stream.matrix("mean_y"), output_variance, fields, samples_seen);
+    contexts[0].set("clock", clock);
+    record.set("fields", std::move(fields)).set("contexts", std::move(contexts));
+    record.set("atlas", atlas(count));
+    record.set("current", 0).set("trusted", 0).set("confirmed", true);
+    record.set("latest_x", Matrix::Zero(1, inputs_))
+        .set("latest_target", Matrix::Zero(1, outputs_));
+    return record;
+  }
+
+  Record scales(Record stream) {
+    stream.set("mean_y", Matrix(1, 0)).set("yx", Matrix(0, inputs_));
+    Record record;
+    record.set("moments", std::move(stream)).set("far_run", reader_.integer(0));
+    record.set("average_scale", Matrix::Zero(1, inputs_)).set("averaged_weight", 0.0);
+    return record;
+  }
+
+  // The range of the outputs was not kept. It is taken to hold every field's mean, and a few
+  // standard deviations around the stream's.
+  Record context(const Matrix& mean, const Matrix& variance, const std::vector<Record>& fields,
+                 Index samples_seen) const {
+    require_intact(variance.minCoeff() >= 0, "a variance is negative");
+    Matrix lowest = mean - kRangeDeviations * variance.cwiseSqrt();
+    Matrix highest = mean + kRangeDeviations * variance.cwiseSqrt();
+    for (const Record& each : fields) {
+      lowest = lowest.cwiseMin(each.matrix("anchor_y"));
+      highest = highest.cwiseMax(each.matrix("anchor_y"));
+    }
+    const auto weight = static_cast<double>(samples_seen);
+    const Matrix zeros = Matrix::Zero(1, outputs_);
+    Record record;
+    record.set("root", 0).set("seamless", false).set("familiarity", 0.0).set("weight", weight);
+    record.set("mean", mean)
+        .set("variance", variance)
+        .set("lowest", lowest)
+        .set("highest", highest);
+    record.set("squared_error", zeros).set("parent_variance", zeros);
+    record.set("earned", Matrix::Constant(1, outputs_, std::min(1.0, weight / kFadeInSamples)));
     return record;
   }
 
@@ -85,6 +133,10 @@ class OnlineReader {
     record.set("shares", output_rows(kCandidates));
     record.set("variance", output_rows(1));
     record.set("whitening", triangle());
+    record.set("echoes", 0.0)
+        .set("first_taught", 0)
+        .set("last_taught", 0)
+        .set("recurrence", Record());
     return record;
   }
 
@@ -100,6 +152,7 @@ class OnlineReader {
       centers.row(i) = input_rows(1);
     }
     record.set("levels", std::move(levels)).set("centers", centers);
+    record.set("contexts", std::vector<Index>(fields));
     return record;
   }
 
@@ -112,8 +165,8 @@ class OnlineReader {
 
   Record screen() {
     Record record;
-    record.set("x_tallies", input_rows(1));
-    record.set("y_tallies", output_rows(1));
+    record.set("first_moves", input_rows(1));
+    output_rows(1);  // counts of wild outputs, which are no longer used
     record.set("landing", input_rows(1));
     record.set("roaming", reader_.number());
     record.set("away", reader_.flag());

@@ -1,0 +1,54 @@
+#include "online/query.hpp"
+
+#include "online/blend.hpp"
+
+namespace localdr::online {
+
+Query::Query(const Model& model, const SampleView& x)
+    : model_(model), x_(model.inputs()), cached_(model.outputs()) {
+  x_.row() = x.transpose().array().min(kLargestSample).max(-kLargestSample) - model.origin.row();
+  model.atlas.search(x_, nearest_);
+}
+
+void Query::blend(int context, Estimate& out) const {
+  Blend blend(model_, *this, context);
+  blend.refine_all();
+  out.mean.row() = blend.mean();
+  out.variance.row() = blend.variance();
+}
+
+const Estimate& Query::standalone(int context) {
+  if (cached_context_ != context) blend(context, cached_);
+  cached_context_ = context;
+  return cached_;
+}
+
+void Query::estimate(int context, Estimate& out) {
+  const int parent = model_.contexts[context].parent;
+  if (parent != kNoContext) {
+    blend(context, out);
+    // The context's own errors include whatever its parent gets wrong, so its variance stands.
+    out.mean.row() += standalone(parent).mean.row();
+    return;
+  }
+  const Estimate& known = standalone(context);
+  out.mean.row() = known.mean.row();
+  out.variance.row() = known.variance.row();
+}
+
+void Query::predict(Estimate& out) {
+  estimate(model_.believed(), out);
+  // Nothing is known of an input that has never moved, so the outputs may do anything.
+  if (model_.scales.moves_a_constant(x().row())) {
+    out.variance.row() += model_.contexts[model_.believed()].spread();
+  }
+}
+
+void Query::differentiate(int context, JacobianOut& out) const {
+  out.setZero();
+  for (const int part : {context, model_.contexts[context].parent}) {
+    if (part != kNoContext) Blend(model_, *this, part).add_derivative(out);
+  }
+}
+
+}  // namespace localdr::online

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "online/blend.hpp"
+#include "online/field_solver.hpp"
+#include "online/recycler.hpp"
+
+namespace localdr::online {
+
+/// One sample, as the fields of the current context are to learn it.
+struct Lesson {
+  const Query& query;
+  /// Fully refined.
+  const Blend& blend;
+  /// The outputs, less the parent's prediction.
+  ConstRow target;
+  /// Row l is what the levels above l predict.
+  const Table& coarse;
+  /// The sample's number in the stream.
+  Index number;
+  /// Its weight, and what that counts for at each level.
+  double weight;
+  PerLevel<double> weights;
+  /// Whether its input is wild, so that only fields out there may learn it.
+  bool apart;
+};
+
+/// Teaches, solves, starts and replaces the fields of the current context.
+class Teacher {
+ public:
+  Teacher(Index inputs, Index outputs, const OnlineOptions& options);
+
+  /// Sets aside room for this many fields, or for `max_fields` if that is less.
+  void reserve(Model& model, Index fields);
+
+  /// Adds the sample to the fields near it.
+  void teach(Model& model, const Lesson& lesson);
+  /// After `teach`: solves the stalest of those fields, and starts new ones where none is near.
+  void solve_and_grow(Model& model, const Lesson& lesson);
+
+  /// False if all fields are roots.
+  bool has_room_for_root(const Model& model) const;
+  /// Starts the current context's root, if need be in place of the least useful field.
+  void plant_root(Model& model, const ConstRow& x, const ConstRow& target, double weight,
+                  Index number);
+
+  Record record(const Model& model) const { return recycler_.record(model.atlas.size()); }
+  void restore(const Record& record, const Model& model) {
+    recycler_.restore(record, model.atlas.size());
+  }
+
+ private:
+  struct StaleField {
+    Index field = kNoField;
+    int level = 0;
+    /// The share of its weight that has come since its last solve.
+    double staleness = kStaleShare;
+  };
+
+  void queue(StaleField entry);
+  void solve(Model& model, const Blend& blend, Index field, int level);
+  void grow(Model& model, const Lesson& lesson, int level);
+  std::optional<Index> free_place(const Model& model) const;
+  void settle(Model& model, Index field, int level, Index number);
+
+  Index max_fields_;
+  /// The half-lives that pass with a sample of weight 1.
+  double tick_;
+  Recycler recycler_;
+
+  FieldSolver solver_;
+  /// The stalest fields that the last sample met, stalest first.
+  std::array<StaleField, kSolvesPerSample> stalest_;
+  /// The slopes of the levels above the one in hand.
+  Table prior_;
+};
+
+}  // namespace localdr::online

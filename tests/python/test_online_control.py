@@ -1,0 +1,255 @@
+"""OnlineLWPLS when the world changes or a sensor fails, in a stream and in a control loop."""
+
+import copy
+import math
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from localdr import OnlineLWPLS, load
+from saved_models import COLUMNS, FOLDER
+
+
+def truth(X):
+    return np.sin(2 * X[:, 0]) * X[:, 1] + X[:, 2] / 2
+
+
+def stream(rows, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-1.5, 1.5, (rows, 3))
+    return X, rng.normal(truth(X), 0.05)
+
+
+X, y = stream(3000, 0)
+LATER_X, LATER_Y = stream(3000, 1)
+QUERIES = stream(500, 2)[0]
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
+def error(model, expected=truth):
+    return rms(model.predict(QUERIES) - expected(QUERIES))
+
+
+@pytest.fixture(scope="module")
+def learned():
+    return OnlineLWPLS().fit(X, y)
+
+
+@pytest.fixture
+def model(learned):
+    return copy.deepcopy(learned)
+
+
+def commands_while_learning(model, inputs, outputs):
+    commands = []
+    for x, target in zip(inputs, outputs, strict=True):
+        commands.append(model.feedforward(x))
+        model.update(x, target)
+    return np.array(commands)
+
+
+# The command
+
+
+def test_the_command_fades_in_from_zero_to_the_prediction():
+    model = OnlineLWPLS()
+    assert model.feedforward(X[0]) == 0
+    x, shares = [0.7, 1, 1], []
+    for rows in np.split(np.arange(2000), 20):
+        model.partial_fit(X[rows], y[rows])
+        shares.append(model.feedforward(x) / model.predict([x])[0])
+    assert shares[0] < 0.02
+    assert 0 <= np.diff(shares).min() <= np.diff(shares).max() < 0.1
+    assert shares[-1] == 1
+
+
+def test_the_command_stays_near_the_outputs_seen():
+    model = OnlineLWPLS().fit(X, np.c_[X[:, 0], -X[:, 0]])
+    assert model.predict([[100, 0, 0]])[0, 0] > 2
+    np.testing.assert_allclose(model.feedforward([100, 0, 0]), [1.8, -1.8], atol=0.01)
+
+
+# Glitches
+
+
+@pytest.mark.parametrize("start", [300, 2500])
+@pytest.mark.parametrize("length", [1, 40, 2500])
+@pytest.mark.parametrize("kind", ["code", "garbage"])
+def test_a_failed_sensor_is_never_commanded_and_leaves_no_trace(start, length, kind, learned):
+    readings = np.random.default_rng(0).normal(0, 1e6, length)
+    if kind == "code":
+        readings[:] = -9999
+    model = OnlineLWPLS().fit(X[:start], y[:start])
+    commands = commands_while_learning(
+        model, np.r_[LATER_X[:length], X[start:]], np.r_[readings, y[start:]]
+    )
+    assert np.abs(commands).max() < 1.3 * np.abs(y).max()
+    assert error(model) < 1.3 * error(learned)
+
+
+def test_a_short_glitch_is_counted_and_never_predicted(model):
+    assert (model.n_skipped_, model.n_changes_) == (0, 0)
+    for i, x in enumerate(LATER_X[:200]):
+        assert abs(model.update(x, -9999 if i < 40 else LATER_Y[i])) < 3
+    assert 40 <= model.n_skipped_ <= 50
+    assert model.n_changes_ == 0
+
+
+def test_a_code_is_not_believed_however_often_it_comes(model, learned):
+    failed = np.random.default_rng(0).random(len(LATER_Y)) < 0.05
+    model.partial_fit(LATER_X, np.where(failed, -9999, LATER_Y))
+    assert model.n_skipped_ == failed.sum()
+    assert error(model) < error(learned)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_event_is_learned_where_it_happens(seed):
+    rng = np.random.default_rng(seed)
+    inputs = rng.normal(size=(5000, 2))
+    event = inputs[:, 0] > np.quantile(inputs[:, 0], 0.995)
+    model = OnlineLWPLS().fit(inputs, rng.normal(5 * event, 0.01))
+    mean, std = model.predict(inputs, return_std=True)
+    assert np.median(np.abs(mean - 5)[event] / std[event]) < 3
+    assert np.median(std[~event]) < 0.02
+
+
+@pytest.mark.parametrize("force", [5, 500])
+def test_a_contact_that_keeps_coming_is_learned(force):
+    t = np.arange(20_000) / 100
+    inputs = np.c_[np.sin(t), np.cos(t), np.sin(2**0.5 * t), np.cos(2**0.5 * t)]
+    contact = inputs[:, 0] > 0.99
+    forces = np.random.default_rng(0).normal(inputs[:, 2] / 10 + force * contact, 0.02)
+    predicted = OnlineLWPLS().fit(inputs[:16_000], forces[:16_000]).predict(inputs[16_000:])
+    assert np.median(predicted[contact[16_000:]]) > 0.7 * force
+
+
+# Changes
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(-1, 0), (1, 2), (1, 1000)])
+def test_a_change_is_learned_and_undone(factor, offset, model, learned):
+    def changed(X):
+        return factor * truth(X) + offset
+
+    model.partial_fit(LATER_X, factor * LATER_Y + offset)
+    assert model.n_changes_ == 1
+    assert error(model, changed) < 4 * error(learned)
+    assert model.feedforward(QUERIES[0]) == model.predict(QUERIES[:1])[0]
+    steps = 1e-7 * np.eye(3)
+    differences = (model.predict(QUERIES[0] + steps) - model.predict(QUERIES[0] - steps)) / 2e-7
+    np.testing.assert_allclose(model.jacobian(QUERIES[0])[0], differences, atol=1e-4)
+
+    model.partial_fit(X[:200], y[:200])
+    assert model.n_changes_ == 2
+    assert error(model) < 2 * error(learned)
+
+
+def test_a_version_1_file_goes_on_learning():
+    model = load(FOLDER / "v1" / "online.ldr")
+    inputs = pd.DataFrame(np.random.default_rng(1).standard_normal((3000, 3)), columns=COLUMNS)
+    targets = np.sin(2 * inputs.to_numpy()[:, :2])
+    model.partial_fit(inputs, targets)
+    assert rms(model.predict(inputs) - targets) < 0.6
+    model.partial_fit(inputs, targets + 5)
+    assert model.n_changes_ == 1
+    assert rms(model.predict(inputs) - targets - 5) < 0.7
+
+
+# A control loop
+
+RATE = 500
+CYCLE = 4 * RATE
+
+
+class Arm:
+    """Two links in a vertical plane, with a load in the hand, on a motion that repeats."""
+
+    def __init__(self):
+        rates = np.array([[1, 3], [2, 1]]) * 2 * np.pi * RATE / CYCLE
+        phases = rates * np.arange(CYCLE)[:, None, None] / RATE + [[0, 1], [2, 4]]
+        sine, cosine = 0.3 * np.sin(phases), 0.3 * np.cos(phases)
+        self.plan = np.hstack([sine, rates * cosine, -(rates**2) * sine]).sum(axis=2)
+        self.angle, self.velocity = self.plan[0, :2], self.plan[0, 2:4]
+        self.tick = 0
+        self.rng = np.random.default_rng(0)
+        self.model = OnlineLWPLS()
+
+    def accelerate(self, torque, load):
+        (q1, q2), (v1, v2) = self.angle.tolist(), self.velocity.tolist()
+        hand, sine, cosine = 1 + load / 2, math.sin(q2), math.cos(q2)
+        m22 = 0.1 + 0.2 * hand
+        m12 = 0.2 * hand * (1 + cosine)
+        m11 = 1 + 0.4 * hand * (1 + cosine)
+        forearm = 4 * hand * math.cos(q1 + q2)
+        f1 = torque[0] + 0.2 * hand * sine * v2 * (2 * v1 + v2) - v1 / 2
+        f1 -= (10 + 4 * hand) * math.cos(q1) + forearm
+        f2 = torque[1] - 0.2 * hand * sine * v1**2 - v2 / 2 - forearm
+        return np.array([m22 * f1 - m12 * f2, m11 * f2 - m12 * f1]) / (m11 * m22 - m12**2)
+
+    def run(self, ticks, load=0, learning=True, reading=None):
+        """The errors of the angles, in mrad. `load` may have one value a tick."""
+        errors = np.empty((ticks, 2))
+        noise = self.rng.normal(0, [1e-4, 1e-4, 2e-3, 2e-3, 0.05, 0.05, 0.05, 0.05], (ticks, 8))
+        for i, kilograms in enumerate(np.broadcast_to(load, ticks).tolist()):
+            wanted = self.plan[self.tick % CYCLE]
+            errors[i] = wanted[:2] - self.angle
+            feedback = 100 * errors[i] + 12 * (wanted[2:4] - self.velocity)
+            torque = self.model.feedforward(wanted) + feedback
+            acceleration = self.accelerate(torque.tolist(), kilograms)
+            if learning:
+                sensed = np.concatenate([self.angle, self.velocity, acceleration, torque])
+                sensed += noise[i]
+                self.model.update(sensed[:6], sensed[6:] if reading is None else reading)
+            self.velocity = self.velocity + acceleration / RATE
+            self.angle = self.angle + self.velocity / RATE
+            self.tick += 1
+        return 1e3 * errors
+
+
+@pytest.fixture(scope="module")
+def practised():
+    arm = Arm()
+    arm.run(3 * CYCLE + 300)
+    return arm
+
+
+@pytest.fixture
+def arm(practised):
+    return copy.deepcopy(practised)
+
+
+def test_switching_on_a_moving_arm_does_not_jolt_it():
+    alone = Arm()
+    alone.run(RATE, learning=False)
+    helped = copy.deepcopy(alone)
+    assert np.abs(helped.run(CYCLE)).max() < 1.25 * np.abs(alone.run(CYCLE, learning=False)).max()
+
+
+@pytest.mark.parametrize("seconds", [0, 0.3, 2])
+def test_an_arm_picks_up_a_load_and_puts_it_down(seconds, arm):
+    """Feedback alone would let the load pull the arm about 100 mrad off its path."""
+    assert arm.model.n_changes_ == 0
+    taking = np.minimum(1, (np.arange(CYCLE) + 1) / (seconds * RATE + 1))
+    arm.run(CYCLE, 2 * taking)
+    assert rms(arm.run(CYCLE, 2)) < 6
+    assert arm.model.n_changes_ >= 1
+    arm.run(CYCLE, 2 * (1 - taking))
+    assert rms(arm.run(CYCLE)) < 6
+
+
+def test_a_failed_torque_sensor_does_not_move_the_arm(arm):
+    errors = np.r_[arm.run(400, reading=[-9999, -9999]), arm.run(CYCLE)]
+    assert np.abs(errors).max() < 10
+
+
+def test_saving_amid_a_change_changes_no_bit(arm):
+    resumed = copy.deepcopy(arm)
+    for _ in range(12):
+        resumed.model = pickle.loads(pickle.dumps(resumed.model))
+        assert (resumed.run(5, 2) == arm.run(5, 2)).all()
+    assert pickle.dumps(resumed.model._model) == pickle.dumps(arm.model._model)
