@@ -27,6 +27,7 @@ using Operator = std::function<void(const double* in, double* out)>;
 
 // Lanczos' method with full reorthogonalisation, which Eigen does not have. It needs only products
 // with A, so a few axes of wide data cost neither a large matrix nor its whole decomposition.
+// From 500 columns on that is over ten times as fast; see bench/solvers_cpp.
 class Lanczos {
  public:
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the result must repeat

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Index kFolds = 5;
 // Large data is tested on a sample, with only as many folds as it takes to hold out enough rows.
-constexpr Index kMostValidatedRows = kSampleRows;
+constexpr Index kMostValidatedRows = 1250;
 constexpr Index kEnoughHeldOutRows = 200;
 
 // One block, without the rows of a fold.

@@ -15,7 +15,7 @@
 namespace localdr::curves {
 namespace {
 
-// Tours run through ever more centers, from a single bend up to a dozen turns. A curve
+// Tours run through ever more centers, from a single bend up to about eight turns. A curve
 // cannot follow more than a few centers for each of its df.
 constexpr Index kFewestCenters = 5;
 constexpr double kMostCenters = 200;

@@ -33,7 +33,8 @@ constexpr double kClearCurve = 0.25;
 constexpr Index kFewRows = 100;
 constexpr double kGentleDf = 4;
 constexpr double kClearlyBetter = 0.95;
-constexpr Stopping kJointStopping{kDraftRounds, 1e-2};
+// The curve through both blocks is only a start, so it need not come to rest.
+constexpr Stopping kJointStopping{4, 1e-2};
 
 // With many rows, wiggles far finer than the scatter are significant. Curves that follow them
 // zigzag and never rest. So until a fit has come to rest, a df costs what it does at 1,000 rows.

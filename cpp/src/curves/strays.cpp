@@ -28,12 +28,13 @@ constexpr double kGroupShare = 0.02;
 constexpr double kUsualSpacings = 4;
 constexpr double kShareOfRadius = 0.25;
 // If the last rows of a tail span a factor f in their distance from the center, the next may lie
-// f to this power further out. With ten rows, a Pareto tail breaks off so once in 90 samples.
-constexpr double kTailPower = 3;
+// f to this power further out. With ten rows, a Pareto tail breaks off so once in 50 samples.
+constexpr double kTailPower = 2.5;
 constexpr Index kTailRows = 10;
-// Seen from the center, that row must lie the same way as the tail: within the angle of this
-// cosine.
+// That step may go any way, since a tail can bend. One that keeps to the tail's direction from the
+// center, within the angle of this cosine, may be this many times as long.
 constexpr double kSameWay = 0.8;
+constexpr double kOnwardGain = 2;
 // Linking balls is quadratic in their number. Data that needs more gets larger ones.
 constexpr Index kMostBalls = 1000;
 
@@ -180,9 +181,8 @@ void mark_isolated(const Table& points, const Vector& weights, double gap,
     const Index a = joined[next];
     for (Index b = 0; b < balls; ++b) {
       if (is_joined[b]) continue;
-      const bool is_tail =
-          apart(a, b) <= steps[a] && cosine(points, cover.centers[a], cover.centers[b]) > kSameWay;
-      if (!is_tail && apart(a, b) > reaches[b]) continue;
+      const bool is_onward = cosine(points, cover.centers[a], cover.centers[b]) > kSameWay;
+      if (apart(a, b) > std::max(reaches[b], steps[a] * (is_onward ? kOnwardGain : 1))) continue;
       is_joined[b] = true;
       joined.push_back(b);
     }
