@@ -62,7 +62,8 @@ def shapes(_):
 def mean_and_worst(samples, start=None):
     """A cell each for localdr and princurve. A sample's t may cover only its first rows."""
     ours = [PrincipalCurve(start=start).fit_transform(X) for X, _ in samples]
-    theirs = [fit.index for X, _ in samples if (fit := princurve(X))]
+    # princurve smooths one column at a time, which takes too long on wide data.
+    theirs = [fit.index for X, _ in samples if X.shape[1] <= 100 and (fit := princurve(X))]
     for indices in ours, theirs:
         found = [
             cases.order_agreement(index[: len(t)], t)
