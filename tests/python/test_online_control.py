@@ -69,9 +69,18 @@ def test_the_command_fades_in_from_zero_to_the_prediction():
 
 
 def test_the_command_stays_near_the_outputs_seen():
-    model = OnlineLWPLS().fit(X, np.c_[X[:, 0], -X[:, 0]])
+    inputs = np.r_[X, LATER_X]
+    model = OnlineLWPLS().fit(inputs, np.c_[inputs[:, 0], -inputs[:, 0]])
     assert model.predict([[100, 0, 0]])[0, 0] > 2
     np.testing.assert_allclose(model.feedforward([100, 0, 0]), [1.8, -1.8], atol=0.01)
+
+
+def test_a_young_model_that_has_no_idea_follows_its_last_outputs():
+    model = OnlineLWPLS().fit(X[:2000], y[:2000])
+    for x in ([0.8, 1.4, 1], [0.8, -1.4, -1]):
+        inputs = np.tile(x, (20, 1))
+        model.partial_fit(inputs, truth(inputs))
+        assert 0.4 < model.feedforward([100, 0, 0]) / truth(inputs)[0] < 0.8
 
 
 # Glitches

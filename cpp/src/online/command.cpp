@@ -16,19 +16,33 @@ void keep_in_range(const Context& context, Scratch& values) {
   values.row() = values.row().max(lowest - margin).min(highest + margin);
 }
 
+// From 0 to 1: how near the query lies to the last input that the context learned.
+double nearness(const Model& model, const Query& query) {
+  Scratch away(model.inputs());
+  away.row() = query.x().row() - model.context().latest_x.row();
+  const double squared_distance = std::max(0.0, model.atlas.squared_length(away));
+  return squared_distance < kLeanSquaredReach ? 1 - squared_distance / kLeanSquaredReach : 0;
+}
+
 // A young context has seen one thin path, so its slopes across that path are guesses. An arm that
 // strays from its plan can then stay astray, as samples of where it is do not correct the command
-// for where it should be. Near the last sample, the latest difference from the parent does.
-void lean_on_latest(const Model& model, Query& query, Scratch& values) {
+// for where it should be. The latest targets do, since they include the feedback.
+void lean_on_latest(const Model& model, Query& query, Estimate& estimate) {
   const Context& context = model.context();
-  if (context.urgency() == 0) return;
-  Scratch away(model.inputs());
-  away.row() = query.x().row() - model.latest_x.row();
-  const double squared_distance = std::max(0.0, model.atlas.squared_length(away));
-  if (!(squared_distance < kLeanSquaredReach)) return;
-  const double share = kLean * context.urgency() * (1 - squared_distance / kLeanSquaredReach);
-  const auto latest = query.standalone(context.parent).mean.row() + model.latest_target.row();
-  values.row() += share * (latest - values.row());
+  const ConstRow latest = context.latest_target.row();
+  Scratch inherited(model.outputs());
+  inherited.row() = 0;
+  if (context.parent != kNoContext) inherited.row() = query.standalone(context.parent).mean.row();
+  const auto own = estimate.mean.row() - inherited.row();
+
+  // Where a young context is less sure than a constant would be, its guess can tip an arm over.
+  const double youth = std::clamp(2 - context.weight / kYouthSamples, 0.0, 1.0);
+  const auto known =
+      context.spread() / estimate.variance.row().max(kSmallestScale * kSmallestScale);
+  estimate.mean.row() += youth * (1 - known.min(1.0)) * (kBlindLean * latest - own);
+
+  if (!context.seamless) return;
+  estimate.mean.row() += kLean * context.urgency() * nearness(model, query) * (latest - own);
 }
 
 // Whether what a context has learned of an output may be commanded. A stuck sensor repeats itself
@@ -60,7 +74,7 @@ void command(const Model& model, Query& query, SampleOut& out) {
     }
   }
   query.estimate(model.current, estimate);
-  lean_on_latest(model, query, estimate.mean);
+  lean_on_latest(model, query, estimate);
   keep_in_range(current, estimate.mean);
   for (Index i = 0; i < out.size(); ++i) {
     const double share = smooth_step(current.earned(0, i));

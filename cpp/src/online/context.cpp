@@ -6,13 +6,15 @@
 
 namespace localdr::online {
 
-Context::Context(Index outputs)
+Context::Context(Index inputs, Index outputs)
     : mean(1, outputs),
       variance(1, outputs),
       squared_error(1, outputs),
       lowest(1, outputs),
       highest(1, outputs),
       earned(1, outputs),
+      latest_x(1, inputs),
+      latest_target(1, outputs),
       parent_variance_(1, outputs),
       spread_(1, outputs),
       scale_(1, outputs),
@@ -62,6 +64,7 @@ Record Context::record() const {
   record.set("familiarity", familiarity).set("weight", weight);
   record.set("mean", mean).set("variance", variance).set("squared_error", squared_error);
   record.set("lowest", lowest).set("highest", highest).set("earned", earned);
+  record.set("latest_x", latest_x).set("latest_target", latest_target);
   record.set("parent_variance", parent_variance_);
   return record;
 }
@@ -75,6 +78,8 @@ void Context::restore(const Record& record, Index fields) {
   clock = non_negative(record, "clock");
   weight = non_negative(record, "weight");
   restore_table(record, "mean", mean);
+  restore_table(record, "latest_x", latest_x);
+  restore_table(record, "latest_target", latest_target);
   restore_table(record, "lowest", lowest);
   restore_table(record, "highest", highest);
   restore_non_negative(record, "variance", variance);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "io/record.hpp"
 #include "online/scratch.hpp"
 
@@ -21,12 +23,14 @@ struct Estimate {
 /// parent has no parent of its own. Only the current context learns, so the others stay as they
 /// were.
 struct Context {
-  explicit Context(Index outputs);
+  Context(Index inputs, Index outputs);
 
   bool in_use() const { return root != kNoField; }
   bool has_earned_all() const { return earned.row().minCoeff() == 1; }
   /// From 0 to 1: how far a controller depends on a context that it has hardly taught yet.
-  double urgency() const { return seamless ? 1 - familiarity : 0; }
+  double urgency() const {
+    return seamless ? std::min(1.0, (1 - familiarity) / kUrgentNovelty) : 0;
+  }
 
   /// Starts from one sample, with the spread and the range of the parent's outputs if there is one.
   void restart(const ConstRow& y, double sample_weight, const Context* from);
@@ -46,6 +50,9 @@ struct Context {
   auto bound(const Estimate& estimate, double deviations) const {
     return (deviations * estimate.variance.row().sqrt()).min(kAlwaysWildScales * scale()) +
            negligible_error();
+  }
+  bool is_close(const Estimate& estimate, const ConstRow& y) const {
+    return ((y - estimate.mean.row()).abs() <= least_change()).all();
   }
   bool is_contradicted(const Estimate& estimate, const ConstRow& y) const {
     const auto size = (y - estimate.mean.row()).abs();
@@ -74,6 +81,9 @@ struct Context {
   Table highest;
   /// For each output, from 0 to 1: how far the feed-forward command has moved over to it.
   Table earned;
+  /// The last input that it learned, and the mean of the last few targets.
+  Table latest_x;
+  Table latest_target;
 
  private:
   void derive();

@@ -169,8 +169,6 @@ void Learner::begin_context(Query& query, int parent, bool seamless) {
     target_.row() -= query.standalone(parent).mean.row();
   }
   model_.open_context(parent, outputs(), weight_).seamless = seamless;
-  model_.latest_x.row() = query.x().row();
-  model_.latest_target = target_;
   teacher_.plant_root(model_, query.x().row(), target(), weight_, samples_seen_);
 }
 
@@ -217,12 +215,12 @@ void Learner::learn(const Query& query, const Blend& blend, bool apart, bool ada
 
   if (!apart) model_.scales.add(x, weights[0]);
   // A context on trial may consist of such samples, and needs a spread to notice their end.
-  if (!apart || trial_.is_on()) {
-    model_.contexts[model_.current].add(outputs(), std::as_const(estimate_).mean.row(), weights[0]);
-  }
-  model_.latest_x.row() = x;
-  model_.latest_target.row() += vote() / kLeanMemory * (target() - model_.latest_target.row());
-  flush(model_.latest_target);
+  Context& context = model_.contexts[model_.current];
+  if (!apart || trial_.is_on())
+    context.add(outputs(), std::as_const(estimate_).mean.row(), weights[0]);
+  context.latest_x.row() = x;
+  context.latest_target.row() += vote() / kLeanMemory * (target() - context.latest_target.row());
+  flush(context.latest_target);
   earn(model_, vote());
 
   teacher_.teach(model_, lesson);

@@ -94,7 +94,6 @@ Record Model::record() const {
   record.set("origin", origin).set("scales", scales.record()).set("atlas", atlas.record());
   record.set("fields", std::move(field_records)).set("contexts", std::move(context_records));
   record.set("current", current).set("trusted", trusted).set("confirmed", confirmed);
-  record.set("latest_x", latest_x).set("latest_target", latest_target);
   return record;
 }
 
@@ -114,8 +113,6 @@ void Model::restore(const Record& record, Index max_fields) {
   current = static_cast<int>(record.integer("current", 0, kContexts - 1));
   trusted = static_cast<int>(record.integer("trusted", 0, kContexts - 1));
   confirmed = record.flag("confirmed");
-  restore_table(record, "latest_x", latest_x);
-  restore_table(record, "latest_target", latest_target);
   require_consistent_contexts(*this);
 }
 

@@ -16,9 +16,7 @@ struct Model {
       : origin(1, inputs),
         scales(inputs, input_scale),
         atlas(inputs),
-        contexts(kContexts, Context(outputs)),
-        latest_x(1, inputs),
-        latest_target(1, outputs) {}
+        contexts(kContexts, Context(inputs, outputs)) {}
 
   Index inputs() const { return origin.cols(); }
   Index outputs() const { return contexts.front().mean.cols(); }
@@ -65,9 +63,6 @@ struct Model {
   /// command until it has earned its place. At first they are the same.
   int trusted = 0;
   bool confirmed = true;
-  /// The last input learned, and the mean of the last few targets.
-  Table latest_x;
-  Table latest_target;
 
  private:
   int expendable_context(int parent) const;

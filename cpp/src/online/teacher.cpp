@@ -134,6 +134,8 @@ void Teacher::plant_root(Model& model, const ConstRow& x, const ConstRow& target
   if (!place) place = recycler_.take_any(model);
   Context& context = model.contexts[model.current];
   context.root = place.value_or(0);
+  context.latest_x.row() = x;
+  context.latest_target.row() = target;
   prior_.set_zero(model.outputs(), model.inputs());
   model.fields[context.root].restart(x, target, weight, prior_, context.spread(), model.scales);
   settle(model, context.root, 0, number);

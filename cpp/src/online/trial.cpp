@@ -16,12 +16,12 @@ double mean_deviance(const Estimate& estimate, const ConstRow& y, const Context&
 }  // namespace
 
 void Trial::begin() {
-  age_ = contradictions_ = acquittals_ = 0;
+  age_ = contradictions_ = acquittals_ = open_ = 0;
   leads_.row() = 0;
 }
 
 // A load throws an arm off its path, where the trusted context is wrong but does not claim to know.
-// Such samples decide little, which gives the arm time to come back.
+// Such samples leave it open, which gives the arm time to come back.
 void Trial::weigh_trusted(const Model& model, const Watch& watch, Query& query,
                           const Estimate& believed, const ConstRow& y, double weight) {
   const Context& trusted = model.contexts[model.trusted];
@@ -35,10 +35,13 @@ void Trial::weigh_trusted(const Model& model, const Watch& watch, Query& query,
   }
   if (trusted.is_contradicted(claim, y)) {
     contradictions_ += weight;
-  } else {
+  } else if (!model.context().seamless || watch.belies_alarm(y, claim, trusted)) {
     // Only a seamless context is commanded meanwhile, so only that can afford to wait.
-    const bool unsure = model.context().seamless && !watch.belies_alarm(y, claim, trusted);
-    acquittals_ += weight * (unsure ? kUnsureShare : 1);
+    acquittals_ += weight;
+  } else {
+    open_ += weight;
+    // A real change may come during the trial of a false alarm.
+    if (!trusted.is_close(claim, y)) acquittals_ = std::max(0.0, acquittals_ - weight);
   }
 }
 
@@ -49,7 +52,7 @@ Trial::Finding Trial::hear(const Model& model, const Watch& watch, Query& query,
   if (!model.confirmed) {
     weigh_trusted(model, watch, query, believed, y, weight);
     if (contradictions_ >= kConfirmingSamples) return Finding::kConfirmed;
-    if (acquittals_ >= kAcquittingSamples) {
+    if (acquittals_ >= kAcquittingSamples || open_ >= kOpenSamples) {
       rival_ = model.trusted;
       return Finding::kReturn;
     }
@@ -76,7 +79,7 @@ Trial::Finding Trial::hear(const Model& model, const Watch& watch, Query& query,
 Record Trial::record() const {
   Record record;
   record.set("age", age_).set("contradictions", contradictions_).set("acquittals", acquittals_);
-  record.set("rival", rival_).set("leads", leads_);
+  record.set("open", open_).set("rival", rival_).set("leads", leads_);
   return record;
 }
 
@@ -84,6 +87,7 @@ void Trial::restore(const Record& record) {
   age_ = non_negative(record, "age");
   contradictions_ = non_negative(record, "contradictions");
   acquittals_ = non_negative(record, "acquittals");
+  open_ = non_negative(record, "open");
   rival_ = static_cast<int>(record.integer("rival", 0, kContexts - 1));
   restore_table(record, "leads", leads_);
 }

@@ -38,9 +38,10 @@ class Trial {
 
   /// The weight of the samples heard.
   double age_ = kTrialSamples;
-  /// Of those that contradicted the trusted context, and of those that did not.
+  /// Of those that contradicted the trusted context, of those that bore it out, and of the rest.
   double contradictions_ = 0;
   double acquittals_ = 0;
+  double open_ = 0;
   /// The older contexts are heard in turn, one a sample, which bounds the time.
   int rival_ = 0;
   /// For each of them, the samples that it predicted as well as the new one, less the others.

@@ -183,8 +183,8 @@ constexpr double kSurprisingPeaks = 3;
 constexpr double kOrdinaryPeaks = 2;
 /// On new ground errors vary more. A run begins with this many peaks there, and only once the peaks
 /// come from the second number of samples.
-constexpr double kRoamingPeaks = 5;
-constexpr double kRoamingWeight = 2000;
+constexpr double kRoamingPeaks = 7;
+constexpr double kRoamingWeight = 5000;
 /// An error of this many predicted standard deviations contradicts a context.
 constexpr double kContradictingDeviations = 4;
 /// It must also exceed this share of the output's own. A real arm differs by less from run to run.
@@ -225,12 +225,12 @@ constexpr int kContexts = 4;
 constexpr double kTrialSamples = 2000;
 /// The first samples of a trial, in which a new context errs too much to tell of another change.
 constexpr double kSettlingSamples = 200;
-/// A change is real once this many samples have contradicted the trusted context, and a false alarm
-/// once the second number have not. That is few, since they are lost. A sample that it gets wrong
-/// without claiming to know counts as the third number.
+/// A change is real once this many samples have contradicted the trusted context. It is a false
+/// alarm once the second number have shown nothing amiss, or the third have left it open. Those are
+/// few, since they are lost.
 constexpr double kConfirmingSamples = 50;
 constexpr double kAcquittingSamples = 100;
-constexpr double kUnsureShare = 0.1;
+constexpr double kOpenSamples = 1000;
 /// The samples in which an older context must do as well as the new one, to come back.
 constexpr double kReturningLead = 24;
 /// An older context has not adapted to the last samples, so it may be this much worse, in deviance
@@ -254,13 +254,21 @@ constexpr double kRangeMargin = 0.1;
 constexpr double kPlausibleSizes = 10;
 /// A context follows the inputs if it leaves less than this share of the variance unexplained.
 constexpr double kUnexplainedShare = 0.25;
+/// A seamless context is fully urgent while this share of its samples fall on new ground. That
+/// lasts well into a second cycle, which corrects what the first one learned off the path.
+constexpr double kUrgentNovelty = 0.05;
 /// An urgent context takes this share of its command from the mean of its last few targets, within
 /// a squared distance of the last input. All of it, or a longer mean, makes a loop oscillate.
 constexpr double kLean = 0.7;
 constexpr double kLeanMemory = 3;
 constexpr double kLeanSquaredReach = 1;
-/// Its fields get this much more ridge for each unit of weight, or they would explain the change by
-/// the tracking error that it causes.
+/// Where a young context has no idea, it commands this share of that mean. More overshoots.
+constexpr double kBlindLean = 0.6;
+/// A context is young for this many samples, and less and less so for as many again. An older one
+/// may have been put to work without learning, and its last targets may be long past.
+constexpr double kYouthSamples = 2500;
+/// The fields of an urgent context get this much more ridge for each unit of weight, or they would
+/// explain the change by the tracking error that it causes.
 constexpr double kUrgentRidge = 0.03;
 
 }  // namespace localdr::online

@@ -144,8 +144,7 @@ bool Watch::finds_ordinary(const ConstRow& y, const Estimate& estimate,
 
 bool Watch::belies_alarm(const ConstRow& y, const Estimate& estimate,
                          const Context& context) const {
-  if (was_sudden_) return finds_ordinary(y, estimate, context);
-  return ((y - estimate.mean.row()).abs() <= context.least_change()).all();
+  return was_sudden_ ? finds_ordinary(y, estimate, context) : context.is_close(estimate, y);
 }
 
 void Watch::clear() {

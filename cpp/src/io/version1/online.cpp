@@ -83,8 +83,6 @@ class OnlineReader {
     record.set("fields", std::move(fields)).set("contexts", std::move(contexts));
     record.set("atlas", atlas(count));
     record.set("current", 0).set("trusted", 0).set("confirmed", true);
-    record.set("latest_x", Matrix::Zero(1, inputs_))
-        .set("latest_target", Matrix::Zero(1, outputs_));
     return record;
   }
 
@@ -115,6 +113,7 @@ class OnlineReader {
         .set("variance", variance)
         .set("lowest", lowest)
         .set("highest", highest);
+    record.set("latest_x", Matrix::Zero(1, inputs_)).set("latest_target", mean);
     record.set("squared_error", zeros).set("parent_variance", zeros);
     record.set("earned", Matrix::Constant(1, outputs_, std::min(1.0, weight / kFadeInSamples)));
     return record;
