@@ -1,6 +1,7 @@
 """What the benchmarks share: data folders, timing and tables."""
 
 import time
+from collections import namedtuple
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,29 @@ import localdr
 PARTS = ("X_train", "y_train", "X_test", "y_test")
 
 
-def load_folder(folder, names=None):
-    """The .npz files under `folder` that hold X_train, y_train, X_test and y_test, by name."""
+class Task(namedtuple("Task", PARTS)):
+    groups = None
+
+
+def load_folder(folder, patterns=None, classes=False):
+    """The .npz files under `folder` that hold X_train, y_train, X_test and y_test, by name.
+
+    A pattern is a name such as "wheat", or a path such as "raw/*". Classes have text as y.
+    """
     tasks = {}
     for path in sorted(Path(folder).rglob("*.npz")):
+        if not any(path.with_suffix("").match(pattern) for pattern in patterns or ["*"]):
+            continue
         with np.load(path) as file:
-            if set(PARTS) <= set(file) and path.stem in (names or [path.stem]):
-                tasks[path.stem] = tuple(file[part].astype(float) for part in PARTS)
+            if set(PARTS) <= set(file) and (file["y_train"].dtype.kind == "U") == classes:
+                task = Task(
+                    *(
+                        file[part] if classes and "y" in part else file[part].astype(float)
+                        for part in PARTS
+                    )
+                )
+                task.groups = file.get("groups_train")
+                tasks[f"{path.parent.name}/{path.stem}" if path.stem in tasks else path.stem] = task
     if not tasks:
         raise SystemExit(f"no .npz file with {', '.join(PARTS)} under {folder}")
     return tasks
@@ -24,7 +41,7 @@ def load_folder(folder, names=None):
 
 def tecator(target="fat"):
     meat = localdr.datasets.load_tecator(target)
-    return tuple(meat[part] for part in PARTS)
+    return Task(*(meat[part] for part in PARTS))
 
 
 def generated(rows, columns, queries=400, seed=0):
@@ -35,7 +52,7 @@ def generated(rows, columns, queries=400, seed=0):
     X = (sources * 0.8 ** np.arange(count)) @ rng.standard_normal((count, columns))
     X += 0.01 * rng.standard_normal(X.shape)
     y = np.sin(sources[:, 0]) + sources[:, 1:8].sum(axis=1) / 2 + 0.1 * rng.standard_normal(len(X))
-    return X[:rows], y[:rows], X[rows:], y[rows:]
+    return Task(X[:rows], y[:rows], X[rows:], y[rows:])
 
 
 def seconds(call, budget=0.7, least_runs=3):

@@ -10,13 +10,13 @@ import argparse
 import warnings
 from functools import partial
 
+import faiss
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import baselines
 import localdr
-from common import generated, load_folder, print_table, seconds, tecator
+from common import generated, geometric_mean, load_folder, print_table, seconds, tecator
 
 BATCH, COMPONENTS, NEIGHBORS = 400, 10, 100
 # nirs4all-methods fits a model at every training row in `fit`, which takes minutes beyond this.
@@ -29,9 +29,9 @@ def bare(estimator, X, y, n_neighbors, k=COMPONENTS):
     return estimator(k, **options).fit(X, y).set_params(n_jobs=1)
 
 
-def microseconds(predict, queries, threads=1):
+def microseconds(predict, queries, threads=1, budget=0.7):
     with threadpool_limits(threads):
-        return seconds(partial(predict, queries)) / len(queries) * 1e6
+        return seconds(partial(predict, queries), budget) / len(queries) * 1e6
 
 
 def dgemm_microseconds(X, n_neighbors):
@@ -100,20 +100,58 @@ def methods_table(tasks):
     )
 
 
-def large_table():
-    def row(rows, columns):
-        rng = np.random.default_rng(0)
-        X, queries = rng.standard_normal((rows, columns)), rng.standard_normal((BATCH, columns))
-        model = localdr.LWPLS(5, n_jobs=1)
-        fit = seconds(lambda: model.fit(X, np.sin(X[:, 0]) + X[:, 1]), budget=0, least_runs=1)
-        ours = microseconds(model.predict, queries)
-        search = microseconds(NearestNeighbors(n_neighbors=NEIGHBORS).fit(X).kneighbors, queries)
-        return [f"{rows:,}×{columns}", ours, search, ours / search, fit]
+def raw_table(tasks, components=20):
+    def row(name, task):
+        X, y, queries = task.X_train, task.y_train, task.X_test[:100]
+        ours = microseconds(
+            bare(localdr.LWPLS, X, y, NEIGHBORS, components).predict, queries, budget=0.1
+        )
+        theirs = microseconds(baselines.ikpls(X, y, components, NEIGHBORS), queries, budget=0.1)
+        return [f"{name} {len(X)}×{X.shape[1]}", ours, theirs, theirs / ours]
 
+    rows = [row(name, task) for name, task in tasks.items() if len(task.y_train) > 1.2 * NEIGHBORS]
     print_table(
-        "Large libraries of independent normal columns, LWPLS(5), one core: µs per query",
-        ["Data", "Whole prediction", "scikit-learn's search alone", "Ratio", "fit (s)"],
-        (row(*shape) for shape in [(100_000, 200), (200_000, 5)]),
+        f"PLS with {components} components on {NEIGHBORS} rows, one core: µs per query",
+        ["Data", "localdr", "ikpls", "Lead"],
+        [*rows, ["Geometric mean", *map(geometric_mean, np.array([r[1:] for r in rows]).T)]],
+    )
+
+
+def mixtures(spectra, count, rng):
+    """Blends of three real spectra each, with a little noise."""
+    shares = rng.dirichlet([0.5] * 3, count)
+    X = sum(share[:, None] * spectra[rng.integers(0, len(spectra), count)] for share in shares.T)
+    return X + 0.003 * spectra.std(axis=0).mean() * rng.standard_normal(X.shape)
+
+
+def large_table(tasks, batch=1000):
+    def row(kind, rows):
+        queries, X = rows[:batch], rows[batch:]
+        model = localdr.LWPLS(COMPONENTS, scale=False, n_jobs=1)
+        fit = seconds(lambda: model.fit(X, np.sin(X[:, 0]) + X[:, -1]), budget=0, least_runs=1)
+        index = faiss.IndexFlatL2(X.shape[1])
+        index.add(X.astype(np.float32))
+        times = [
+            microseconds(call, part)
+            for part in (queries, queries[:1])
+            for call in (
+                model.predict,
+                lambda part: index.search(part.astype(np.float32), NEIGHBORS),
+            )
+        ]
+        return [f"{kind}, {len(X):,}×{X.shape[1]}", *times, fit]
+
+    rng = np.random.default_rng(0)
+    name, task = max(tasks.items(), key=lambda item: len(item[1].y_train))
+    libraries = {
+        f"Mixtures of {name}": lambda: mixtures(task.X_train, 200_000 + batch, rng),
+        "Independent columns": lambda: rng.standard_normal((100_000 + batch, 200)),
+        "Few columns": lambda: rng.standard_normal((200_000 + batch, 5)),
+    }
+    print_table(
+        "Large libraries, one core: µs per whole prediction, and for faiss's exact search alone",
+        ["Data", "localdr", "faiss", "localdr, one query", "faiss, one query", "fit (s)"],
+        (row(kind, make()) for kind, make in libraries.items()),
     )
 
 
@@ -122,11 +160,12 @@ def main():
         "neighbors": lambda tasks: pls_table(tasks, NEIGHBORS),
         "all-rows": lambda tasks: pls_table(tasks, None),
         "methods": methods_table,
-        "large": lambda tasks: large_table(),
+        "raw": raw_table,
+        "large": large_table,
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?")
-    parser.add_argument("--sets", nargs="+", help="the files to use, without .npz")
+    parser.add_argument("--sets", nargs="+", help="the files to use, as patterns such as 'raw/*'")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
     if arguments.folder:

@@ -1,40 +1,107 @@
-"""Global PLS and kNN-LWPLS on ikpls, each tuned by cross-validation as a careful user would."""
+"""Global PLS, kNN-LWPLS and Cubist, each tuned by cross-validation as a careful user would.
+
+Each `best_` function takes a task and the treatments to try, and returns its predicting function.
+"""
 
 import itertools
 import warnings
+from functools import reduce
 
 import numpy as np
 from ikpls.numpy import PLS
-from sklearn.neighbors import NearestNeighbors
+from scipy.signal import savgol_filter
+from scipy.stats import zscore
+from sklearn.metrics import pairwise_distances
 
-COMPONENTS = 20
-# As many rows as AutoLWPLS tests, so that their times compare.
-MOST_TESTED = 600
+FOLDS = 10
+GLOBAL_COMPONENTS, LOCAL_COMPONENTS = 30, 20
+# The local search tries these metrics, as counts of global PLS scores, and neighbour counts.
+SCORES, NEIGHBORS = (0, 15), (40, 100, 240)
+MOST_TESTED = 300
+# The slower peers take every so many columns of a wider spectrum, once it has been treated.
+MOST_COLUMNS = 600
 
 
-def pls_path(X, y, queries, weights=None):
-    """Predictions for 1 to 20 components, (components, queries)."""
-    count = min(COMPONENTS, X.shape[1], len(X) - 1)
+def snv(X):
+    return zscore(X, axis=1)
+
+
+def first(X):
+    return savgol_filter(X, int(np.clip(X.shape[1] // 50, 7, 15)) | 1, 2, deriv=1)
+
+
+def second(X):
+    return savgol_filter(X, int(np.clip(X.shape[1] // 20, 13, 41)) | 1, 3, deriv=2)
+
+
+TREATMENTS = [
+    (),
+    (snv,),
+    (first,),
+    (second,),
+    (snv, first),
+    (snv, second),
+    (first, snv),
+    (second, snv),
+]
+
+
+def treated(X, steps, most_columns=None):
+    X = reduce(lambda rows, step: step(rows), steps, X)
+    return X[:, :: -(-X.shape[1] // most_columns)] if most_columns else X
+
+
+def folds(task):
+    """Stretches of the groups, in the order in which they first appear."""
+    groups = np.arange(len(task.y_train)) if task.groups is None else task.groups
+    in_order = groups[np.sort(np.unique(groups, return_index=True)[1])]
+    for part in np.array_split(in_order, min(FOLDS, len(in_order))):
+        yield np.flatnonzero(~np.isin(groups, part)), np.flatnonzero(np.isin(groups, part))
+
+
+def fit_pls(X, y, components, weights=None):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # ikpls warns when it runs out of rank
-        path = PLS(scale_X=False, scale_Y=False).fit(X, y, count, weights).predict(queries)
-    return path[np.minimum(np.arange(COMPONENTS), count - 1), :, 0]
+        count = min(components, X.shape[1], len(X) - 1)
+        return PLS(scale_X=False, scale_Y=False).fit(X, y, count, weights)
 
 
-class GlobalPLS:
-    def __init__(self, folds):
-        self.folds = folds
+def pls_path(model, queries, components):
+    """Predictions for each count, (components, queries)."""
+    path = model.predict(queries)[:, :, 0]
+    return path[np.minimum(np.arange(components), len(path) - 1)]
 
-    def fit(self, X, y):
-        errors = sum(
-            ((pls_path(X[train], y[train], X[test]) - y[test]) ** 2).sum(axis=1)
-            for train, test in self.folds.split(X)
-        )
-        self.X, self.y, self.best = X, y, errors.argmin()
-        return self
 
-    def predict(self, queries):
-        return pls_path(self.X, self.y, queries)[self.best]
+def global_choice(task, treatments):
+    def errors(X, y):
+        for train, test in folds(task):
+            path = pls_path(
+                fit_pls(X[train], y[train], GLOBAL_COMPONENTS), X[test], GLOBAL_COMPONENTS
+            )
+            yield ((path - y[test]) ** 2).sum(axis=1)
+
+    table = np.array(
+        [sum(errors(treated(task.X_train, steps), task.y_train)) for steps in treatments]
+    )
+    treatment, count = np.unravel_index(np.nanargmin(table), table.shape)
+    return treatments[treatment], count + 1
+
+
+def best_global_pls(task, treatments):
+    steps, count = global_choice(task, treatments)
+    model = fit_pls(treated(task.X_train, steps), task.y_train, count)
+    return lambda queries: model.predict(treated(queries, steps))[-1, :, 0]
+
+
+def best_cubist(task, treatments):
+    """20 committees and 5 neighbours, on the treatment that suits global PLS."""
+    from cubist import Cubist
+
+    steps = global_choice(task, treatments)[0]
+    X = treated(task.X_train, steps, MOST_COLUMNS)
+    unit = X.std()  # Cubist rounds its numbers
+    model = Cubist(n_committees=20, neighbors=5, random_state=0).fit(X / unit, task.y_train)
+    return lambda queries: model.predict(treated(queries, steps, MOST_COLUMNS) / unit)
 
 
 class KnnLWPLS:
@@ -43,45 +110,42 @@ class KnnLWPLS:
     def __init__(self, X, y, scores):
         self.X, self.y, self.map = X, y, None
         if scores:
-            count = min(scores, X.shape[1])
-            rotations = PLS(scale_X=False, scale_Y=False).fit(X, y, count).R
+            rotations = fit_pls(X, y, scores).R
             self.map = rotations / np.maximum((X @ rotations).std(axis=0), 1e-300)
-        self.index = NearestNeighbors().fit(self.embed(X))
+        self.points = self.embed(X)
 
     def embed(self, X):
         return X if self.map is None else X @ self.map
 
-    def predict(self, queries, n_neighbors, bandwidth):
+    def predict(self, queries, n_neighbors):
         """As `pls_path`."""
-        d, rows = self.index.kneighbors(self.embed(queries), min(n_neighbors, len(self.X)))
+        distances = pairwise_distances(self.embed(queries), self.points)
+        rows = np.argsort(distances, axis=1)[:, :n_neighbors]
+        d = np.take_along_axis(distances, rows, axis=1)
         median = np.median(d, axis=1, keepdims=True)
         spread = 1.4826 * np.median(np.abs(d - median), axis=1, keepdims=True) + 1e-300
-        weights = np.exp((d[:, :1] - d) / (bandwidth * spread)) * (d <= median + 4 * spread)
-        cases = zip(rows, np.maximum(weights, 1e-4), queries, strict=True)
-        return np.hstack([pls_path(self.X[i], self.y[i], query[None], w) for i, w, query in cases])
+        weights = np.exp((d[:, :1] - d) / (2 * spread)) * (d <= median + 4 * spread)
+        models = (
+            fit_pls(self.X[i], self.y[i], LOCAL_COMPONENTS, w)
+            for i, w in zip(rows, np.maximum(weights, 1e-4), strict=True)
+        )
+        return np.hstack(
+            [pls_path(m, q[None], LOCAL_COMPONENTS) for m, q in zip(models, queries, strict=True)]
+        )
 
 
-class GridLWPLS:
-    """4 metrics × 4 neighbour counts × 3 bandwidths × 20 components, keeping the winner."""
-
-    SCORES = (0, 3, 6, 20)
-    LOCALITIES = tuple(itertools.product((30, 60, 120, 240), (1.0, 2.0, 4.0)))
-
-    def __init__(self, folds):
-        self.folds = folds
-
-    def fit(self, X, y):
-        tested = np.linspace(0, len(X) - 1, min(len(X), MOST_TESTED)).astype(int)
-        errors = np.zeros((len(self.SCORES), len(self.LOCALITIES), COMPONENTS))
-        for train, test in self.folds.split(X):
-            test = np.intersect1d(test, tested)
-            for by_locality, scores in zip(errors, self.SCORES, strict=True):
-                model = KnnLWPLS(X[train], y[train], scores)
-                for by_count, locality in zip(by_locality, self.LOCALITIES, strict=True):
-                    by_count += ((model.predict(X[test], *locality) - y[test]) ** 2).sum(axis=1)
-        metric, locality, self.best = np.unravel_index(np.nanargmin(errors), errors.shape)
-        self.model, self.locality = KnnLWPLS(X, y, self.SCORES[metric]), self.LOCALITIES[locality]
-        return self
-
-    def predict(self, queries):
-        return self.model.predict(queries, *self.locality)[self.best]
+def best_local_pls(task, treatments):
+    y = task.y_train
+    tested = np.linspace(0, len(y) - 1, min(len(y), MOST_TESTED)).astype(int)
+    errors = np.zeros((len(treatments), len(SCORES), len(NEIGHBORS), LOCAL_COMPONENTS))
+    for t, steps in enumerate(treatments):
+        X = treated(task.X_train, steps, MOST_COLUMNS)
+        for (train, test), (s, scores) in itertools.product(folds(task), enumerate(SCORES)):
+            model, test = KnnLWPLS(X[train], y[train], scores), np.intersect1d(test, tested)
+            for n, neighbors in enumerate(NEIGHBORS):
+                errors[t, s, n] += ((model.predict(X[test], neighbors) - y[test]) ** 2).sum(axis=1)
+    t, s, n, count = np.unravel_index(np.nanargmin(errors), errors.shape)
+    model = KnnLWPLS(treated(task.X_train, treatments[t], MOST_COLUMNS), y, SCORES[s])
+    return lambda queries: model.predict(
+        treated(queries, treatments[t], MOST_COLUMNS), NEIGHBORS[n]
+    )[count]

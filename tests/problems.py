@@ -20,6 +20,15 @@ def factor_data(n=200, p=12, outputs=None, factors=2, queries=8, seed=0):
     return X[:n], Y[:n] if outputs else Y[:n, 0], X[n:]
 
 
+def sheet(seed, n=400, p=10, noise=0.1):
+    """Three hidden inputs seen through p columns, and a curved y."""
+    rng = np.random.default_rng(seed)
+    hidden = rng.uniform(-1, 1, (n, 3))
+    X = hidden @ rng.standard_normal((3, p)) + 0.05 * rng.standard_normal((n, p))
+    y = np.sin(2 * hidden[:, 0]) + hidden[:, 1] * hidden[:, 2]
+    return X, y + noise * rng.standard_normal(n)
+
+
 def assert_close(actual, expected, tolerance, unit=1.0):
     """The same shape, and every difference within `tolerance` units."""
     assert np.shape(actual) == np.shape(expected)

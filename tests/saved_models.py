@@ -3,19 +3,23 @@
 Files of earlier versions are never written again: they are what later releases must still open.
 """
 
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import localdr
+from localdr.preprocess import SNV, Band, Columns, SavitzkyGolay
 
 FOLDER = Path(__file__).with_name("models")
 COLUMNS = ["température", "flow $1", "p"]
+WAVELENGTHS = 900 + 2 * np.arange(16)
 
 
-def queries():
-    return pd.DataFrame((2 * np.arange(3)[:, None] + np.arange(3) - 3) / 4, columns=COLUMNS)
+def queries(columns=3):
+    values = (2 * np.arange(3)[:, None] + np.arange(columns) - 3) / 4
+    return pd.DataFrame(values, columns=COLUMNS if columns == 3 else WAVELENGTHS)
 
 
 def fitted_models():
@@ -27,7 +31,25 @@ def fitted_models():
     y = Y[:, 0]
     stream = pd.DataFrame(rng.standard_normal((600, 3)), columns=COLUMNS)
     growing = localdr.LWPLS(n_neighbors=12, metric="pls", max_samples=22, half_life=30)
+    dirty = X.copy()
+    dirty.iloc[3, 1], dirty.iloc[7, 0] = np.nan, -9999
+    spectra = np.c_[t, t**2, Y[:, 1]] @ np.cos(np.outer([1, 2, 3], np.arange(16)) / 9)
+    spectra = pd.DataFrame(spectra + 0.05 * rng.standard_normal((24, 16)), columns=WAVELENGTHS)
+    steps = [SavitzkyGolay(5, 2, 1), SNV(), Band(904, 928), Columns(1)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", localdr.DataWarning)
+        screened = localdr.LWPLS().fit(
+            dirty, np.where(Y > 2, np.nan, Y), groups=np.arange(24) // 2 * 3 % 25
+        )
+        updated = (
+            localdr.AutoLWPLS(3, max_samples=21)
+            .fit(spectra[:20], y[:20])
+            .partial_fit(spectra[20:], y[20:] + 1)
+        )
     return {
+        "screened": screened,
+        "steps": localdr.LWPLS(2, preprocess=steps).fit(spectra, y),
+        "spectra": updated,
         "lwpls": growing.fit(X[:20], y[:20]).partial_fit(X[20:], y[20:]),
         "lwpcr": localdr.LWPCR(0.9, kernel="kim", metric="correlation").fit(X, Y),
         "lwpca": localdr.LWPCA(1, kernel="gaussian", metric=np.diag([1, 2, 3])).fit(X, y),
@@ -46,13 +68,16 @@ def fitted_models():
 
 def result_of(model):
     """What tests/cpp/use_model.cpp returns too."""
-    if isinstance(model, localdr.AutoLWPLS):
-        return model.predict_interval(queries())[1]
-    if isinstance(model, localdr.LWPLSClassifier):
-        return model.predict_proba(queries())
-    if isinstance(model, localdr.PrincipalCurve):
-        return model.inverse_transform(model.transform(queries()))
-    return model.predict(queries())
+    rows = queries(getattr(model, "n_features_in_", 3))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", localdr.ExtrapolationWarning)
+        if isinstance(model, localdr.AutoLWPLS):
+            return model.predict_interval(rows)[1]
+        if isinstance(model, localdr.LWPLSClassifier):
+            return model.predict_proba(rows)
+        if isinstance(model, localdr.PrincipalCurve):
+            return model.inverse_transform(model.transform(rows))
+        return model.predict(rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #include <localdr/auto_lwpls.hpp>
 
-#include "bindings.hpp"
+#include "lazy_regressor.hpp"
 
 namespace localdr::python {
 
@@ -23,7 +23,8 @@ void bind_auto_lwpls(py::module_& module) {
       .def_readonly("n_neighbors", &StackMember::n_neighbors)
       .def_readonly("kernel", &StackMember::kernel)
       .def_readonly("bandwidth", &StackMember::bandwidth)
-      .def_readonly("weights", &StackMember::weights);
+      .def_readonly("weights", &StackMember::weights)
+      .def_readonly("view", &StackMember::view);
 
   py::class_<Intervals>(module, "Intervals")
       .def_readonly("lower", &Intervals::lower)
@@ -31,23 +32,24 @@ void bind_auto_lwpls(py::module_& module) {
 
   py::class_<AutoOptions>(module, "AutoOptions")
       .def(py::init<>())
-      .def_readwrite("scale", &AutoOptions::scale);
+      .def_readwrite("scale", &AutoOptions::scale)
+      .def_readwrite("outliers", &AutoOptions::outliers)
+      .def_readwrite("preprocess", &AutoOptions::preprocess)
+      .def_readwrite("wavelengths", &AutoOptions::wavelengths)
+      .def_readwrite("max_samples", &AutoOptions::max_samples)
+      .def(
+          "__eq__", [](const AutoOptions& a, const AutoOptions& b) { return a == b; },
+          py::is_operator());
 
   py::class_<AutoLWPLS> type(module, "AutoLWPLS");
   type.def(py::init<AutoOptions>())
-      .def("fit", &AutoLWPLS::fit, py::return_value_policy::reference, ReleaseGil())
-      .def("predict", &AutoLWPLS::predict, ReleaseGil())
-      .def("predict_interval", &AutoLWPLS::predict_interval, ReleaseGil())
-      .def("diagnose", &AutoLWPLS::diagnose, ReleaseGil())
-      .def("local_model", &AutoLWPLS::local_model, ReleaseGil())
+      .def("predict_interval", on_copy<AutoLWPLS>(&AutoLWPLS::predict_interval))
+      .def_property_readonly("bias", &AutoLWPLS::bias)
       .def_property_readonly("members", &AutoLWPLS::members)
       .def_property_readonly("cv_predictions", &AutoLWPLS::cv_predictions)
       .def_property_readonly("cv_rmse", &AutoLWPLS::cv_rmse)
-      .def_property_readonly("scale", &AutoLWPLS::scale)
-      .def_property_readonly("options", &AutoLWPLS::options)
-      .def_property_readonly("n_features", &AutoLWPLS::n_features)
-      .def_property_readonly("n_outputs", &AutoLWPLS::n_outputs);
-  bind_bytes(type);
+      .def_property_readonly("scale", &AutoLWPLS::scale);
+  bind_lazy_regressor(type);
 }
 
 }  // namespace localdr::python

@@ -14,12 +14,31 @@ auto view(Array Owner::* member) {
 }  // namespace
 
 void bind_diagnostics(py::module_& module) {
-  py::class_<Report>(module, "Report").def(py::init()).def_readonly("far_rows", &Report::far_rows);
+  py::class_<Report>(module, "Report")
+      .def(py::init())
+      .def_readonly("far_rows", &Report::far_rows)
+      .def_readonly("uncertain_rows", &Report::uncertain_rows);
+
+  py::enum_<Outlier::Reason>(module, "Reason")
+      .value("reference", Outlier::Reason::kReference)
+      .value("inputs", Outlier::Reason::kInputs);
+  py::class_<Outlier>(module, "Outlier")
+      .def_readonly("row", &Outlier::row)
+      .def_readonly("reason", &Outlier::reason)
+      .def_readonly("column", &Outlier::column)
+      .def_readonly("value", &Outlier::value)
+      .def_readonly("expected", &Outlier::expected);
+  py::class_<Review>(module, "Review")
+      .def_readonly("rows", &Review::rows)
+      .def_readonly("references", &Review::references)
+      .def_readonly("errors", &Review::errors)
+      .def_readonly("distances", &Review::distances);
 
   py::class_<DomainLimits>(module, "DomainLimits")
       .def_readonly("t2", &DomainLimits::t2)
       .def_readonly("q_residual", &DomainLimits::q_residual)
-      .def_readonly("neighbor_distance", &DomainLimits::neighbor_distance);
+      .def_readonly("neighbor_distance", &DomainLimits::neighbor_distance)
+      .def_readonly("global_distance", &DomainLimits::global_distance);
 
   py::class_<Diagnosis>(module, "Diagnosis")
       .def_property_readonly("prediction", view(&Diagnosis::prediction))
@@ -30,6 +49,8 @@ void bind_diagnostics(py::module_& module) {
       .def_property_readonly("t2", view(&Diagnosis::t2))
       .def_property_readonly("q_residual", view(&Diagnosis::q_residual))
       .def_property_readonly("neighbor_distance", view(&Diagnosis::neighbor_distance))
+      .def_property_readonly("global_distance", view(&Diagnosis::global_distance))
+      .def_property_readonly("n_missing", view(&Diagnosis::n_missing))
       .def_property_readonly("local_share", view(&Diagnosis::local_share))
       .def_property_readonly("in_domain", view(&Diagnosis::in_domain))
       .def_readonly("limits", &Diagnosis::limits);

@@ -5,6 +5,23 @@
 namespace localdr::python {
 namespace {
 
+void bind_steps(py::module_& module) {
+  py::class_<Snv>(module, "SNV").def(py::init());
+  py::class_<SavitzkyGolay>(module, "SavitzkyGolay")
+      .def(py::init<Index, Index, Index>())
+      .def_readonly("window", &SavitzkyGolay::window)
+      .def_readonly("order", &SavitzkyGolay::order)
+      .def_readonly("derivative", &SavitzkyGolay::derivative);
+  py::class_<Band>(module, "Band")
+      .def(py::init<double, double>())
+      .def_readonly("start", &Band::start)
+      .def_readonly("stop", &Band::stop);
+  py::class_<Columns>(module, "Columns")
+      .def(py::init<std::optional<Index>, std::optional<Index>>())
+      .def_readonly("start", &Columns::start)
+      .def_readonly("stop", &Columns::stop);
+}
+
 void bind_options(py::module_& module) {
   py::enum_<Method>(module, "Method")
       .value("pls", Method::kPls)
@@ -26,6 +43,9 @@ void bind_options(py::module_& module) {
   py::enum_<Extrapolation>(module, "Extrapolation")
       .value("fallback", Extrapolation::kFallback)
       .value("linear", Extrapolation::kLinear);
+  py::enum_<Outliers>(module, "Outliers")
+      .value("auto", Outliers::kAuto)
+      .value("keep", Outliers::kKeep);
 
   py::class_<ModelOptions>(module, "ModelOptions")
       .def(py::init())
@@ -48,12 +68,16 @@ void bind_options(py::module_& module) {
       .def_readwrite("scale", &LocalOptions::scale)
       .def_readwrite("extrapolation", &LocalOptions::extrapolation)
       .def_readwrite("max_samples", &LocalOptions::max_samples)
-      .def_readwrite("half_life", &LocalOptions::half_life);
+      .def_readwrite("half_life", &LocalOptions::half_life)
+      .def_readwrite("outliers", &LocalOptions::outliers)
+      .def_readwrite("preprocess", &LocalOptions::preprocess)
+      .def_readwrite("wavelengths", &LocalOptions::wavelengths);
 }
 
 }  // namespace
 
 void bind_local_model(py::module_& module) {
+  bind_steps(module);
   bind_options(module);
 
   py::class_<FactorSummary>(module, "FactorSummary")

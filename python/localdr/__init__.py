@@ -1,6 +1,6 @@
 """Regression and curves for data that is high-dimensional overall but low-dimensional locally."""
 
-from localdr import datasets
+from localdr import datasets, preprocess
 from localdr._auto import AutoLWPLS, StackMember
 from localdr._build import build_config, get_cmake_dir
 from localdr._classifier import LWPLSClassifier
@@ -12,7 +12,9 @@ from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
-from localdr._warnings import ExtrapolationWarning
+from localdr._screening import Outlier
+from localdr._validation import Validation, validate
+from localdr._warnings import DataWarning, ExtrapolationWarning
 
 __version__: str = build_config()["version"]
 
@@ -23,19 +25,24 @@ __all__ = [
     "LWPLS",
     "AutoLWPLS",
     "Curve",
+    "DataWarning",
     "Diagnosis",
     "ExtrapolationWarning",
     "LWPLSClassifier",
     "LocalModel",
     "Neighbors",
     "OnlineLWPLS",
+    "Outlier",
     "PrincipalCurve",
     "ReciprocalCurves",
     "StackMember",
+    "Validation",
     "build_config",
     "datasets",
     "fit_weighted",
     "get_cmake_dir",
     "load",
     "local_dimension",
+    "preprocess",
+    "validate",
 ]

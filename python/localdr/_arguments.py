@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
+from localdr import _frames
+
 Floats = NDArray[np.float64]
 T = TypeVar("T")
 
@@ -60,13 +62,26 @@ def require_numbers(name: str, values: Any) -> None:
     """Refuses what NumPy would turn into wrong numbers, such as NaT, or fail on without a name."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} contains masked values; fill or drop them")
-    if not hasattr(values, "columns"):
-        if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
+    if not (labels := _frames.column_labels(values)):
+        if _frames.is_temporal(getattr(values, "dtype", getattr(values, "type", None))):
             raise ValueError(f"{name} holds dates or durations; convert them to numbers")
         return
-    for column, dtype in zip(values.columns, getattr(values, "dtypes", ()), strict=False):
-        if getattr(dtype, "kind", None) in ("m", "M", "O"):
+    types = _frames.column_types(values)
+    if any(map(_frames.is_temporal, set(types))):
+        column = next(c for c, t in zip(labels, types, strict=True) if _frames.is_temporal(t))
+        raise ValueError(
+            f"column {column!r} of {name} holds dates or durations; convert them to numbers"
+        )
+    for column, dtype in zip(labels, types, strict=True):
+        if getattr(dtype, "kind", None) == "O":
             floats(f"column {column!r} of {name}", values[column].to_numpy())
+
+
+def unmasked(values: Any) -> Any:
+    """A masked cell is a missing value."""
+    if not np.ma.is_masked(values) or values.dtype.kind not in "biuf":
+        return values
+    return values.astype(np.float64).filled(np.nan)
 
 
 def floats(name: str, values: ArrayLike) -> Floats:

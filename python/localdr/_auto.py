@@ -1,18 +1,22 @@
 """Local PLS that tunes itself."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.model_selection import check_cv
 
 from localdr import _arguments as check
-from localdr import _core
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._batch import predict_rows
 from localdr._execution import execution
 from localdr._local_estimator import QueryRegressor
+from localdr._screening import group_numbers
+from localdr.preprocess import Step, _from_core, _to_core
 
 
 class StackMember(NamedTuple):
@@ -20,7 +24,8 @@ class StackMember(NamedTuple):
 
     ``metric`` may also be "slopes": the directions in which local models found that y changes.
     ``n_neighbors`` is None for the global model. ``component_weights`` splits ``weight`` over 1, 2,
-    … components, and ``n_components`` is the count with the largest part.
+    … components, and ``n_components`` is the count with the largest part. ``view`` says in
+    words how it sees the rows.
     """
 
     output: int
@@ -32,28 +37,14 @@ class StackMember(NamedTuple):
     bandwidth: float | None
     n_components: int
     component_weights: Floats
-
-
-def _group_numbers(groups: Any) -> NDArray[np.intp]:
-    labels = np.asarray(groups)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    if labels.ndim != 1 or labels.size == 0:
-        raise ValueError(f"groups must be 1-D with one entry a row, got shape {labels.shape}")
-    numbers: dict[Any, int] = {}
-    found = [numbers.setdefault(label, len(numbers)) for label in labels.tolist()]
-    # NaN differs from itself, and pandas' NA answers with neither True nor False.
-    if any(label is None or (label == label) is not True for label in numbers):
-        raise ValueError("groups has missing values; give each such row a group of its own")
-    return np.array(found, np.intp)
+    view: str
 
 
 def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.CrossValidation:
     plan = _core.CrossValidation()
+    plan.groups = group_numbers(groups)
     if cv is None or check.is_integer(cv):
         plan.folds = 5 if cv is None else check.integer("cv", cv)  # None is 5 in scikit-learn
-        if groups is not None:
-            plan.groups = _group_numbers(groups)
         return plan
     if isinstance(cv, str | type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise ValueError(f"cv must be a count, a splitter or (train, test) pairs, got {cv!r}")
@@ -85,25 +76,31 @@ class AutoLWPLS(QueryRegressor):
     Parameters
     ----------
     cv : int, scikit-learn splitter, or iterable of (train, test) row indices
-        A count means contiguous folds. Shuffled folds flatter on replicate scans and on time
-        series: pass ``groups`` to `fit` for the first, and keep the count or use
-        ``TimeSeriesSplit`` for the second.
+        A count means contiguous folds, which keep groups whole. Shuffled folds flatter on a time
+        series: keep the count, or use ``TimeSeriesSplit``.
     scale : "auto" or bool
-        Divide the columns by their standard deviations. "auto" does so unless the rows are sampled
-        curves, such as spectra, that do as well without.
-    n_jobs, verbose
+        Divide the columns by their standard deviations. "auto" does so for tables. For sampled
+        curves, such as spectra, held-out errors decide.
+    preprocess : "auto", list of steps, or None
+        "auto" stacks members over several treatments, bands and learnt weights of the columns if
+        the rows are sampled curves, and leaves tables alone. The steps are in `localdr.preprocess`.
+    outliers, max_samples, n_jobs, verbose
         As for `LWPLS`.
 
     Attributes
     ----------
     cv_predictions_ : ndarray shaped like y
         From members and weights that had not seen the row. NaN for rows that were not tested;
-        at most 600 are.
+        at most 5,000 are.
     cv_rmse_ : float, or ndarray of shape (n_outputs,) for 2-D y
+        Without the values that were set aside.
     members_ : list of StackMember
         By output, heaviest first. ``pandas.DataFrame(model.members_)`` shows them as a table.
     scale_ : bool
-    n_features_in_, feature_names_in_
+    bias_ : float, or ndarray of shape (n_outputs,) for 2-D y
+        The offset that `partial_fit` has tracked, and that predictions include.
+    outliers_, groups_, wavelengths_, n_samples_fit_, n_features_in_, feature_names_in_
+        As for `LWPLS`.
 
     Examples
     --------
@@ -120,11 +117,17 @@ class AutoLWPLS(QueryRegressor):
         cv: Any = 10,
         *,
         scale: bool | str = "auto",
+        preprocess: Sequence[Step] | str | None = "auto",
+        outliers: str = "auto",
+        max_samples: int | None = None,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
         self.cv = cv
         self.scale = scale
+        self.preprocess = preprocess
+        self.outliers = outliers
+        self.max_samples = max_samples
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -134,22 +137,34 @@ class AutoLWPLS(QueryRegressor):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
-    ) -> "AutoLWPLS":
+    ) -> AutoLWPLS:
         """Cross-validate the candidate models and weigh them.
 
         Rows with equal ``groups``, such as scans of one sample, are held out together. A splitter
-        is given them too. A row of weight 0 is absent.
+        is given them too. Without them, replicates are found. A row of weight 0 is absent, and NaN
+        is a missing value.
         """
-        options = _core.AutoOptions()
-        if not (isinstance(self.scale, str) and self.scale == "auto"):
-            options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
         with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
             inputs = self._inputs(X, reset=True)
             outputs = self._targets(y, reset=True)
             weights = check.weights(sample_weight)
             plan = _cross_validation(self.cv, inputs, self._outputs(outputs), groups)
-            self._model = _core.AutoLWPLS(options).fit(inputs, outputs, weights, plan, run)
+            self._model = _core.AutoLWPLS(self._options()).fit(inputs, outputs, weights, plan, run)
+        self._forget_rows()
+        self._note_rows(X, len(inputs))
         return self
+
+    def _options(self) -> _core.AutoOptions:
+        options = _core.AutoOptions()
+        options.outliers = check.choice("outliers", self.outliers, _core.Outliers.__members__)
+        options.max_samples = check.optional_integer("max_samples", self.max_samples)
+        options.wavelengths = self._wavelengths()
+        if not (isinstance(self.scale, str) and self.scale == "auto"):
+            options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
+        if not (isinstance(self.preprocess, str) and self.preprocess == "auto"):
+            options.preprocess = _to_core(self.preprocess, "a list of steps, None or 'auto'")
+        return options
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
         """Return (lower, upper), each shaped like a prediction.
@@ -176,6 +191,11 @@ class AutoLWPLS(QueryRegressor):
         return float(values[0]) if self._flat_y else values
 
     @property
+    def bias_(self) -> float | Floats:
+        values: Floats = self._fitted().bias
+        return float(values[0]) if self._flat_y else values
+
+    @property
     def members_(self) -> list[StackMember]:
         return [
             StackMember(
@@ -188,6 +208,7 @@ class AutoLWPLS(QueryRegressor):
                 member.bandwidth,
                 int(member.weights.argmax()) + 1,
                 member.weights,
+                member.view,
             )
             for member in self._fitted().members
         ]
@@ -198,11 +219,18 @@ class AutoLWPLS(QueryRegressor):
 
     def _saved_state(self) -> dict[str, Any]:
         """A splitter is code, so it stays out of the file."""
-        return {"cv": int(self.cv)} if check.is_integer(self.cv) else {}
+        return super()._saved_state() | ({"cv": int(self.cv)} if check.is_integer(self.cv) else {})
 
     def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
+        super()._restore(state, labels)
         self.cv = state.get("cv", self.cv)
 
     @classmethod
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
-        return {"scale": "auto" if model.options.scale is None else model.options.scale}
+        options = model.options
+        return {
+            "scale": "auto" if options.scale is None else options.scale,
+            "preprocess": "auto" if options.preprocess is None else _from_core(options.preprocess),
+            "outliers": options.outliers.name,
+            "max_samples": options.max_samples,
+        }

@@ -1,19 +1,21 @@
 """What every estimator shares: checked input, fits that fail cleanly, and saving."""
 
+from __future__ import annotations
+
 import copy
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from localdr import _core
-from localdr._arguments import Floats, forward, require_numbers, targets
+from localdr import _core, _frames
+from localdr._arguments import Floats, forward, require_numbers, targets, unmasked
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -26,6 +28,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     # Whether y was one-dimensional, so that predictions are too.
     _flat_y: bool = True
     _output_names: Sequence[str] = ()
+    # The fitted column labels, if they were numbers or read as such.
+    _column_numbers: Floats | None = None
+    _allows_gaps: ClassVar[bool] = False
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -52,17 +57,31 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._fitted()
             if self._is_ready(X):
                 return forward(X)  # type: ignore[arg-type]
+        X = unmasked(X) if self._allows_gaps else X
         require_numbers("X", X)
-        checked: Floats = validate_data(
-            self,
-            X,
-            reset=reset,
-            dtype=np.float64,
-            order="C",
-            ensure_all_finite=False,
-            ensure_min_samples=0,
-        )
-        return forward(checked)
+        form = {
+            "dtype": np.float64,
+            "order": "C",
+            "ensure_all_finite": False,
+            "ensure_min_samples": 0,
+        }
+        if self._checked_column_numbers(_frames.column_labels(X), reset):
+            return forward(check_array(X, **form))
+        return forward(validate_data(self, X, reset=reset, **form))
+
+    def _checked_column_numbers(self, labels: list[Any], reset: bool) -> bool:
+        """scikit-learn checks only labels that are text. Returns whether it has nothing to add."""
+        if reset:
+            self._column_numbers = _frames.column_numbers(labels)
+        elif self._column_numbers is not None and not _frames.are_positions(labels):
+            _frames.require_column_numbers(labels, self._column_numbers)
+            return True
+        elif hasattr(self, "feature_names_in_") and _frames.column_numbers(labels) is not None:
+            raise ValueError(
+                f"X has numbers as column labels, from {labels[0]!r} on, but the feature names "
+                f"at fit were text, from {self.feature_names_in_[0]!r} on"
+            )
+        return False
 
     def _samples(self, X: ArrayLike) -> Floats:
         """Like `_inputs`, but one sample may be 1-D, such as a row taken from a frame."""
@@ -83,8 +102,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _targets(self, y: Any, *, reset: bool = False) -> Floats:
         """y with one column an output. A frame must keep the column names that it had at first."""
-        values, flat = targets(y)
-        names = [str(name) for name in getattr(y, "columns", [])]
+        values, flat = targets(unmasked(y) if self._allows_gaps else y)
+        names = [str(name) for name in _frames.column_labels(y)]
         if reset:
             self._flat_y, self._output_names = flat, names
         elif names and self._output_names and names != self._output_names:
@@ -103,6 +122,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         model = self._fitted()
         names = [str(name) for name in getattr(self, "feature_names_in_", [])]
         state = {"flat_y": self._flat_y, "output_names": self._output_names, **self._saved_state()}
+        if self._column_numbers is not None:
+            state["column_numbers"] = self._column_numbers.tolist()
         metadata = _core.Metadata(names, self._saved_labels(), json.dumps(state))
         _core.write_model_file(fspath(path), model.to_bytes(metadata))
 

@@ -31,9 +31,9 @@ def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
 
 
 def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> Floats:
-    """Apply `call` to X, and warn once about the rows that are far from the training data."""
+    """Apply `call` to X, and warn once about the rows whose predictions are guesses."""
     total = next(iter(getattr(X, "shape", ())), None)
-    far_rows = 0
+    far_rows = uncertain_rows = 0
     with execution(estimator.n_jobs, estimator.verbose, label, total) as run:
         for start, rows in _slices(estimator, X):
             report = _core.Report()
@@ -44,14 +44,21 @@ def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> 
                     raise
                 raise ValueError(f"{error}, counting rows from row {start}") from None
             far_rows += report.far_rows
+            uncertain_rows += report.uncertain_rows
             if start == 0:
                 result = part if rows is X else np.empty((np.shape(X)[0], part.shape[1]))
             if rows is not X:
                 result[start : start + len(part)] = part
-    if far_rows:
+    causes = {
+        "are far outside the training data": far_rows,
+        "lack an input that matters and that the others do not predict": uncertain_rows,
+    }
+    if found := [
+        f"{count} of {len(result)} rows {cause}" for cause, count in causes.items() if count
+    ]:
         warnings.warn(
-            f"{far_rows} of {len(result)} rows are far outside the training data, so their "
-            "predictions are extrapolations. diagnose(X).in_domain marks unusual rows.",
+            f"{', and '.join(found)}, so their predictions are guesses. "
+            "diagnose(X).in_domain marks unusual rows.",
             ExtrapolationWarning,
             stacklevel=3,
         )

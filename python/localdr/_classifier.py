@@ -1,5 +1,7 @@
 """Local PLS discriminant analysis."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from localdr import _arguments as check
-from localdr import _core
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._batch import predict_rows
 from localdr._diagnosis import Diagnosis
 from localdr._execution import execution
 from localdr._local_estimator import FactorEstimator, LocalEstimator
+from localdr._screening import group_numbers
 
 
 def _labels(y: Any) -> NDArray[Any]:
@@ -35,14 +38,16 @@ def _labels(y: Any) -> NDArray[Any]:
 class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
     """Local PLS discriminant analysis. The parameters are those of `LWPLS`.
 
-    It regresses each class's indicator around the query. The probabilities are those fits, cut
-    off at 0 and divided by their sum. A neighbourhood that holds one class gives that class.
+    Around each query it finds PLS components for the classes' indicators, and weighs the classes
+    by a linear discriminant in them. How sharply is set on held-out rows, so that the probabilities
+    mean what they say. A neighbourhood that holds one class gives that class. Screening looks at X
+    alone.
 
     Attributes
     ----------
     classes_ : ndarray
         The labels, sorted. There may be up to 1,000.
-    n_components_, n_features_in_, feature_names_in_
+    n_components_, outliers_, groups_, n_features_in_, feature_names_in_
         As for `LWPLS`.
 
     Examples
@@ -56,15 +61,28 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
     _method = "pls"
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> "LWPLSClassifier":
-        """Store a copy of the rows. A row of weight 0 is absent."""
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> LWPLSClassifier:
+        """Store a copy of the rows. The arguments are as for `LWPLS`."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
         with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
-            model = _core.LocalClassifier(self._options())
             inputs = self._inputs(X, reset=True)
+            model = _core.LocalClassifier(self._options())
             self.classes_, numbers = np.unique(_labels(y), return_inverse=True)
-            self._model = model.fit(inputs, numbers, check.weights(sample_weight), run)
+            self._model = model.fit(
+                inputs, numbers, check.weights(sample_weight), run, group_numbers(groups)
+            )
+        self._forget_rows()
+        self._note_rows(X, len(inputs))
         return self
+
+    def _regression(self) -> _core.LocalRegressor:
+        model: _core.LocalRegressor = self._fitted().regressor
+        return model
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return one column for each of ``classes_``. Each row lies in [0, 1] and sums to 1."""
@@ -89,9 +107,13 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
         dtype = self.classes_.dtype
         values = self.classes_.astype(np.int64) if dtype.kind in "mM" else self.classes_
         # Text takes its width from the labels, so that a file cannot ask for a huge one.
-        return {"classes": values.tolist(), "dtype": "U" if dtype.kind == "U" else dtype.str}
+        return super()._saved_state() | {
+            "classes": values.tolist(),
+            "dtype": "U" if dtype.kind == "U" else dtype.str,
+        }
 
     def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
+        super()._restore(state, labels)
         values = state.get("classes", labels or range(self._model.n_classes))
         dtype = np.dtype(state["dtype"]) if "dtype" in state else None
         if len(values) != self._model.n_classes or (dtype is not None and dtype.itemsize > 16):

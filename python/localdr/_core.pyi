@@ -128,6 +128,21 @@ class Method(_Enum): ...
 class Kernel(_Enum): ...
 class Metric(_Enum): ...
 class Extrapolation(_Enum): ...
+class Outliers(_Enum): ...
+class SNV: ...
+
+class SavitzkyGolay:
+    window: int
+    order: int
+    derivative: int
+
+class Band:
+    start: float
+    stop: float
+
+class Columns:
+    start: int | None
+    stop: int | None
 
 class ModelOptions:
     method: Method
@@ -145,6 +160,9 @@ class LocalOptions(ModelOptions):
     metric_matrix: _Floats
     scale: bool
     extrapolation: Extrapolation
+    outliers: Outliers
+    preprocess: list[SNV | SavitzkyGolay | Band | Columns]
+    wavelengths: _Floats
     max_samples: int | None
     half_life: float | None
 
@@ -175,11 +193,28 @@ def fit_weighted(
 
 class Report:
     far_rows: int
+    uncertain_rows: int
+
+class Reason(_Enum): ...
+
+class Outlier:
+    row: int
+    reason: Reason
+    column: int
+    value: float
+    expected: float
+
+class Review:
+    rows: NDArray[np.intp]
+    references: _Floats
+    errors: _Floats
+    distances: _Floats
 
 class DomainLimits:
     t2: float
     q_residual: float
     neighbor_distance: float
+    global_distance: float
 
 class Diagnosis:
     prediction: _Floats
@@ -190,6 +225,8 @@ class Diagnosis:
     t2: _Floats
     q_residual: _Floats
     neighbor_distance: _Floats
+    global_distance: _Floats
+    n_missing: NDArray[np.intp]
     local_share: _Floats
     in_domain: NDArray[np.bool_]
     limits: DomainLimits
@@ -209,26 +246,35 @@ def local_dimension(
     /,
 ) -> NDArray[np.intp]: ...
 
-class LocalRegressor(_Model):
-    options: LocalOptions
+class _LazyRegressor(_Model):
+    outliers: list[Outlier]
+    groups: NDArray[np.intp]
     n_outputs: int
     n_samples: int
+    n_samples_seen: int
+    oldest_row: int
+    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
+    def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
+    def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...
+    def review(self, execution: Execution, /) -> Review: ...
+
+class LocalRegressor(_LazyRegressor):
+    options: LocalOptions
     n_components: int | None
     n_iter: int
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def copy(self) -> LocalRegressor: ...
     def fit(
-        self, X: _Floats, y: _Floats, weights: _Floats, execution: Execution, /
+        self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
     ) -> LocalRegressor: ...
     def partial_fit(
-        self, X: _Floats, y: _Floats, weights: _Floats, execution: Execution, /
+        self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
     ) -> LocalRegressor: ...
-    def try_append(self, X: _Floats, y: _Floats, weights: _Floats, /) -> bool: ...
-    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def try_append(
+        self, X: _Floats, y: _Floats, weights: _Floats, groups: NDArray[np.intp], /
+    ) -> bool: ...
     def predict_path(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
-    def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
-    def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
-    def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...
 
 # Incremental learning
 
@@ -267,7 +313,13 @@ class LocalClassifier(_Model):
     regressor: LocalRegressor
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def fit(
-        self, X: _Floats, y: NDArray[np.intp], weights: _Floats, execution: Execution, /
+        self,
+        X: _Floats,
+        y: NDArray[np.intp],
+        weights: _Floats,
+        execution: Execution,
+        groups: NDArray[np.intp],
+        /,
     ) -> LocalClassifier: ...
     def predict_proba(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
 
@@ -282,6 +334,7 @@ class CrossValidation:
 class StackMetric(_Enum): ...
 
 class StackMember:
+    view: str
     output: int
     metric: StackMetric
     metric_components: int
@@ -295,22 +348,23 @@ class Intervals:
     upper: _Floats
 
 class AutoOptions:
+    preprocess: list[SNV | SavitzkyGolay | Band | Columns] | None
+    wavelengths: _Floats
+    max_samples: int | None
     scale: bool | None
+    outliers: Outliers
 
-class AutoLWPLS(_Model):
+class AutoLWPLS(_LazyRegressor):
     options: AutoOptions
     members: list[StackMember]
     cv_predictions: _Floats
     cv_rmse: _Floats
+    bias: _Floats
     scale: bool
-    n_outputs: int
     def __init__(self, source: AutoOptions | bytes, /) -> None: ...
     def fit(
         self, X: _Floats, y: _Floats, weights: _Floats, cv: CrossValidation, execution: Execution, /
     ) -> AutoLWPLS: ...
-    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
     def predict_interval(
         self, X: _Floats, coverage: float, execution: Execution, report: Report, /
     ) -> Intervals: ...
-    def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
-    def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...

@@ -1,5 +1,7 @@
 """A fitted curve, and what the two curve estimators share."""
 
+from __future__ import annotations
+
 import copy
 import warnings
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """What the local models did at each query, and the local dimension of a data set."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -14,18 +16,19 @@ from localdr._execution import execution
 
 
 class DomainLimits(NamedTuple):
-    """The 99th percentiles of the training rows' own held-out values."""
+    """The largest values that held-out training rows make ordinary."""
 
     t2: float
     q_residual: float
     neighbor_distance: float
+    global_distance: float
 
 
 class Neighbors(NamedTuple):
     """Each query's neighbours, nearest first, as arrays of shape (n_queries, n_neighbors).
 
-    Ties can give a query more than ``n_neighbors``. Shorter rows are then filled with
-    infinite distance, index -1 and weight 0.
+    Ties can give a query more than ``n_neighbors``, of which up to twice that many are listed.
+    Shorter rows are then filled with infinite distance, index -1 and weight 0.
     """
 
     distances: Floats
@@ -33,7 +36,7 @@ class Neighbors(NamedTuple):
     weights: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis:
     """What the local model did at each query. Each array has one entry a query.
 
@@ -52,10 +55,15 @@ class Diagnosis:
         The squared length of the part of the (scaled) query that the local components miss.
     neighbor_distance
         The distance to the nearest training row, in the model's metric.
+    global_distance
+        The squared Mahalanobis distance of the raw row from all the training rows.
+    n_missing
+        The inputs that were missing, and have been filled in.
     local_share
         The local model's share of the prediction. The rest is the global model's.
     in_domain
-        Whether ``t2``, ``q_residual`` and ``neighbor_distance`` are all within ``limits``.
+        Whether the four distances are within ``limits``, no input contradicts the others, no
+        constant column has moved, and no decisive input is missing.
     limits : DomainLimits
     """
 
@@ -67,12 +75,14 @@ class Diagnosis:
     t2: Floats
     q_residual: Floats
     neighbor_distance: Floats
+    global_distance: Floats
+    n_missing: NDArray[np.intp]
     local_share: Floats
     in_domain: NDArray[np.bool_]
     limits: DomainLimits
 
     @classmethod
-    def _from_core(cls, result: _core.Diagnosis, flat_y: bool) -> "Diagnosis":
+    def _from_core(cls, result: _core.Diagnosis, flat_y: bool) -> Diagnosis:
         values = {field.name: getattr(result, field.name) for field in fields(cls)}
         values["coef"] = result.coef.reshape(*result.prediction.shape, -1)
         if flat_y:
@@ -80,6 +90,12 @@ class Diagnosis:
         limits = (getattr(result.limits, name) for name in DomainLimits._fields)
         values["limits"] = DomainLimits(*limits)
         return cls(**values)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Diagnosis of {len(self.in_domain):,} rows: {self.in_domain.sum():,} in domain, "
+            f"{np.count_nonzero(self.n_missing):,} with gaps; as_dict() gives the columns>"
+        )
 
     def as_dict(self) -> dict[str, NDArray[Any]]:
         """Return every array but ``coef`` as 1-D columns for a data frame.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from localdr import _core
+from localdr import _core, _frames
 from localdr._auto import AutoLWPLS
 from localdr._base import Estimator
 from localdr._classifier import LWFAClassifier, LWPCAClassifier, LWPCRClassifier, LWPLSClassifier
@@ -68,11 +68,17 @@ def load(path: str | PathLike[str]) -> Any:
 
 def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
     state = dict(json.loads(metadata.python or "{}"))
-    one_output = getattr(estimator._model, "n_outputs", 1) == 1
-    estimator._flat_y = one_output and bool(state.get("flat_y", True))
+    outputs = getattr(estimator._model, "n_outputs", None)
+    estimator._flat_y = outputs in (None, 1) and bool(state.get("flat_y", True))
     estimator._output_names = [str(name) for name in state.get("output_names", [])]
+    if len(estimator._output_names) not in (0, outputs or len(estimator._output_names)):
+        raise ValueError(f"it names {len(estimator._output_names)} of {outputs} outputs")
     if names := metadata.feature_names:
         if len(names) != estimator.n_features_in_:
             raise ValueError(f"it names {len(names)} of {estimator.n_features_in_} columns")
         estimator.feature_names_in_ = np.array(names, dtype=object)
+    numbers = _frames.column_numbers(state.get("column_numbers", names))
+    if numbers is not None and len(numbers) != estimator.n_features_in_:
+        raise ValueError(f"it numbers {len(numbers)} of {estimator.n_features_in_} columns")
+    estimator._column_numbers = numbers
     estimator._restore(state, metadata.class_labels)

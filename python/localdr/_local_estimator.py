@@ -1,5 +1,8 @@
 """What the estimators that fit a model at each query share."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -7,25 +10,68 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from localdr import _arguments as check
-from localdr import _core
+from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._base import Estimator, GrowingEstimator
+from localdr._base import GrowingEstimator
 from localdr._batch import predict_rows
 from localdr._diagnosis import Diagnosis, Neighbors
 from localdr._execution import execution
 from localdr._local_model import LocalModel
 from localdr._options import local_options, local_parameters
+from localdr._screening import ScreeningEstimator, group_numbers
+from localdr.preprocess import Step
 
-Self = TypeVar("Self", bound="LocalRegressor")
+# More rows are screened without the GIL, on a copy of the model.
+_MOST_ROWS_IN_PLACE = 256
+
+Self = TypeVar("Self", bound="QueryRegressor")
 
 
-class QueryRegressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[misc]
-    """A regressor that can show its linear model at any query."""
+class QueryRegressor(MultiOutputMixin, RegressorMixin, ScreeningEstimator, GrowingEstimator):  # type: ignore[misc]
+    """A regressor that can take more rows, and show its linear model at any query."""
+
+    @property
+    def n_samples_fit_(self) -> int:
+        """The training rows that are stored now."""
+        return int(self._fitted().n_samples)
+
+    def partial_fit(
+        self: Self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Add rows, and screen them as they come. If unfitted, this is `fit`.
+
+        What `fit` derives is derived again once as many rows have arrived as it came from.
+        `AutoLWPLS` also predicts each row before it learns it, and from those errors tracks
+        ``bias_`` and the width of its intervals. A refused batch leaves the model unchanged.
+        """
+        if not self.__sklearn_is_fitted__():
+            fitted: Self = self.fit(X, y, sample_weight, groups)
+            return fitted
+        options = self._options()
+        options.wavelengths = self._model.options.wavelengths
+        self._require_fitted_options(options)
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
+        rows = self._inputs(X), self._targets(y), check.weights(sample_weight)
+        numbers = group_numbers(groups)
+        in_place = len(rows[0]) <= _MOST_ROWS_IN_PLACE or not self._predicts_added_rows()
+        if not (in_place and self._model.try_append(*rows, numbers)):
+            with execution(self.n_jobs, self.verbose, "partial_fit") as run:
+                self._model = self._model.copy().partial_fit(*rows, run, numbers)
+        self._note_rows(X, len(rows[0]))
+        return self
+
+    def _predicts_added_rows(self) -> bool:
+        return True
 
     def predict(self, X: ArrayLike) -> Floats:
         """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
 
-        Issues one `ExtrapolationWarning` if any rows are far outside the training data.
+        Issues one `ExtrapolationWarning` if any rows are far outside the training data, or lack a
+        decisive input. Other missing inputs are filled in.
         """
         return self._outputs(predict_rows(self, X, self._fitted().predict, "predict"))
 
@@ -41,8 +87,15 @@ class QueryRegressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: igno
         with execution(self.n_jobs, self.verbose, "diagnose") as run:
             return Diagnosis._from_core(self._model.diagnose(queries, run), self._flat_y)
 
+    def kneighbors(self, X: ArrayLike) -> Neighbors:
+        """Return the distances, training row numbers and weights of each row's neighbours."""
+        queries = self._inputs(X)
+        with execution(self.n_jobs, self.verbose, "kneighbors") as run:
+            found = self._model.kneighbors(queries, run)
+        return Neighbors(found.distances, found.indices, found.weights)
 
-class LocalEstimator(Estimator):
+
+class LocalEstimator(ScreeningEstimator):
     """The parameters of a local fit. `LWPLS` documents them."""
 
     _method: ClassVar[str]
@@ -60,6 +113,8 @@ class LocalEstimator(Estimator):
         extrapolation: str = "fallback",
         max_samples: int | None = None,
         half_life: float | None = None,
+        outliers: str = "auto",
+        preprocess: Sequence[Step] | None = None,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
@@ -73,6 +128,8 @@ class LocalEstimator(Estimator):
         self.extrapolation = extrapolation
         self.max_samples = max_samples
         self.half_life = half_life
+        self.outliers = outliers
+        self.preprocess = preprocess
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -107,6 +164,8 @@ class FactorEstimator(LocalEstimator):
         extrapolation: str = "fallback",
         max_samples: int | None = None,
         half_life: float | None = None,
+        outliers: str = "auto",
+        preprocess: Sequence[Step] | None = None,
         max_iter: int = 1000,
         tol: float = 1e-10,
         n_jobs: int | None = -1,
@@ -123,6 +182,8 @@ class FactorEstimator(LocalEstimator):
             extrapolation=extrapolation,
             max_samples=max_samples,
             half_life=half_life,
+            outliers=outliers,
+            preprocess=preprocess,
             n_jobs=n_jobs,
             verbose=verbose,
         )
@@ -134,42 +195,34 @@ class FactorEstimator(LocalEstimator):
         return max(int(self._fitted().n_iter), 1)
 
 
-class LocalRegressor(QueryRegressor, LocalEstimator, GrowingEstimator):
+class LocalRegressor(QueryRegressor, LocalEstimator):
     """The base of `LWPLS`, `LWPCR`, `LWPCA` and `LWFA`."""
 
-    @property
-    def n_samples_fit_(self) -> int:
-        """The training rows that are stored now."""
-        return int(self._fitted().n_samples)
-
-    def fit(self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Store a copy of the rows, and derive the scaling, metric, count and fallback.
-
-        A sample weight multiplies the kernel weight. A row of weight 0 is absent.
-        """
-        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
-            model = _core.LocalRegressor(self._options())
-            inputs = self._inputs(X, reset=True)
-            outputs = self._targets(y, reset=True)
-            self._model = model.fit(inputs, outputs, check.weights(sample_weight), run)
-        return self
-
-    def partial_fit(
-        self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    def fit(
+        self: Self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
-        """Add rows, in amortised time proportional to their number. If unfitted, this is `fit`.
+        """Store and screen the rows, and derive the scaling, metric, count and fallback.
 
-        What `fit` derives is derived again once as many rows have arrived as it came from.
-        A refused batch leaves the model unchanged.
+        A sample weight multiplies the kernel weight. A row of weight 0 is absent, and NaN is a
+        missing value. Rows with equal ``groups``, such as scans of one sample, are held out
+        together; without it, replicates are found.
         """
-        if not self.__sklearn_is_fitted__():
-            return self.fit(X, y, sample_weight)
-        self._require_fitted_options(self._options())
-        rows = self._inputs(X), self._targets(y), check.weights(sample_weight)
-        if not self._model.try_append(*rows):
-            with execution(self.n_jobs, self.verbose, "partial_fit") as run:
-                self._model = self._model.copy().partial_fit(*rows, run)
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
+        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
+            inputs = self._inputs(X, reset=True)
+            model = _core.LocalRegressor(self._options())
+            rows = inputs, self._targets(y, reset=True), check.weights(sample_weight)
+            self._model = model.fit(*rows, run, group_numbers(groups))
+        self._forget_rows()
+        self._note_rows(X, len(inputs))
         return self
+
+    def _predicts_added_rows(self) -> bool:
+        return self.outliers != "keep"
 
     def predict_path(self, X: ArrayLike) -> Floats:
         """Return the bare local predictions for 1 to ``n_components_`` components.
@@ -178,10 +231,3 @@ class LocalRegressor(QueryRegressor, LocalEstimator, GrowingEstimator):
         """
         path = predict_rows(self, X, self._fitted().predict_path, "predict_path")
         return self._outputs(np.reshape(path, (len(path), -1, self._model.n_outputs)))
-
-    def kneighbors(self, X: ArrayLike) -> Neighbors:
-        """Return the distances, training row numbers and weights of each row's neighbours."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "kneighbors") as run:
-            found = self._model.kneighbors(queries, run)
-        return Neighbors(found.distances, found.indices, found.weights)

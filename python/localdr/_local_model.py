@@ -1,5 +1,7 @@
 """One linear model, and fitting one for given weights."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -40,6 +42,7 @@ class LocalModel:
         self._model = model
         self._columns = ColumnRecord()
         self._columns._flat_y = fitted._flat_y
+        self._columns._column_numbers = fitted._column_numbers
         self._columns.n_features_in_ = model.n_features
         if hasattr(fitted, "feature_names_in_"):
             self._columns.feature_names_in_ = fitted.feature_names_in_

@@ -7,6 +7,7 @@ import numpy as np
 
 from localdr import _arguments as check
 from localdr import _core
+from localdr.preprocess import _from_core, _to_core
 
 _NAMED_METRICS = {
     name: metric for name, metric in _core.Metric.__members__.items() if name != "matrix"
@@ -49,6 +50,9 @@ def local_options(method: str, estimator: Any) -> _core.LocalOptions:
     )
     options.max_samples = check.optional_integer("max_samples", estimator.max_samples)
     options.half_life = check.optional_number("half_life", estimator.half_life)
+    options.outliers = check.choice("outliers", estimator.outliers, _core.Outliers.__members__)
+    options.preprocess = _to_core(estimator.preprocess, "a list of steps or None")
+    options.wavelengths = estimator._wavelengths()
     if hasattr(estimator, "max_iter"):
         options.max_iter = check.integer("max_iter", estimator.max_iter)
         options.tol = check.number("tol", estimator.tol)
@@ -69,6 +73,8 @@ def local_parameters(options: _core.LocalOptions) -> dict[str, Any]:
         "extrapolation": options.extrapolation.name,
         "max_samples": options.max_samples,
         "half_life": options.half_life,
+        "outliers": options.outliers.name,
+        "preprocess": _from_core(options.preprocess),
         "max_iter": options.max_iter,
         "tol": options.tol,
     }

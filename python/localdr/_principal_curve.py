@@ -1,5 +1,7 @@
 """Principal curves."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -100,7 +102,7 @@ class PrincipalCurve(CurveEstimator):
 
     def fit(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> "PrincipalCurve":
+    ) -> PrincipalCurve:
         """Fit the curve to the rows of X. A weight counts as that many copies; `y` is ignored."""
         options = self._options()
         weights = _arguments.weights(sample_weight)

@@ -1,5 +1,7 @@
 """Reciprocal curves."""
 
+from __future__ import annotations
+
 import copy
 from typing import Any
 
@@ -95,7 +97,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> "ReciprocalCurves":
+    ) -> ReciprocalCurves:
         """Fit both curves and the inner relation. A weight counts as that many copies of a row."""
         options = self._options()
         weights = _arguments.weights(sample_weight)

@@ -10,7 +10,7 @@ class LWPLS(LocalRegressor):
     ----------
     n_components : int, float or "auto"
         A count; or a fraction in (0, 1), for the fewest components that explain that share of each
-        query's local input variance; or "auto", for one count chosen by leave-one-out error.
+        query's local input variance; or "auto", for one count chosen by held-out error.
         It is capped per query at the local numerical rank.
     n_neighbors : int or None
         The rows that take part; None for all. Rows tied with the last neighbour all count.
@@ -33,6 +33,12 @@ class LWPLS(LocalRegressor):
         Keep only this many of the newest rows.
     half_life : float, optional
         Halve a row's weight each time this many newer rows have arrived.
+    outliers : {"auto", "keep"}
+        "auto" sets gross errors in X and y aside, and issues a `DataWarning`. "keep" is plain least
+        squares.
+    preprocess : list of steps, optional
+        From `localdr.preprocess`. They are applied to every row, and saved with the model.
+        Coefficients stay in the units of the raw columns.
     n_jobs : int or None
         Threads. -1 is the cores that this process may use, limited by ``OMP_NUM_THREADS``.
     verbose : bool
@@ -42,6 +48,12 @@ class LWPLS(LocalRegressor):
     ----------
     n_components_ : int or None
     n_samples_fit_ : int
+    outliers_ : list of Outlier
+        The values that were set aside.
+    groups_ : ndarray of int
+        For each row, the group that was given or found.
+    wavelengths_ : ndarray or None
+        The column labels, if they are numbers.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         If X was a frame with string column names.

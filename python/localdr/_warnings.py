@@ -2,4 +2,8 @@
 
 
 class ExtrapolationWarning(UserWarning):
-    """Some rows lie far outside the training data, so their predictions are guesses."""
+    """Some predictions are guesses: rows are far from the training data, or lack a key input."""
+
+
+class DataWarning(UserWarning):
+    """Some training values looked like gross errors, and were set aside."""

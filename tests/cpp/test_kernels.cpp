@@ -1,6 +1,7 @@
 // Every instruction set that this processor runs, against plain loops.
 
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "check.hpp"
@@ -45,12 +46,43 @@ TEST(products_match_plain_loops) {
   }
 }
 
+TEST(products_of_pairs_match_plain_loops) {
+  for (const Index n : kSizes) {
+    for (const Index k : {1, 7, 300}) {
+      const Matrix left = random_matrix(7, 2 * k, 1);
+      const Matrix right = random_matrix(2 * k, n, 2);
+      const auto pair_of = [](double first, double second) {
+        const float pair[] = {static_cast<float>(first), static_cast<float>(second)};
+        double slot = 0;
+        std::memcpy(&slot, pair, sizeof slot);
+        return slot;
+      };
+      Table a(7, k);
+      Table b(k, n);
+      for (Index step = 0; step < k; ++step) {
+        for (Index i = 0; i < 7; ++i)
+          a(i, step) = pair_of(left(i, 2 * step), left(i, 2 * step + 1));
+        for (Index j = 0; j < n; ++j)
+          b(step, j) = pair_of(right(2 * step, j), right(2 * step + 1, j));
+      }
+      for (const auto* set : instruction_sets()) {
+        Table c(7, n);
+        set->linear.multiply_pairs(a.left(), b.right(), c.out(), 7, n, k);
+        CHECK(difference(c.matrix(), left.lazyProduct(right)) < 1e-4);
+      }
+    }
+  }
+}
+
 TEST(vector_kernels_match_plain_loops) {
   for (const Index n : kSizes) {
     const Table x(random_matrix(2, n, 3));
     for (const auto* set : instruction_sets()) {
       CHECK(std::abs(set->linear.dot(x.data(0), x.data(1), n) - (x.row(0) * x.row(1)).sum()) <
             1e-12);
+      const double square =
+          set->neighbors.squared_distance(x.data(0), x.data(1), x.data(0), x.data(1), n);
+      CHECK(std::abs(square - ((x.row(0) - x.row(1)) * x.row(0)).square().sum()) < 1e-11);
       Table y = x;
       set->linear.axpy(0.5, x.data(0), y.data(1), n);
       CHECK((y.row(1) - x.row(1) - 0.5 * x.row(0)).abs().maxCoeff() < 1e-14);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <localdr/localdr.hpp>
@@ -13,11 +14,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<fs::path> models_in(const char* folder) {
+std::vector<fs::path> released_models() {
   std::vector<fs::path> paths;
-  for (const auto& entry : fs::directory_iterator(fs::path(MODELS_FOLDER) / folder)) {
+  for (const auto& entry : fs::recursive_directory_iterator(MODELS_FOLDER)) {
     if (entry.path().extension() == ".ldr") paths.push_back(entry.path());
   }
+  std::sort(paths.begin(), paths.end());
   return paths;
 }
 
@@ -28,8 +30,8 @@ bool is_refused(std::string_view bytes) {
 }  // namespace
 
 TEST(models_saved_from_python_give_the_same_results) {
-  CHECK(models_in("v1").size() == 10);
-  for (fs::path path : models_in("v1")) {
+  CHECK(released_models().size() == 23);
+  for (fs::path path : released_models()) {
     const Matrix result = use_model(read_model_file(path));
     Matrix expected = Matrix::Zero(result.rows(), result.cols());
     std::ifstream numbers(path.replace_extension(".txt"));
@@ -39,7 +41,7 @@ TEST(models_saved_from_python_give_the_same_results) {
 }
 
 TEST(truncated_damaged_and_newer_files_are_told_apart) {
-  for (const fs::path& path : models_in("v1")) {
+  for (const fs::path& path : released_models()) {
     std::string bytes = read_model_file(path);
     CHECK_REFUSED(use_model(bytes.substr(0, bytes.size() / 2)), "truncated");
     ++bytes.back();
@@ -52,7 +54,7 @@ TEST(truncated_damaged_and_newer_files_are_told_apart) {
 // Under the sanitizers this is a short, repeatable round of fuzzing.
 TEST(changed_bytes_behind_a_valid_checksum_are_refused_or_harmless) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-  for (const fs::path& path : models_in("v1")) {
+  for (const fs::path& path : released_models()) {
     const std::string original = read_model_file(path);
     const std::string type = model_info(original).type;
     const std::string current = encode_model(type, decode_model(original, type), {}, 0);

@@ -124,6 +124,24 @@ TEST(a_copy_does_not_see_added_rows) {
   CHECK(model.n_samples() == 50 && copy.n_samples() == 40 && copy.predict(x) == before);
 }
 
+TEST(a_typo_and_a_gap_do_no_harm) {
+  const Matrix factors = random_matrix(130, 2, 14);
+  Matrix x = factors.lazyProduct(random_matrix(2, 6, 15)) + 0.01 * random_matrix(130, 6, 16);
+  const Matrix truth = factors.col(0) - factors.col(1);
+  Matrix y = truth;
+  y(7, 0) = -999;
+  x(9, 1) = x(125, 2) = y(11, 0) = std::numeric_limits<double>::quiet_NaN();
+  LocalRegressor model;
+  model.fit(x.topRows(100), y.topRows(100));
+  y(110, 0) = 500;
+  model.partial_fit(x.middleRows(100, 20), y.middleRows(100, 20));
+  const std::vector<Outlier> outliers = model.outliers();
+  CHECK(outliers.size() == 2 && outliers[0].row == 7 && outliers[1].row == 110);
+  const LocalRegressor loaded = LocalRegressor::from_bytes(model.to_bytes());
+  CHECK(difference(loaded.predict(x.bottomRows(10)), truth.bottomRows(10)) < 0.1);
+  CHECK(loaded.diagnose(x.bottomRows(10)).n_missing.sum() == 1);
+}
+
 TEST(bad_input_is_named) {
   Matrix x = random_matrix(20, 3, 13);
   LocalRegressor model;
@@ -132,6 +150,6 @@ TEST(bad_input_is_named) {
   CHECK_REFUSED(model.predict(x.leftCols(2)), "3 columns");
   CHECK_REFUSED(model.fit(x, x.topRows(5)), "same number of rows");
   CHECK_REFUSED(LocalRegressor(options_for(Method::kPls, 0)), "n_components");
-  x(4, 2) = std::numeric_limits<double>::quiet_NaN();
-  CHECK_REFUSED(model.predict(x), "X contains NaN at row 4, column 2");
+  x(4, 2) = std::numeric_limits<double>::infinity();
+  CHECK_REFUSED(model.predict(x), "X contains infinity at row 4, column 2");
 }

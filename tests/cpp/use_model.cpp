@@ -1,5 +1,6 @@
 #include "use_model.hpp"
 
+#include <limits>
 #include <localdr/localdr.hpp>
 #include <stdexcept>
 
@@ -14,6 +15,11 @@ Matrix queries(Index columns) {
   for (Index i = 0; i < x.rows(); ++i) {
     for (Index j = 0; j < columns; ++j) x(i, j) = static_cast<double>(2 * i + j - 3) / 4;
   }
+  return x;
+}
+
+Matrix with_a_gap(Matrix x) {
+  x(0, 0) = std::numeric_limits<double>::quiet_NaN();
   return x;
 }
 
@@ -36,17 +42,23 @@ Matrix use_regressor(LocalRegressor model) {
   model.diagnose(x, kSerial);
   model.kneighbors(x, kSerial);
   model.local_model(x.row(0).transpose(), kSerial);
+  model.review(kSerial);
+  if (model.options().outliers == Outliers::kAuto) model.diagnose(with_a_gap(x), kSerial);
   model.try_append(x, Matrix::Ones(3, model.n_outputs()));
   model.predict(x, kSerial);
   return predictions;
 }
 
-Matrix use_stack(const AutoLWPLS& model) {
+Matrix use_stack(AutoLWPLS model) {
   const Matrix x = queries(model.n_features());
   model.members();
   model.cv_rmse();
   model.local_model(x.row(0).transpose(), kSerial);
-  return model.predict_interval(x, 0.9, kSerial).upper;
+  Matrix upper = model.predict_interval(x, 0.9, kSerial).upper;
+  model.review(kSerial);
+  model.try_append(x, x.col(0).replicate(1, model.n_outputs()));
+  model.predict_interval(x, 0.9, kSerial);
+  return upper;
 }
 
 Matrix use_learner(OnlineLWPLS model) {

@@ -55,7 +55,7 @@ def test_no_worse_than_lwpls_in_mixed_units(make, noise):
 
 def test_only_curves_in_one_unit_stay_unscaled():
     def scales(rows, **options):
-        return AutoLWPLS(3, **options).fit(rows, MEAT.y_train).scale_
+        return AutoLWPLS(3, preprocess=None, **options).fit(rows, MEAT.y_train).scale_
 
     spectra = MEAT.X_train
     assert not scales(spectra)
@@ -104,7 +104,7 @@ def test_groups_keep_replicates_from_flattering(model):
     rng = np.random.default_rng(0)
     sample = rng.permutation(np.tile(np.arange(143), 3))
     rows, values = X[sample] + 1e-3 * rng.standard_normal((429, 8)), y[sample]
-    assert AutoLWPLS().fit(rows, values).cv_rmse_ < 0.7 * model.cv_rmse_
+    assert AutoLWPLS().fit(rows, values, groups=range(429)).cv_rmse_ < 0.7 * model.cv_rmse_
     for cv in (10, GroupKFold(5)):
         grouped = AutoLWPLS(cv).fit(rows, values, groups=[f"lot {i}" for i in sample])
         assert grouped.cv_rmse_ == pytest.approx(model.cv_rmse_, rel=0.15)

@@ -297,17 +297,14 @@ def spoiled(array, value):
     return array
 
 
-@pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (-np.inf, "infinity")])
-def test_nan_and_infinity(regressor, value, word):
+def test_infinity(regressor):
     model = regressor().fit(X[:20], y[:20])
-    with pytest.raises(ValueError, match=f"X contains {word} at row 0, column 7"):
-        model.predict(spoiled(QUERIES, value))
-    with pytest.raises(ValueError, match=f"X contains {word} at row 0, column 7"):
-        model.fit(spoiled(X, value), y)
-    with pytest.raises(ValueError, match=f"y contains {word} at row 7"):
-        model.fit(X, spoiled(y, value))
-    with pytest.raises(ValueError, match=f"sample_weight contains {word} at row 7"):
-        model.fit(X, y, spoiled(np.ones(60), value))
+    with pytest.raises(ValueError, match="X contains infinity at row 0, column 7"):
+        model.predict(spoiled(QUERIES, -np.inf))
+    with pytest.raises(ValueError, match="X contains infinity at row 0, column 7"):
+        model.fit(spoiled(X, -np.inf), y)
+    with pytest.raises(ValueError, match="y contains infinity at row 7"):
+        model.fit(X, spoiled(y, np.inf))
 
 
 BAD_FITS = [
@@ -317,7 +314,9 @@ BAD_FITS = [
     ((X, np.empty((60, 0))), "y must have at least one row and one column"),
     ((X, y[:, None, None]), "y must be 1-D or 2-D"),
     ((X, ["a"] * 60), "y must hold real numbers"),
-    ((np.ma.masked_greater(X, 1), y), "X contains masked values"),
+    ((np.c_[X, np.full(60, np.nan)], y), f"column {X.shape[1]} of X has no values"),
+    ((X, y * np.nan), "column 0 of y has no values"),
+    ((X, y, spoiled(np.ones(60), np.nan)), "sample_weight contains NaN at row 7"),
     ((X * 1e300, y), "largest magnitude allowed"),
     ((X, y, np.ones(3)), "sample_weight must have one entry for each of the 60 rows"),
     ((X, y, []), "sample_weight must be 1-D with one entry a row"),

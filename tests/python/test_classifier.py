@@ -11,19 +11,39 @@ from sklearn.model_selection import cross_val_score
 
 from localdr import LWPLSClassifier
 from problems import assert_close, factor_data
-from reference.local import local_fits
+from reference.discriminant import class_logits
 
 X, y, QUERIES = factor_data(n=150, p=6, queries=20)
 CLASSES = np.digitize(y, np.quantile(y, [1 / 3, 2 / 3]))
 
 
 @pytest.mark.parametrize("classes", [CLASSES, CLASSES // 2])
-def test_probabilities_are_the_clipped_fits_of_the_indicators(classes):
-    model = LWPLSClassifier(2, extrapolation="linear").fit(X, classes)
-    indicators = np.eye(classes.max() + 1)[classes]
-    fits = local_fits("pls", X, indicators, QUERIES, 2).prediction.clip(min=0)
-    assert_close(model.predict_proba(QUERIES), fits / fits.sum(axis=1, keepdims=True), 1e-9)
-    assert (model.predict(QUERIES) == fits.argmax(axis=1)).all()
+def test_log_odds_are_a_multiple_of_the_local_discriminant(classes):
+    found = np.log(LWPLSClassifier(2).fit(X, classes).predict_proba(QUERIES))
+    expected = class_logits(X, classes, QUERIES, 2)
+    found, expected = (logits[:, 1:] - logits[:, :1] for logits in (found, expected))
+    assert_close(found, expected * np.median(found / expected), 1e-7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_grades_along_a_line(seed):
+    rng = np.random.default_rng(seed)
+    grade = np.arange(600) % 5
+    rows = np.outer(grade + rng.normal(0, 0.05, 600), rng.normal(size=20))
+    rows += rng.normal(0, 0.02, rows.shape)
+    assert LWPLSClassifier().fit(rows[:100], grade[:100]).score(rows[100:], grade[100:]) > 0.99
+
+
+@pytest.mark.parametrize("separation", [1, 3])
+def test_probabilities_are_near_the_true_ones(separation):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 2, 1600)
+    rows = rng.normal(size=(1600, 5))
+    rows[:, 0] += separation * (labels - 0.5)
+    truth = 1 / (1 + np.exp(-separation * rows[600:, 0]))
+    found = LWPLSClassifier().fit(rows[:600], labels[:600]).predict_proba(rows[600:])[:, 1]
+    assert np.abs(found - truth).mean() < 0.1
+    assert np.abs(found - 0.5).mean() == pytest.approx(np.abs(truth - 0.5).mean(), abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +109,7 @@ def test_refused_input_leaves_the_model_usable():
         ((X, ["a", None] * 75), "missing labels"),
         ((X, np.r_[np.nan, CLASSES[1:]]), "NaN"),
         ((X, CLASSES[1:]), "same number of rows"),
-        ((X * np.nan, CLASSES), "X contains NaN"),
+        ((X * np.nan, CLASSES), "column 0 of X has no values"),
         ((np.zeros((1001, 1)), np.arange(1001)), "at most 1000 classes"),
     ]:
         with pytest.raises(ValueError, match=message):

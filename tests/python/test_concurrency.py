@@ -108,7 +108,7 @@ def test_input_converted_in_slices_gives_the_same_result(monkeypatch):
     queries[[3, 55]] *= 1000
     with pytest.warns(localdr.ExtrapolationWarning, match="2 of 60 rows"):
         model.predict_path(queries)
-    queries[27, 1] = np.nan
+    queries[27, 1] = np.inf
     with pytest.raises(ValueError, match="row 2, column 1, counting rows from row 25"):
         model.predict(queries)
 

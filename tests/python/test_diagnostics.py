@@ -31,8 +31,9 @@ def test_limits_are_the_99th_percentiles_of_leave_one_out_values():
         for i in range(200)
     ]
     limits = localdr.LWPLS(2, **options).fit(X, y).diagnose(QUERIES).limits
-    for name, limit in limits._asdict().items():
-        assert limit == pytest.approx(sorted(getattr(fit, name)[0] for fit in fits)[197])
+    for name in ("t2", "q_residual", "neighbor_distance"):
+        expected = sorted(getattr(fit, name)[0] for fit in fits)[197]
+        assert getattr(limits, name) == pytest.approx(expected)
 
 
 def test_rounding_in_q_puts_no_row_out_of_domain():

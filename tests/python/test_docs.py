@@ -4,9 +4,11 @@ import doctest
 import importlib
 import pkgutil
 import platform
+import pydoc
 import re
 import sys
 
+import numpy as np
 import pytest
 
 import localdr
@@ -69,12 +71,29 @@ def test_example_projects(programs, tmp_path):
     examples = [program for program in programs if not program.name.startswith("page_")]
     assert len(examples) >= len(PROJECTS)
     for program in examples:
-        assert run(program, cwd=tmp_path)
+        assert program.stem == "spectrum" or run(program, cwd=tmp_path)
+
+
+def test_cpp_predicts_from_a_raw_spectrum_as_python_does(programs, tmp_path):
+    meat = localdr.datasets.load_tecator()
+    model, x = localdr.AutoLWPLS().fit(meat.X_train, meat.y_train), meat.X_test[3:4]
+    model.save(tmp_path / "fat.ldr")
+    np.savetxt(tmp_path / "spectrum.txt", x)
+    program = next(program for program in programs if program.stem == "spectrum")
+    printed = run(program, "fat.ldr", "spectrum.txt", cwd=tmp_path).split()[1::2]
+    expected = np.ravel([model.predict(x), *model.predict_interval(x), model.diagnose(x).in_domain])
+    np.testing.assert_allclose(np.array(printed, float), expected, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda script: script.name)
 def test_example_script(script, tmp_path):
     assert run(sys.executable, script, cwd=tmp_path) or any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", localdr.__all__)
+def test_help_has_no_endless_line(name):
+    text = pydoc.render_doc(getattr(localdr, name), renderer=pydoc.plaintext)
+    assert max(map(len, text.splitlines())) < 600
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -34,7 +34,9 @@ def test_a_loaded_model_is_the_saved_one(model, path):
     np.testing.assert_equal(loaded.get_params(), model.get_params())
     np.testing.assert_array_equal(result_of(loaded), result_of(model), strict=True)
     assert vars(loaded).keys() >= vars(model).keys()
-    assert list(loaded.feature_names_in_) == COLUMNS
+    assert list(getattr(loaded, "feature_names_in_", [])) == (
+        COLUMNS if model.n_features_in_ == 3 else []
+    )
     with pytest.raises(NotFittedError):
         clone(loaded).save(path)
     first = path.read_bytes()
@@ -54,15 +56,18 @@ def test_released_files_still_open_and_save_again(file, path):
 
 
 def test_each_released_format_has_a_file_of_each_type():
-    for version in range(1, localdr.build_config()["format_version"]):
-        assert {file.stem for file in (FOLDER / f"v{version}").glob("*.ldr")} > set(MODELS)
+    kinds = {type(model) for model in MODELS.values()}
+    for version in range(1, localdr.build_config()["format_version"] + 1):
+        assert {
+            type(MODELS[file.stem]) for file in RELEASED if file.parent.name == f"v{version}"
+        } == kinds
 
 
 @pytest.mark.parametrize("method", ["pls", "pcr", "pca", "fa"])
 def test_a_classifier_from_cpp_keeps_its_method(method, path):
     options = localdr.LWPLS(2)._options()
     options.method = _core.Method.__members__[method]
-    model = _core.LocalClassifier(options).fit(X, 1 * (y > 0), [], _core.Execution(1, None))
+    model = _core.LocalClassifier(options).fit(X, 1 * (y > 0), [], _core.Execution(1, None), [])
     path.write_bytes(model.to_bytes(_core.Metadata([], [], "")))
     loaded = localdr.load(path)
     assert isinstance(loaded, localdr.LWPLSClassifier)
@@ -99,7 +104,11 @@ def test_a_loaded_model_goes_on_learning_as_the_saved_one(path):
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_a_file_from_cpp_has_no_python_part(model, path):
-    path.write_bytes(model._model.to_bytes(_core.Metadata(COLUMNS, model._saved_labels(), "")))
+    path.write_bytes(
+        model._model.to_bytes(
+            _core.Metadata(COLUMNS * (model.n_features_in_ == 3), model._saved_labels(), "")
+        )
+    )
     loaded = localdr.load(path)
     np.testing.assert_array_equal(result_of(loaded), result_of(model), strict=True)
     assert loaded._saved_labels() == model._saved_labels()

@@ -11,7 +11,7 @@ import localdr
 from problems import ESTIMATORS, assert_close, factor_data, rmse
 
 X, y, QUERIES = factor_data(p=30)
-BARE = {"n_neighbors": 40, "scale": False, "extrapolation": "linear"}
+BARE = {"n_neighbors": 40, "scale": False, "extrapolation": "linear", "outliers": "keep"}
 
 
 def in_chunks(model, X, y, seed=0, weights=None):
@@ -134,9 +134,9 @@ def test_a_refused_batch_changes_nothing():
     model = localdr.LWPLS(2).fit(X[:100], y[:100])
     before = pickle.dumps(model)
     bad = X[100:110].copy()
-    bad[9, 0] = np.nan
+    bad[9, 0] = np.inf
     for arguments, message in [
-        ((bad, y[:10]), "NaN at row 9"),
+        ((bad, y[:10]), "infinity at row 9"),
         ((X[:10, :3], y[:10]), "3 features"),
         ((X[:10], X[:10, :2]), "y must have 1 columns"),
         ((X, X[:, :2]), "y must have 1 columns"),

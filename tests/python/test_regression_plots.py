@@ -184,7 +184,7 @@ def test_a_model_without_a_path_suits_all_but_component_errors():
     [
         (lambda: plot.predicted_vs_measured(MODEL, X, Y[:5]), "y must have 100 rows"),
         (lambda: plot.predicted_vs_measured(MODEL, X, Y[:, 0]), r"and 2 column\(s\)"),
-        (lambda: plot.predicted_vs_measured(MODEL, X, Y * np.nan), "y contains NaN"),
+        (lambda: plot.predicted_vs_measured(MODEL, X, Y * np.nan), "only NaN"),
         (lambda: plot.predicted_vs_measured(MODEL, X, Y, predictions=Y * np.nan), "only NaN"),
         (lambda: plot.component_errors(MODEL, X, Y, output="fat"), "output must be from 0 to 1"),
         (lambda: plot.component_errors(LWPLS(0.9).fit(X, Y), X, Y), "variance"),

@@ -17,20 +17,21 @@ QUERIES = np.r_[NEAR, NEAR + 2 * np.random.default_rng(0).standard_normal(NEAR.s
 
 @pytest.fixture(scope="module")
 def both():
-    return localdr.AutoLWPLS(4).fit(X, y), Stack(X, y, 4)
+    drifting = y + np.linspace(0, 1.2, len(y))
+    expected = Stack(X, drifting, 4)
+    assert expected.drift > 4.5
+    return localdr.AutoLWPLS(4).fit(X, drifting), expected
 
 
 def test_weights(both):
     model, expected = both
-    found = np.zeros((len(LOCAL_MEMBERS), 4))
+    kinds = [("euclidean", None, GLOBAL), *LOCAL_MEMBERS]
+    found = np.zeros((len(kinds), 4))
     for member in model.members_:
-        if member.n_neighbors is None:
-            assert member.n_components == expected.global_count
-            continue
         locality = {name: getattr(member, name) for name in GLOBAL}
-        row = LOCAL_MEMBERS.index((member.metric, member.metric_components, locality))
+        row = kinds.index((member.metric, member.metric_components, locality))
         found[row, : len(member.component_weights)] = member.component_weights
-    assert_close(found.ravel(), expected.weights[1:], 1e-7)
+    assert_close(found.ravel(), expected.weights, 1e-7)
     assert_close(model.cv_predictions_, expected.cv_predictions, 1e-7)
 
 

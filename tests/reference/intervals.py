@@ -33,7 +33,7 @@ def half_widths(stack, queries, coverage):
     weights = 0.3 * weights + 0.7 / 5
 
     ratios = np.sort(sizes / np.sqrt(guesses @ weights))
-    multiple = ratios[int(np.ceil(coverage * (len(ratios) + 1))) - 1]
+    multiple = ratios[int(np.ceil(coverage * (len(ratios) + 1))) - 1] * (1 + 3 / len(ratios))
     new = zip(queries / stack.unit, *stack.predict(queries)[:2], strict=True)
     found = np.array([clues(stack, *row, slice(None)) for row in new])
     return multiple * np.sqrt(variances(found) @ weights)

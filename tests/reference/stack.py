@@ -37,20 +37,23 @@ def bare_candidates(X, y, queries):
     return np.array(wide), np.array(local), np.array(remoteness)
 
 
-def convex_weights(errors, ridge=0.3):
-    """Minimises ‖Σ w e‖² + ridge · Σ w² ‖e‖² over the simplex."""
+def convex_weights(errors, unseen, ridge=0.3):
+    """Minimises ‖Σ w e‖² + ridge · Σ w² ‖e‖² over the simplex, with one more error in each e."""
+    errors = np.c_[errors, unseen * np.linalg.norm(errors, axis=1)]
     root = np.linalg.cholesky(errors @ errors.T + np.diag(ridge * np.sum(errors**2, axis=1)))
     weights = nnls(root.T, np.linalg.solve(root, np.ones(len(errors))))[0]
     return weights / weights.sum()
 
 
-def huber_weights(errors):
-    weights = convex_weights(errors)
+def huber_weights(errors, unseen):
+    weights = convex_weights(errors, unseen)
     for _ in range(2):
         sizes = np.abs(weights @ errors)
         limit = 2.2 * np.quantile(sizes, 0.5, method="inverted_cdf")
-        weights = convex_weights(errors * np.sqrt(limit / np.maximum(sizes, limit)))
-    return weights
+        weights = convex_weights(errors * np.sqrt(limit / np.maximum(sizes, limit)), unseen)
+    fits = weights.reshape(1 + len(LOCAL_MEMBERS), -1)
+    fits[fits.sum(axis=1) < 0.02] = 0
+    return weights / weights.sum()
 
 
 class Stack:
@@ -69,23 +72,28 @@ class Stack:
         self.limit = np.clip(8 * (wide_errors.min() / local_errors.min()) ** 2, 8, 256)
 
         candidates = self.after_fallback(wide, local, remoteness)
-        self.weights = huber_weights(candidates - y)
+        best = wide[self.global_count - 1] - y
+        self.drift = np.mean([len(part) * best[part].mean() ** 2 for part in parts]) / np.mean(
+            best**2
+        )
+        unseen = 0.6 * max(1 - 4 / self.drift, 0) * (np.arange(len(candidates)) >= len(wide))
+        self.weights = huber_weights(candidates - y, unseen)
         held_out = [
-            average(candidates[:, part], huber_weights(np.delete(candidates - y, part, 1)))
+            average(candidates[:, part], huber_weights(np.delete(candidates - y, part, 1), unseen))
             for part in parts
         ]
         self.cv_predictions, self.cv_spreads = np.hstack(held_out)
 
     def after_fallback(self, wide, local, remoteness):
-        """The best global candidate, then the local ones."""
+        """The global candidates, then the local ones."""
         best = wide[self.global_count - 1]
         share = np.minimum(1, self.limit / remoteness) ** 2
-        return np.vstack([best, share * local + (1 - share) * best])
+        return np.vstack([wide, share * local + (1 - share) * best])
 
     def predict(self, queries):
         """The predictions, the members' spread, and whether any member with weight fell back."""
         tables = bare_candidates(self.X, self.y, queries / self.unit)
-        fell_back = (tables[2][self.weights[1:] > 0] > self.limit).any(axis=0)
+        fell_back = (tables[2][self.weights[self.X.shape[1] :] > 0] > self.limit).any(axis=0)
         return *average(self.after_fallback(*tables), self.weights), fell_back
 
 

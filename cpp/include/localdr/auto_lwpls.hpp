@@ -1,17 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "localdr/diagnostics.hpp"
-#include "localdr/local_model.hpp"
+#include "localdr/lazy_regressor.hpp"
 
 namespace localdr {
-
-class FittedModel;
 
 /// Row numbers of X. No row may be in both parts.
 struct Split {
@@ -21,9 +17,11 @@ struct Split {
 
 /// Which rows are held out together.
 struct CrossValidation {
-  /// Contiguous folds, which suit time series as well as independent rows.
+  /// Contiguous folds, which suit time series as well as independent rows. Rows that are sorted
+  /// by y are dealt out in turn.
   Index folds = 10;
   /// Empty, or any number for each row. Equal ones, such as replicate scans, share a fold.
+  /// Without it, replicates are found.
   IndexVector groups;
   /// In place of the two above. A row counts in the first split that tests it.
   std::vector<Split> splits;
@@ -33,7 +31,17 @@ struct AutoOptions {
   /// Whether to divide each column by its standard deviation. If empty it does so, unless the rows
   /// are sampled curves, such as spectra, that do as well without.
   std::optional<bool> scale;
+  Outliers outliers = Outliers::kAuto;
+  /// If empty, it builds its own views of sampled curves, and leaves tables alone. An empty list is
+  /// no preprocessing.
+  std::optional<std::vector<Step>> preprocess;
+  /// Empty, or one for each raw column. A `Band` needs them.
+  Vector wavelengths;
+  /// Keeps only this many of the newest rows.
+  std::optional<Index> max_samples;
 };
+
+bool operator==(const AutoOptions& a, const AutoOptions& b);
 
 /// `kPls` compares global PLS scores, and `kSlopes` the directions in which local models found that
 /// y changes. Model files store these by number.
@@ -51,6 +59,8 @@ struct StackMember {
   std::optional<double> bandwidth;
   /// For 1, 2, … components. Those of all the members of an output sum to 1.
   Vector weights;
+  /// How it sees the rows, in words.
+  std::string view;
 };
 
 struct Intervals {
@@ -59,48 +69,50 @@ struct Intervals {
 };
 
 /// Local PLS without settings: a cross-validated average of several local models and a global one.
-/// Each output has its own. Input, threads and copies are as for `LocalRegressor`.
-class AutoLWPLS : public Saveable<AutoLWPLS> {
+/// Each output has its own.
+class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
  public:
-  explicit AutoLWPLS(AutoOptions options = {}) : options_(options) {}
+  explicit AutoLWPLS(AutoOptions options = {}) : options_(std::move(options)) {}
 
   AutoLWPLS& fit(const MatrixView& X, const MatrixView& y,
                  const VectorView& sample_weight = Vector(), const CrossValidation& cv = {},
                  const Execution& execution = {});
 
-  Matrix predict(const MatrixView& X, const Execution& execution = {},
-                 Report* report = nullptr) const;
+  /// Takes reference values as they arrive. It predicts each row before learning it, and from those
+  /// errors tracks an offset and the intervals' width. It tunes itself again, on contiguous folds,
+  /// once as many rows have arrived as it was tuned on. On an unfitted model it is `fit`.
+  AutoLWPLS& partial_fit(const MatrixView& X, const MatrixView& y,
+                         const VectorView& sample_weight = Vector(),
+                         const Execution& execution = {}, const IndexVector& groups = {});
+  /// The quick case of `partial_fit`. Returns false, and adds nothing, if it is time to tune.
+  bool try_append(const MatrixView& X, const MatrixView& y,
+                  const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
+  /// For each output, the offset that predictions now include.
+  Vector bias() const;
 
   /// Bounds that held `coverage`, a share in (0, 1), of the held-out rows. They are wider where
   /// those rows' errors were larger, where the members disagree and where the query is unusual.
   Intervals predict_interval(const MatrixView& X, double coverage = 0.9,
                              const Execution& execution = {}, Report* report = nullptr) const;
 
-  /// Predictions and coefficients are the stack's. The rest describes its heaviest local member.
-  Diagnosis diagnose(const MatrixView& X, const Execution& execution = {}) const;
-  LocalModel local_model(const VectorView& x, const Execution& execution = {}) const;
-
   /// Those with weight: by output, heaviest first.
   std::vector<StackMember> members() const;
-  /// One row for each row given to `fit`, NaN if it was not tested. Neither the members nor their
+  /// One row for each row ever given, NaN if it was not tested. Neither the members nor their
   /// weights had seen the row.
   Matrix cv_predictions() const;
-  /// Of those predictions, for each output.
+  /// Of those predictions, for each output, without the values that were set aside.
   Vector cv_rmse() const;
   /// Whether the columns are scaled.
   bool scale() const;
 
   const AutoOptions& options() const { return options_; }
-  bool fitted() const { return model_ != nullptr; }
-  Index n_features() const;
-  Index n_outputs() const;
 
   std::string to_bytes(const Metadata& metadata = {}) const;
   static AutoLWPLS from_bytes(std::string_view bytes);
 
  private:
   AutoOptions options_;
-  std::shared_ptr<FittedModel> model_;
+  Index folds_ = CrossValidation().folds;
 };
 
 }  // namespace localdr

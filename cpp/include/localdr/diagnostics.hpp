@@ -11,13 +11,43 @@ namespace localdr {
 struct Report {
   /// Rows far outside the training data as a whole. Their predictions are finite, but guesses.
   Index far_rows = 0;
+  /// Rows whose missing inputs add much more uncertainty than the model's own error.
+  Index uncertain_rows = 0;
 };
 
-/// The 99th percentiles of the training rows' own held-out values.
+/// A training value that was set aside.
+struct Outlier {
+  /// A wrong reference is set aside for its output alone. Wrong inputs take their row out.
+  enum class Reason { kReference, kInputs };
+
+  /// Counts every row given to `fit` and `partial_fit`.
+  Index row = 0;
+  Reason reason = Reason::kReference;
+  /// The output, or the input that is furthest off.
+  Index column = 0;
+  double value = 0;
+  /// What the other rows, or the row's other inputs, led the model to expect.
+  double expected = 0;
+};
+
+/// Training rows, each judged without itself and the rows that are held out with it.
+struct Review {
+  /// Up to 5,000 rows, and all that were set aside. They are counted as in `Outlier`.
+  IndexVector rows;
+  Matrix references;
+  /// The prediction less the reference, with a column for each output. NaN where it is missing.
+  Matrix errors;
+  /// The largest of the row's distances, as a multiple of its limit in the domain.
+  Vector distances;
+};
+
+/// The largest values that held-out training rows make ordinary.
 struct DomainLimits {
   double t2 = 0;
   double q_residual = 0;
   double neighbor_distance = 0;
+  /// Infinite for a model from a version 1 file, which did not measure it.
+  double global_distance = 0;
 };
 
 /// What the local model did at each query. Every member has one row a query.
@@ -34,20 +64,27 @@ struct Diagnosis {
   Vector q_residual;
   /// To the nearest training row, in the model's metric.
   Vector neighbor_distance;
+  /// The squared Mahalanobis distance of the raw row from all the training rows.
+  Vector global_distance;
+  /// The inputs that were missing, and have been filled in.
+  IndexVector n_missing;
   /// The local model's share of the prediction. The rest is the global model's.
   Vector local_share;
-  /// Whether `t2`, `q_residual` and `neighbor_distance` are all within `limits`.
+  /// Whether the four distances are within `limits`, no input contradicts the others, no constant
+  /// column has moved, and no decisive input is missing. Where outputs have models of their own,
+  /// the query must suit each.
   BoolVector in_domain;
   DomainLimits limits;
 };
 
-/// Each query's neighbours, nearest first. Ties can give a query more than `n_neighbors`; shorter
-/// rows are then filled with index -1, infinite distance and weight 0.
+/// Each query's neighbours, nearest first. Ties can give a query more than `n_neighbors`, of which
+/// up to twice that many are listed. Shorter rows are then filled with index -1, infinite distance
+/// and weight 0.
 struct Neighbors {
   Matrix distances;
   /// Counts every row given to `fit` and `partial_fit`.
   IndexMatrix indices;
-  /// Kernel times sample weight, summing to 1 in each row.
+  /// Kernel times sample weight, summing to 1 over all of a query's neighbours.
   Matrix weights;
 };
 

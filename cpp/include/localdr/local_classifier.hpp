@@ -4,7 +4,8 @@
 
 namespace localdr {
 
-/// Local discriminant analysis: a `LocalRegressor` on the classes' indicators.
+/// Local discriminant analysis. Around each query it finds components by regressing the classes'
+/// indicators, and weighs the classes by the query's distance from each in those components.
 class LocalClassifier : public Saveable<LocalClassifier> {
  public:
   /// Each class is an output, so memory and time grow with their number.
@@ -12,9 +13,10 @@ class LocalClassifier : public Saveable<LocalClassifier> {
 
   explicit LocalClassifier(LocalOptions options = {}) : regressor_(std::move(options)) {}
 
-  /// `y` numbers each row's class from 0.
+  /// `y` numbers each row's class from 0. The rest is as for `LocalRegressor`.
   LocalClassifier& fit(const MatrixView& X, const Eigen::Ref<const IndexVector>& y,
-                       const VectorView& sample_weight = Vector(), const Execution& execution = {});
+                       const VectorView& sample_weight = Vector(), const Execution& execution = {},
+                       const IndexVector& groups = {});
 
   /// One column a class. Each row lies in [0, 1] and sums to 1.
   Matrix predict_proba(const MatrixView& X, const Execution& execution = {},
@@ -33,6 +35,10 @@ class LocalClassifier : public Saveable<LocalClassifier> {
  private:
   LocalRegressor regressor_;
   Index n_classes_ = 0;
+  // The class of each stored row.
+  std::shared_ptr<const std::vector<Index>> labels_;
+  // Empty in a model from a version 1 file, whose probabilities are the fits of the indicators.
+  std::optional<double> sharpness_;
 };
 
 }  // namespace localdr

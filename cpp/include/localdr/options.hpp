@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "localdr/preprocess.hpp"
 #include "localdr/types.hpp"
 
 namespace localdr {
@@ -13,6 +15,8 @@ enum class Method { kPls, kPcr, kPca, kFa };
 enum class Kernel { kTricube, kGaussian, kKim, kLesnoff, kUniform };
 enum class Metric { kEuclidean, kCorrelation, kPls, kPca, kMatrix };
 enum class Extrapolation { kFallback, kLinear };
+/// `kAuto` sets gross errors in the training rows aside. `kKeep` is plain least squares.
+enum class Outliers { kAuto, kKeep };
 
 /// One weighted fit.
 struct ModelOptions {
@@ -22,7 +26,7 @@ struct ModelOptions {
   /// Capped at the numerical rank of the rows that take part.
   std::optional<Index> n_components;
   /// In place of `n_components`: the fewest components that explain this share, in (0, 1), of the
-  /// input variance. With neither, a `LocalRegressor` chooses a count by leave-one-out error.
+  /// input variance. With neither, a `LocalRegressor` chooses a count by held-out error.
   std::optional<double> variance;
 
   /// Factor analysis stops after this many EM steps, or once the log-likelihood per unit weight
@@ -62,6 +66,12 @@ struct LocalOptions : ModelOptions {
   std::optional<Index> max_samples;
   /// Halves a row's weight each time this many newer rows have arrived.
   std::optional<double> half_life;
+
+  Outliers outliers = Outliers::kAuto;
+  /// Applied to every row before all else. Results stay on the raw columns.
+  std::vector<Step> preprocess;
+  /// Empty, or one for each raw column. A `Band` needs them.
+  Vector wavelengths;
 
   void validate() const;  // NOLINT(bugprone-derived-method-shadowing-base-method)
 };

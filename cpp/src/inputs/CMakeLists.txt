@@ -1,3 +1,6 @@
 target_sources(localdr PRIVATE
+  column_model.cpp
+  recipe.cpp
+  savitzky_golay.cpp
   scaling.cpp
 )

@@ -19,10 +19,26 @@ constexpr double kSmallestSpread = 1 / kLargestValue;
 // Any central value serves as the origin, so the median of a sample will do.
 constexpr Index kMedianSample = 255;
 constexpr Index kRowsPerCheckpoint = 4096;
+// The relative error that a stored value may have gathered on its way. But a counter near 2⁵³ is
+// exact however coarse its last bit, and must not drown the other columns.
+constexpr double kValueError = 16 * kEpsilon;
+constexpr double kLargestShareOfSpread = 1e-4;
 
-// 0.1 + 0.2 beside 0.3 is not a signal to scale up.
-bool same_to_rounding(double a, double b) {
-  return std::abs(a - b) <= std::max(4 * kEpsilon * std::abs(a), kSmallestSpread);
+// All values are the origin, or one and the same rounding of it. A counter that passes a value
+// which single precision can hold has many values that round to it, and does vary.
+template <class Column>
+bool is_constant(const Column& values, const VectorView& weights, double origin) {
+  double other = origin;
+  for (Index i = 0; i < values.size(); ++i) {
+    const auto is_near = [&](double known) {
+      return std::abs(values[i] - known) <=
+             std::max(4 * kEpsilon * std::abs(known), kSmallestSpread);
+    };
+    if (weights[i] == 0 || is_near(origin) || is_near(other)) continue;
+    if (other != origin || !same_to_rounding(origin, values[i])) return false;
+    other = values[i];
+  }
+  return true;
 }
 
 Table column_medians(const MatrixView& values, const VectorView& weights) {
@@ -43,6 +59,15 @@ Table column_medians(const MatrixView& values, const VectorView& weights) {
 }
 
 }  // namespace
+
+bool same_to_rounding(double a, double b) {
+  const auto rounds_to = [](double exact, double stored) {
+    return std::abs(exact) <= std::numeric_limits<float>::max() && stored != 0 &&
+           static_cast<float>(exact) == stored;
+  };
+  return std::abs(a - b) <= std::max(4 * kEpsilon * std::abs(a), kSmallestSpread) ||
+         rounds_to(a, b) || rounds_to(b, a);
+}
 
 Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool standardize)
     : origin_(column_medians(values, weights)),
@@ -67,7 +92,7 @@ Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool stand
       [&](Index i, const auto& row) { variance += shares[i] * (row * shrink - mean).square(); });
 
   for (Index j = 0; j < cols(); ++j) {
-    if (same_to_rounding(origin_(0, j), origin_(0, j) + reach[j])) continue;
+    if (is_constant(values.col(j), weights, origin_(0, j))) continue;
     const double share_of_reach = std::max(std::sqrt(variance[j]), 1 / kFarthestTrainingValue);
     spreads_(0, j) = std::max(reach[j] * share_of_reach, kSmallestSpread);
   }
@@ -83,11 +108,23 @@ Scaling::Scaling(const Record& record, Index cols)
           (spreads() == 0 || (spreads() >= kSmallestSpread && spreads() <= 2 * kLargestValue))
               .all(),
       "a column's scale is out of range");
+  if (record.has("weights")) weights_ = record.matrix("weights", 1, cols);
+  require_intact((weights_ >= kLeastWeight && weights_ <= 1).all(),
+                 "a column's weight is out of range");
   set_units();
 }
 
 Record Scaling::record() const {
-  return Record().set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
+  Record record;
+  if (is_weighted()) record.set("weights", weights_);
+  return record.set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
+}
+
+Scaling Scaling::weighted(const RowArray& weights) const {
+  Scaling copy = *this;
+  copy.weights_ = weights;
+  copy.set_units();
+  return copy;
 }
 
 void Scaling::set_units() {
@@ -97,7 +134,8 @@ void Scaling::set_units() {
   factors_.set_zero(1, cols());
   for (Index j = 0; j < cols(); ++j) {
     if (spreads_(0, j) == 0) continue;
-    units_(0, j) = standardize_ ? spreads_(0, j) : common_unit_;
+    units_(0, j) =
+        (standardize_ ? spreads_(0, j) : common_unit_) / (is_weighted() ? weights_[j] : 1);
     factors_(0, j) = 1 / units_(0, j);
   }
 }
@@ -114,29 +152,45 @@ void Scaling::apply(const MatrixView& rows, Table& out) const {
   for (Index i = 0; i < rows.rows(); ++i) apply(rows.row(i).data(), out.data(i));
 }
 
-bool Scaling::suits(const MatrixView& rows) const {
+bool Scaling::moves_a_constant(const double* row) const {
+  for (Index j = 0; j < cols(); ++j) {
+    if (!varies(j) && !same_to_rounding(origin_(0, j), row[j])) return true;
+  }
+  return false;
+}
+
+bool Scaling::suits(const MatrixView& rows, const VectorView& weights) const {
   for (Index i = 0; i < rows.rows(); ++i) {
-    for (Index j = 0; j < cols(); ++j) {
-      const double offset = std::abs(rows(i, j) - origin_(0, j)) * factors_(0, j);
-      if (varies(j) ? offset > 2 * kFarthestTrainingValue
-                    : !same_to_rounding(origin_(0, j), rows(i, j))) {
-        return false;
-      }
-    }
+    if (weights[i] > 0 && moves_a_constant(rows.row(i).data())) return false;
+  }
+  return in_range(rows, weights);
+}
+
+bool Scaling::in_range(const MatrixView& rows, const VectorView& weights) const {
+  for (Index i = 0; i < rows.rows(); ++i) {
+    if (weights[i] == 0) continue;
+    const double farthest =
+        ((rows.row(i).array() - origin_.row()) * factors_.row()).abs().maxCoeff();
+    if (farthest > 2 * kFarthestTrainingValue) return false;
   }
   return true;
 }
 
 void Scaling::rounding(const double* anchor, const double* means, const double* variances,
                        double* out) const {
-  // A counter near 2⁵³ is exact however coarse its last bit, and must not drown the other columns.
-  constexpr double kLargestShareOfSpread = 1e-4;
   const ConstRow variance(variances, cols());
   const auto mean = ConstRow(anchor, cols()) * factors_.row() + ConstRow(means, cols());
   Row error(out, cols());
-  error = (16 * kEpsilon * (mean.square() + variance).sqrt())
+  error = (kValueError * (mean.square() + variance).sqrt())
               .min(kLargestShareOfSpread * spreads() * factors_.row());
   error = (variance > 0).select(error, 0.0);
+}
+
+double Scaling::rounding(Index col, double anchor, double mean, double variance) const {
+  mean += anchor * factors_(0, col);
+  const double error = std::min(kValueError * std::sqrt(mean * mean + variance),
+                                kLargestShareOfSpread * spreads_(0, col) * factors_(0, col));
+  return variance > 0 ? error : 0;
 }
 
 }  // namespace localdr

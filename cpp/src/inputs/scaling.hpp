@@ -14,6 +14,10 @@ inline double clamp_to_finite(double value) {
                     std::numeric_limits<double>::max());
 }
 
+/// Whether two values differ by no more than the rounding of a double, or one is the other after
+/// it has been stored in single precision. Neither is a signal to scale up.
+bool same_to_rounding(double a, double b);
+
 /// The map from the original units to the scaled units that fits work in. Even without
 /// standardising, it divides all columns by one power of two, so that no square overflows.
 /// A constant column maps to zero, which removes it from every distance and fit.
@@ -25,6 +29,12 @@ class Scaling {
   Scaling(const Record& record, Index cols);
   Record record() const;
 
+  /// A smaller weight would cost digits, and change nothing.
+  static constexpr double kLeastWeight = 1e-4;
+  /// A copy whose factors are multiplied by weights from kLeastWeight to 1.
+  Scaling weighted(const RowArray& weights) const;
+  bool is_weighted() const { return weights_.size() > 0; }
+
   Index cols() const { return origin_.cols(); }
   bool standardizes() const { return standardize_; }
   bool varies(Index col) const { return factors_(0, col) > 0; }
@@ -34,8 +44,12 @@ class Scaling {
   void apply(const double* row, double* out) const { offset(row, origin_.data(), out); }
   void apply(const MatrixView& rows, Table& out) const;
 
-  /// Whether new training rows leave the constant columns constant and the others in range.
-  bool suits(const MatrixView& rows) const;
+  /// Whether a row has another value in a column that was constant.
+  bool moves_a_constant(const double* row) const;
+  /// Whether new training rows of positive weight leave the constant columns constant and the
+  /// others in range.
+  bool suits(const MatrixView& rows, const VectorView& weights) const;
+  bool in_range(const MatrixView& rows, const VectorView& weights) const;
 
   /// A median, so that an outlier costs the other rows no digits.
   const Table& origin() const { return origin_; }
@@ -51,6 +65,7 @@ class Scaling {
   /// offset from it and their variance in scaled units. Zero where they do not vary.
   void rounding(const double* anchor, const double* means, const double* variances,
                 double* out) const;
+  double rounding(Index col, double anchor, double mean, double variance) const;
 
  private:
   void set_units();
@@ -58,6 +73,7 @@ class Scaling {
   Table origin_;
   Table spreads_;
   bool standardize_ = true;
+  RowArray weights_;
   Table units_;
   Table factors_;
   double common_unit_ = 1;

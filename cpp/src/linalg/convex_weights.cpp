@@ -2,48 +2,102 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
+#include "linalg/decompositions.hpp"
 #include "support/job.hpp"
+
+// For the quadratic form H, the x ≥ 0 that minimises xᵀHx / 2 − Σx is the answer up to a factor.
+// Few of the rows get any weight, so Newton's method works on those alone, and on the rows that
+// would gain most by joining them.
 
 namespace localdr {
 namespace {
 
-// The ridge bounds the condition number, so descent needs some hundreds of sweeps.
-constexpr Index kMostSweeps = 20'000;
-constexpr double kSettledStep = 1e-14;
+constexpr Index kJoiningAtOnce = 24;
+// Some tens of steps are usual.
+constexpr Index kMostNewtonSteps = 1000;
+// A smaller gain, of a slope that starts at 1, is rounding error.
+constexpr double kLeastGain = 1e-9;
+
+// The rows that have weight, and those without that would lower the loss most steeply.
+std::vector<Index> free_rows(const RowArray& x, const RowArray& gains, const RowArray& lengths) {
+  std::vector<Index> rows;
+  std::vector<std::pair<double, Index>> joining;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (x[i] > 0) rows.push_back(i);
+    if (x[i] == 0 && gains[i] > kLeastGain) joining.emplace_back(-gains[i] / lengths[i], i);
+  }
+  std::sort(joining.begin(), joining.end());
+  joining.resize(std::min<std::size_t>(joining.size(), kJoiningAtOnce));
+  for (const auto& [gain, row] : joining) rows.push_back(row);
+  return rows;
+}
+
+// Moves x towards the minimum over these rows, and keeps it from turning negative.
+void newton_step(const Table& form, Row x) {
+  const std::optional<Table> target =
+      solve_positive_definite(form, Table(Matrix::Ones(1, x.size())));
+  if (!target) return;
+  const RowArray step = target->row() - x;
+
+  Table point(2, x.size());
+  const auto loss = [&](const RowArray& at) {
+    point.row() = at;
+    dot_rows(form, form.rows(), point.data(), point.data(1));
+    return (at * (point.row(1) / 2 - 1)).sum();
+  };
+  // The loss is sure to fall until the first weight reaches 0. A longer step may drop many at once.
+  const RowArray limits = (x > 0 && step < 0).select(-x / step, 2.0);
+  const double safe = std::min(limits.minCoeff(), 1.0);
+  const double before = loss(x);
+  double length = 1;
+  while (length > safe && !(loss((x + length * step).max(0.0)) < before)) length /= 2;
+  length = std::max(length, safe);
+  x = (limits <= length).select(0.0, (x + length * step).max(0.0));
+}
 
 }  // namespace
 
-// For the quadratic form H, the x ≥ 0 that minimises xᵀHx / 2 − Σx is the answer up to a factor.
-// Coordinate descent finds it, on H scaled to a unit diagonal.
-RowArray convex_weights(const Table& errors, double ridge, double negligible) {
+RowArray convex_weights(const Table& errors, double ridge, double negligible, RowArray start) {
   const Index n = errors.rows();
-  Table form;
-  row_products(errors, form);
-  const RowArray diagonal =
-      (1 + ridge) * form.matrix().diagonal().transpose().array() + negligible * negligible;
-  const RowArray factors = diagonal.rsqrt();
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j < i; ++j) form(j, i) = form(i, j) = form(i, j) * factors[i] * factors[j];
-    form(i, i) = 1;
-  }
+  RowArray squares(n);
+  for (Index i = 0; i < n; ++i) squares[i] = squared_norm(errors.data(i), errors.stride());
+  const RowArray penalties = ridge * squares + negligible * negligible;
+  const RowArray lengths = (squares + penalties).sqrt();
+
+  // The product with H, which only the rows with weight enter.
+  Table sum(1, errors.cols());
+  const auto times_form = [&](const RowArray& x) {
+    sum.row().setZero();
+    for (Index i = 0; i < n; ++i) {
+      if (x[i] > 0) axpy(x[i], errors.data(i), sum.data(), sum.stride());
+    }
+    RowArray product(n);
+    dot_rows(errors, n, sum.data(), product.data());
+    return RowArray(product + penalties * x);
+  };
 
   RowArray x = RowArray::Zero(n);
-  Table descent(1, n);
-  descent.row() = factors / factors.maxCoeff();
-  double largest_step = 1;
-  for (Index sweep = 0; sweep < kMostSweeps && largest_step > kSettledStep; ++sweep) {
-    largest_step = 0;
-    for (Index i = 0; i < n; ++i) {
-      const double step = std::max(descent(0, i), -x[i]);
-      if (step == 0) continue;
-      x[i] += step;
-      axpy(-step, form.data(i), descent.data(), form.stride());
-      largest_step = std::max(largest_step, std::abs(step));
-    }
+  if (start.size() > 0) x = start / (start * times_form(start)).sum();
+  Table chosen;
+  Table form;
+  for (Index step = 0; step < kMostNewtonSteps; ++step) {
+    const RowArray gains = 1 - times_form(x);
+    if (((x > 0).select(gains.abs(), gains) <= kLeastGain).all()) break;
+    const std::vector<Index> rows = free_rows(x, gains, lengths);
+    chosen.resize(static_cast<Index>(rows.size()), errors.cols());
+    for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = errors.row(rows[i]);
+    row_products(chosen, form);
+    mirror_triangle(form);
+    form.matrix().diagonal() += penalties(rows).matrix().transpose();
+    RowArray part = x(rows);
+    newton_step(form, Row(part.data(), part.size()));
+    if ((part == x(rows)).all()) break;
+    x(rows) = part;
+    checkpoint();
   }
-  checkpoint();
-  x *= factors;
   return x / x.sum();
 }
 

@@ -69,15 +69,37 @@ inline void multiply(const LeftFactor& a, const RightFactor& b, Table& c) {
   multiply_into(a, b, c, 0);
 }
 
+/// c = a bᵀ
+inline void multiply_by_transpose(const Table& a, const RowRange& b, Table& c) {
+  assert(a.cols() == b.table.cols());
+  c.resize(a.rows(), b.count);
+  simd::kernels().linear.multiply_transposed(a.in(), b.table.in(b.first), c.out(), a.rows(),
+                                             b.count, a.cols());
+}
+
 /// c += a b
 inline void add_product(const LeftFactor& a, const RightFactor& b, Table& c) {
   assert(a.rows == c.rows());
   multiply_into(a, b, c, 0, simd::Store::kAdd);
 }
 
-/// a −= column · rowᵀ. `column` needs no padding.
-inline void subtract_outer(Table& a, const double* column, const double* row) {
-  simd::kernels().linear.subtract_outer(a.out(), column, row, a.rows(), a.cols());
+/// Subtracts column · rowᵀ from `count` rows of a, from `first` on. `column` needs no padding.
+inline void subtract_outer(Table& a, Index first, Index count, const double* column,
+                           const double* row) {
+  assert(first >= 0 && first + count <= a.rows());
+  simd::kernels().linear.subtract_outer(a.out(first), column, row, count, a.cols());
+}
+
+/// out[i] = the i-th of the rows · x. `out` needs no padding.
+inline void dot_rows(const RowRange& rows, const double* x, double* out) {
+  simd::kernels().linear.multiply_transposed({x, 0}, rows.table.in(rows.first), {out, 0}, 1,
+                                             rows.count, rows.table.cols());
+}
+
+/// out[j] = Σ factors[k] · x[j + k] for j < n. `x` is readable as far as the padding of `out` asks.
+inline void correlate(ConstRow factors, const double* x, double* out, Index n) {
+  simd::kernels().linear.multiply({factors.data(), 0, 1}, {x, 1, simd::kPadding}, {out, 0}, 1, n,
+                                  factors.size(), simd::Store::kAssign);
 }
 
 /// out = factors · (the rows of `table` that `chosen` names), for exactly two rows of factors.

@@ -16,6 +16,8 @@ constexpr double kClearMargin = 1000;
 
 // In a block of this many values, one component is long enough to look for a cancellation.
 constexpr Index kLargeBlock = 1 << 16;
+// Rows with this many values stay in the first-level cache while a component works on them.
+constexpr Index kValuesInCache = 2048;
 
 }  // namespace
 
@@ -28,7 +30,6 @@ void Deflation::start(Table& x, Table& y, const double* rounding, Index inputs,
   total_rounding_ = std::sqrt(squared_norm(rounding, x.cols()));
   inputs_ = inputs;
   input_variance_ = input_variance;
-  score_.resize(1, x.rows());
   model.reset(x.cols(), y.rows());
 }
 
@@ -36,10 +37,28 @@ bool Deflation::exhausted() const {
   return model_->count() >= std::min(x_->rows() - 1, x_->cols());
 }
 
+const Table& Deflation::cross() {
+  if (model_->count() > 0) return cross_;
+  sides_.resize(y_->rows() + 1, y_->cols());
+  sides_.matrix().topRows(y_->rows()) = y_->matrix();
+  multiply(*y_, *x_, cross_);
+  return cross_;
+}
+
+// Memory is slower than arithmetic, so one pass over X does all that a component needs of it.
 bool Deflation::project(const double* direction) {
   if (x_->rows() * x_->cols() > kLargeBlock) checkpoint();
-  dot_rows(*x_, x_->rows(), direction, score_.data());
-  return begin_component(direction, squared_norm(score_.data(), score_.stride()));
+  const Index k = model_->count();
+  const Index step = padded(kValuesInCache / x_->stride() + 1);
+  double* score = sides_.data(y_->rows());
+  products_.set_zero(sides_.rows(), x_->cols());
+  for (Index first = 0; first < x_->rows(); first += step) {
+    const Index count = std::min(step, x_->rows() - first);
+    if (k > 0) subtract_outer(*x_, first, count, score + first, model_->loadings.data(k - 1));
+    dot_rows(rows_of(*x_, first, count), direction, score + first);
+    add_product(columns_of(sides_, first, count), rows_of(*x_, first, count), products_);
+  }
+  return begin_component(direction, squared_norm(score, sides_.stride()));
 }
 
 bool Deflation::begin_component(const double* direction, double score_variance) {
@@ -67,8 +86,9 @@ bool Deflation::stands_above_rounding() const {
 
 void Deflation::regress_on_score() {
   const Index k = model_->count() - 1;
-  dot_rows(*y_, y_->rows(), score_.data(), model_->output_loadings.data(k));
-  combine_rows(score_.data(), *x_, x_->rows(), model_->loadings.data(k));
+  const Index q = y_->rows();
+  dot_rows(sides_, q, sides_.data(q), model_->output_loadings.data(k));
+  model_->loadings.row(k) = products_.row(q);
   finish_component();
 }
 
@@ -82,8 +102,10 @@ void Deflation::finish_component() {
 
 void Deflation::subtract_component() {
   const Index k = model_->count() - 1;
-  subtract_outer(*y_, model_->output_loadings.data(k), score_.data());
-  subtract_outer(*x_, score_.data(), model_->loadings.data(k));
+  const Index q = y_->rows();
+  subtract_outer(sides_, 0, q, model_->output_loadings.data(k), sides_.data(q));
+  std::copy_n(products_.data(), q * products_.stride(), cross_.data());
+  subtract_outer(cross_, 0, q, model_->output_loadings.data(k), products_.data(q));
 }
 
 bool Deflation::extract_together(const Table& directions, ComponentLimit limit) {

@@ -16,6 +16,8 @@ class Deflation {
   /// Whether the rows or columns are used up.
   bool exhausted() const;
 
+  /// YᵀX, of what is left of both.
+  const Table& cross();
   /// s = X u, which begins a component. False, with no component begun, if s is rounding error.
   bool project(const double* direction);
   /// sᵀs
@@ -24,7 +26,7 @@ class Deflation {
   /// b = sᵀy / sᵀs and p = Xᵀs / sᵀs
   void regress_on_score();
 
-  /// y ← y − b s and X ← X − s pᵀ
+  /// y ← y − b s and X ← X − s pᵀ. The rows of X change when the next `project` reads them.
   void subtract_component();
 
   /// All three steps for several directions, as matrix products. Their scores must be nearly
@@ -46,6 +48,10 @@ class Deflation {
   Index inputs_ = 0;
   double input_variance_ = 0;
   Table score_;
+  // The outputs above the last score, and the products of those rows with X.
+  Table sides_;
+  Table products_;
+  Table cross_;
   Table loadings_;
 };
 

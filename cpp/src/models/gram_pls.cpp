@@ -55,11 +55,21 @@ void GramPls::remove_scores(double* vector, Index accepted) {
 void GramPls::accept(const double* product) {
   const Index m = problem_.rows;
   const Index k = count() + 1;
-  const double squared_direction = dot(combination(), product, m);
+  double squared_direction = dot(combination(), product, m);
   double query_score = dot(combination(), problem_.query_products, m);
 
   scores_.resize(k + 1, m);
   double* score = scores_.data(k);
+  leading_parts_.resize(k, problem_.leading->rows());
+  if (const Index axes = leading_parts_.cols(); axes > 0) {
+    double* part = leading_parts_.data(k - 1);
+    dot_rows(*problem_.leading, axes, combinations_.data(k - 1), part);
+    squared_direction += squared_norm(part, axes);
+    query_score += dot(part, problem_.query_leading, axes);
+    std::copy_n(product, scores_.stride(), score);
+    combine_rows(part, *problem_.leading, axes, score, simd::Store::kAdd);
+    product = score;
+  }
   multiply_elements(product, scores_.data(), score, m);
   recipe_.resize(recipe_start(k + 1), 0.0);
   double* recipe = recipe_.data() + recipe_start(k);
@@ -109,7 +119,7 @@ double GramPls::t2(Index components) const {
   return total;
 }
 
-void GramPls::slope_combination(Index components, double* out) {
+void GramPls::slope_combination(Index components, double* out, double* leading_out) {
   overlaps_ = slopes_;
   for (Index k = components; k > 0; --k) {
     const double* recipe = recipe_.data() + recipe_start(k);
@@ -118,6 +128,8 @@ void GramPls::slope_combination(Index components, double* out) {
   }
   combinations_.resize(count(), problem_.rows);
   combine_rows(overlaps_.data() + 1, combinations_, components, out);
+  leading_parts_.resize(count(), problem_.leading->rows());
+  combine_rows(overlaps_.data() + 1, leading_parts_, components, leading_out);
 }
 
 void GramPls::query_combination(Index components, double* out) const {

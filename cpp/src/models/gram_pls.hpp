@@ -14,6 +14,9 @@ namespace localdr {
 ///
 /// Each direction is u = Xᵀv for a combination v of the rows, so its score is K v. Inner products
 /// square the condition number, so a fit says when it can no longer be trusted.
+///
+/// Raw spectra vary so much more along a few axes than along the rest that little would be left to
+/// trust. Their coordinates on those *leading* axes are given apart, and K is that of the rest.
 class GramPls {
  public:
   struct Problem {
@@ -23,6 +26,9 @@ class GramPls {
     const double* y;
     /// The query's inner product with each row.
     const double* query_products;
+    /// One row an axis, or none: the coordinates of the rows. Then those of the query.
+    const Table* leading;
+    const double* query_leading;
     /// The fit is untrusted once K maps a unit residual to a score shorter than this,
     double least_gain;
     /// or once a unit direction has a score shorter than this.
@@ -43,8 +49,8 @@ class GramPls {
   // For the first `components` components:
   double prediction(Index components) const;
   double t2(Index components) const;
-  /// The combination of rows that gives the slopes.
-  void slope_combination(Index components, double* out);
+  /// The combination of rows that gives the slopes, and the slopes along the leading axes.
+  void slope_combination(Index components, double* out, double* leading_out);
   /// The combination of rows that gives the query as the components reconstruct it.
   void query_combination(Index components, double* out) const;
 
@@ -56,7 +62,9 @@ class GramPls {
   Table scores_;
   std::vector<double> query_scores_;
   std::vector<double> slopes_;
+  // Each direction: as a combination of the rows, and along the leading axes.
   Table combinations_;
+  Table leading_parts_;
   // How each new score was made from K v and the earlier ones, as the rows of a lower triangle.
   std::vector<double> recipe_;
   Table residual_;

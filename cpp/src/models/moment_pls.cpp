@@ -45,7 +45,7 @@ void MomentPls::accept(const double* product) {
   model_.loadings.row(k) = ConstRow(product, p) * (1 / variance);
   dot_rows(cross_, cross_.rows(), direction_.direction(), model_.output_loadings.data(k));
   model_.output_loadings.row(k) *= 1 / variance;
-  subtract_outer(cross_, model_.output_loadings.data(k), product);
+  subtract_outer(cross_, 0, cross_.rows(), model_.output_loadings.data(k), product);
 }
 
 }  // namespace localdr

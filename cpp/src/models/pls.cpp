@@ -17,8 +17,7 @@ class Pls final : public LocalMethod {
     data_.start(block.x, block.y, block.rounding.data(), block.inputs(), block.input_variance(),
                 model_);
     while (!limit.reached_by(model_) && !data_.exhausted()) {
-      multiply(block.y, block.x, cross_);
-      const double covariance = u_.find(cross_);                       // u = Xᵀy, normalised
+      const double covariance = u_.find(data_.cross());                // u = Xᵀy, normalised
       if (!(covariance > 0) || !data_.project(u_.direction())) break;  // s = X u
       if (covariance <= converged * std::sqrt(data_.score_variance())) {
         model_.drop_component();
@@ -33,7 +32,6 @@ class Pls final : public LocalMethod {
 
  private:
   Deflation data_;
-  Table cross_;
   PlsDirection u_;
   LatentModel model_;
 };

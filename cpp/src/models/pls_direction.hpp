@@ -17,7 +17,10 @@ class PlsDirection {
   const double* direction() const { return direction_.data(); }
 
  private:
+  void find_output_weights(const Table& cross);
+
   Table direction_;
+  Table weights_;
   Table products_;
   SymmetricEigen eigen_;
 };

@@ -1,4 +1,5 @@
 target_sources(localdr PRIVATE
+  bounded_searcher.cpp
   embedding.cpp
   kd_tree.cpp
   kernel_weights.cpp

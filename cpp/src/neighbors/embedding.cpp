@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "linalg/decompositions.hpp"
+#include "linalg/principal_axes.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -82,6 +83,12 @@ Embedding Embedding::quadratic_form(const Scaling& scaling, const MatrixView& ma
   return linear(scaling, std::move(map), widest);
 }
 
+Embedding Embedding::lower_bound(const Scaling& scaling, Table axes) {
+  Embedding embedding(Kind::kLowerBound, scaling);
+  embedding.map_ = std::move(axes);
+  return embedding;
+}
+
 Embedding::Embedding(const Record& record, const Scaling& scaling)
     : Embedding(record.choice("kind", Kind::kLinear), scaling) {
   if (kind_ != Kind::kLinear) return;
@@ -101,6 +108,7 @@ Record Embedding::record() const {
 
 Index Embedding::dimensions() const {
   if (kind_ == Kind::kLinear) return map_.rows();
+  if (kind_ == Kind::kLowerBound) return map_.rows() + 1;
   return kind_ == Kind::kCorrelation ? scaling_.cols() + 1 : scaling_.cols();
 }
 
@@ -111,6 +119,17 @@ void Embedding::apply(const MatrixView& rows, Table& coordinates, Table& workspa
     case Kind::kLinear:
       scaling_.apply(rows, workspace);
       return multiply_by_transpose(workspace, map_, coordinates);
+    case Kind::kLowerBound: {
+      scaling_.apply(rows, workspace);
+      Table scores;
+      split_off_axes(map_, workspace, scores);
+      coordinates.resize(rows.rows(), dimensions());
+      for (Index i = 0; i < rows.rows(); ++i)
+        coordinates(i, map_.rows()) =
+            std::sqrt(squared_norm(workspace.data(i), workspace.stride()));
+      coordinates.matrix().leftCols(map_.rows()) = scores.matrix();
+      return;
+    }
     case Kind::kCorrelation:
       coordinates.resize(rows.rows(), dimensions());
       for (Index i = 0; i < rows.rows(); ++i) {

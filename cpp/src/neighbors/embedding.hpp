@@ -17,9 +17,14 @@ class Embedding {
   /// d² = (x − q)ᵀ D (x − q) in the original units. Refuses a D that is not positive semi-definite.
   static Embedding quadratic_form(const Scaling& scaling, const MatrixView& matrix);
 
+  /// Never more than the Euclidean distance: the coordinates on some orthonormal `axes`, and the
+  /// length of the rest. It is not saved.
+  static Embedding lower_bound(const Scaling& scaling, Table axes);
+
   Embedding(const Record& record, const Scaling& scaling);
   Record record() const;
 
+  const Scaling& scaling() const { return scaling_; }
   Index dimensions() const;
   /// The metric's distance between points whose coordinates are 1 apart.
   double unit() const { return unit_; }
@@ -30,7 +35,7 @@ class Embedding {
   void apply(const MatrixView& rows, Table& coordinates, Table& workspace) const;
 
  private:
-  enum class Kind { kEuclidean, kCorrelation, kLinear };
+  enum class Kind { kEuclidean, kCorrelation, kLinear, kLowerBound };
 
   Embedding(Kind kind, Scaling scaling);
   void normalize_row(const double* row, Row out) const;

@@ -1,6 +1,7 @@
 #include "neighbors/neighborhood.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "linalg/table.hpp"
 
@@ -17,6 +18,14 @@ void Neighborhood::keep_nearest(Index count, OrderStatistics& order) {
   }
   rows.resize(kept);
   distances.resize(kept);
+}
+
+void Neighborhood::sort() {
+  std::vector<std::tuple<double, Index, double>> entries;
+  entries.reserve(size());
+  for (Index i = 0; i < size(); ++i) entries.emplace_back(distances[i], rows[i], weights[i]);
+  std::sort(entries.begin(), entries.end());
+  for (Index i = 0; i < size(); ++i) std::tie(distances[i], rows[i], weights[i]) = entries[i];
 }
 
 double Neighborhood::nearest_distance() const {

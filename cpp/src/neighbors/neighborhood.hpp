@@ -22,6 +22,8 @@ struct Neighborhood {
 
   /// Keeps the `count` nearest rows and those tied with the last.
   void keep_nearest(Index count, OrderStatistics& order);
+  /// Puts the nearest first, and of equally near rows the earliest. The weights must be set.
+  void sort();
 
   double nearest_distance() const;
   Index heaviest() const;

@@ -12,8 +12,9 @@
 namespace localdr {
 namespace {
 
-// Rows per product: the values of a block of queries then stay in the second-level cache.
-constexpr Index kScanRows = 512;
+// Rows and queries per product: its factors and its result then stay in the second-level cache.
+constexpr Index kScanRows = 256;
+constexpr Index kScanQueries = 96;
 // Ties can put every row on a shortlist. Past this excess, a query is searched again by itself, so
 // that a whole block of such lists is never in memory.
 constexpr Index kMostTies = 1024;
@@ -25,26 +26,30 @@ constexpr double kCoordinateError = 8 * std::numeric_limits<double>::epsilon();
 }  // namespace
 
 void Searcher::start(const MatrixView& queries, Index wanted, RowFilter filter) {
-  const PackedPoints& points = index_.points();
   const Index count = queries.rows();
-  const Index d = points.dimensions();
   wanted_ = wanted;
   filter_ = std::move(filter);
   index_.embedding().apply(queries, coordinates_, values_);
-  factors_.resize(count, d + 1);
-  squared_lengths_.resize(count);
-  for (Index i = 0; i < count; ++i) {
-    factors_.row(i).head(d) = -2 * coordinates_.row(i);
-    factors_(i, d) = 1;
-    squared_lengths_[i] = squared_norm(coordinates_.data(i), d);
-  }
-
+  index_.points().prepare_queries(coordinates_, factors_, squared_lengths_);
   if (wanted_ < index_.size()) {
     if (static_cast<Index>(lists_.size()) < count) lists_.resize(count);
     scan(0, count, lists_.data(), wanted + kMostTies);
+  } else if (index_.keeps_points()) {
+    find_products(factors_, 0, padded(index_.size()), values_);
   } else {
-    multiply(factors_, points.coordinates_and_lengths(0, padded(points.size())), values_);
+    values_.resize(count, padded(index_.size()));
+    for (Index begin = 0; begin < values_.cols(); begin += kScanRows) {
+      find_products(factors_, begin, std::min(begin + kScanRows, values_.cols()), slice_values_);
+      values_.matrix().middleCols(begin, slice_values_.cols()) = slice_values_.matrix();
+    }
   }
+}
+
+void Searcher::find_products(const LeftFactor& factors, Index begin, Index end, Table& out) {
+  if (index_.keeps_points()) return index_.points().products(factors, begin, end - begin, out);
+  slice_.clear();
+  index_.embed(rows_.middleRows(begin, std::min(end, index_.size()) - begin), slice_);
+  slice_.products(factors, 0, end - begin, out);
 }
 
 void Searcher::repeat(Index i) {
@@ -52,10 +57,8 @@ void Searcher::repeat(Index i) {
 }
 
 void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capacity) {
-  const PackedPoints& points = index_.points();
   const auto find_values = [&](Index query, Index queries, Index begin, Index end) {
-    multiply(rows_of(factors_, query, queries), points.coordinates_and_lengths(begin, end - begin),
-             values_);
+    find_products(rows_of(factors_, query, queries), begin, end, values_);
   };
   const auto admits = [this](Index query) -> std::function<bool(Index)> {
     if (!filter_) return nullptr;
@@ -64,19 +67,22 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
   for (Index i = 0; i < count; ++i) {
     const Index query = first_query + i;
     Shortlist& list = lists[i];
-    list.start(wanted_, squared_lengths_[query], points.dimensions(), capacity);
+    list.start(wanted_, squared_lengths_[query], slice_.dimensions(), capacity);
     index_.tree().visit(coordinates_.data(query), list.reach(), [&](Index begin, Index end) {
       find_values(query, 1, begin, end);
       list.offer(values_.data(), end - begin, begin, admits(query), order_);
       return list.gave_up() ? -1 : list.reach();
     });
   }
-  const Index size = padded(points.size());
+  const Index size = padded(index_.size());
   for (Index begin = index_.tree().size(); begin < size; begin += kScanRows) {
     const Index end = std::min(begin + kScanRows, size);
-    find_values(first_query, count, begin, end);
-    for (Index i = 0; i < count; ++i)
-      lists[i].offer(values_.data(i), end - begin, begin, admits(first_query + i), order_);
+    for (Index first = 0; first < count; first += kScanQueries) {
+      find_values(first_query + first, std::min(kScanQueries, count - first), begin, end);
+      for (Index i = 0; i < values_.rows(); ++i)
+        lists[first + i].offer(values_.data(i), end - begin, begin, admits(first_query + first + i),
+                               order_);
+    }
     if (end < size) checkpoint();
   }
 }
@@ -114,15 +120,22 @@ void Searcher::take_all_rows(Index i, Neighborhood& out) {
   out.distances.resize(kept);
 }
 
-void Searcher::finish_distances(Index i, Neighborhood& out) const {
+void Searcher::finish_distances(Index i, Neighborhood& out) {
   take_root_of_sum(Row(out.distances.data(), out.size()), squared_lengths_[i]);
   const double length = std::sqrt(squared_lengths_[i]);
   out.rounding = kCoordinateError * length;
-  if (out.nearest_distance() >= kCancellation * length) return;
+  if (index_.points().is_rough() || out.nearest_distance() >= kCancellation * length) return;
   for (Index j = 0; j < out.size(); ++j) {
     if (out.distances[j] >= kCancellation * length) continue;
     const Index position = index_.tree().position_of(out.rows[j]);
-    out.distances[j] = std::sqrt(index_.points().squared_distance(position, coordinates_.data(i)));
+    if (index_.keeps_points()) {
+      out.distances[j] =
+          std::sqrt(index_.points().squared_distance(position, coordinates_.data(i)));
+    } else {
+      slice_.clear();
+      index_.embed(rows_.middleRows(position, 1), slice_);
+      out.distances[j] = std::sqrt(slice_.squared_distance(0, coordinates_.data(i)));
+    }
   }
 }
 

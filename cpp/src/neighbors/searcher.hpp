@@ -16,7 +16,9 @@ using RowFilter = std::function<bool(Index query, Index row)>;
 /// serves many of them.
 class Searcher {
  public:
-  explicit Searcher(const NeighborIndex& index) : index_(index) {}
+  /// `rows` are those of the index, and must outlive the searcher.
+  Searcher(const NeighborIndex& index, const MatrixView& rows)
+      : index_(index), rows_(rows), slice_(index.embedding().dimensions()) {}
 
   /// Looks for each query's `wanted` nearest rows.
   void start(const MatrixView& queries, Index wanted, RowFilter filter = {});
@@ -30,9 +32,14 @@ class Searcher {
   void scan(Index first_query, Index count, Shortlist* lists, Index capacity);
   void take_shortlist(Index i, Neighborhood& out);
   void take_all_rows(Index i, Neighborhood& out);
-  void finish_distances(Index i, Neighborhood& out) const;
+  void finish_distances(Index i, Neighborhood& out);
+  /// With the points from `begin` to before `end`, which are embedded now if the index has no copy.
+  void find_products(const LeftFactor& factors, Index begin, Index end, Table& out);
 
   const NeighborIndex& index_;
+  const MatrixView rows_;
+  PackedPoints slice_;
+  Table slice_values_;
   Index wanted_ = 0;
   RowFilter filter_;
   Table coordinates_;

@@ -3,7 +3,9 @@ target_sources(localdr PRIVATE
   diagnostics/error_model.cpp
   diagnostics/extent.cpp
   diagnostics/neighbor_lists.cpp
+  diagnostics/tracker.cpp
   engine/direct_solver.cpp
+  engine/discriminant.cpp
   engine/estimates.cpp
   engine/fallback.cpp
   engine/gram_solver.cpp
@@ -15,24 +17,35 @@ target_sources(localdr PRIVATE
   estimators/fit_plain.cpp
   estimators/fit_stacked.cpp
   estimators/fitted_model.cpp
+  estimators/growth.cpp
+  estimators/intake.cpp
+  estimators/lazy_regressor.cpp
   estimators/local_classifier.cpp
+  estimators/local_description.cpp
   estimators/local_dimension.cpp
   estimators/local_model.cpp
   estimators/local_regressor.cpp
   estimators/options.cpp
   estimators/queries.cpp
+  estimators/review.cpp
+  holdout/class_search.cpp
   holdout/count_search.cpp
   holdout/plan.cpp
-  holdout/scale_choice.cpp
   holdout/trials.cpp
+  holdout/view_choice.cpp
   rows/samples.cpp
   rows/targets.cpp
   rows/training_set.cpp
+  screening/cleaning.cpp
+  screening/inputs.cpp
+  screening/references.cpp
+  screening/replicates.cpp
   stack/family.cpp
   stack/global_member.cpp
   stack/local_member.cpp
   stack/member.cpp
   stack/metrics.cpp
+  stack/proposal.cpp
   stack/stack.cpp
   stack/view.cpp
   stack/weights.cpp

@@ -50,6 +50,9 @@ struct LinearKernels {
   void (*axpy)(double alpha, const double* x, double* y, Size n);
   /// c (m × n) = a (m × k) b (k × n)
   void (*multiply)(Strided a, Panels b, Rows c, Size m, Size n, Size k, Store store);
+  /// The same in single precision, at twice the speed. Each element of a and b holds two floats,
+  /// which stand for two steps of the sum.
+  void (*multiply_pairs)(Strided a, Panels b, Rows c, Size m, Size n, Size k);
   /// c (m × n) = a (m × k) bᵀ, where b is n × k. The rows of c need no padding.
   void (*multiply_transposed)(ConstRows a, ConstRows b, Rows c, Size m, Size n, Size k);
   /// a (m × n) -= s pᵀ, where p is padded.
@@ -119,6 +122,9 @@ struct NeighborKernels {
   /// and finite up to the padding, where `factors` is zero.
   void (*shift_row)(const double* row, const double* anchor, const double* factors, double weight,
                     double* out, double* mean, Size n);
+  /// The squared length of that `out`. Meanwhile it starts to fetch the row `next` from memory.
+  double (*squared_distance)(const double* row, const double* anchor, const double* factors,
+                             const double* next, Size n);
   /// row = (row − mean) · root_weight, and squares += row².
   void (*center_row)(double* row, const double* mean, double root_weight, double* squares, Size n);
   /// out (2 × n) = factors (2 × m) times the rows of a that `indices` names.

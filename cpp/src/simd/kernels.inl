@@ -3,8 +3,10 @@
 // Arrays of vectors stay in registers only if the loops over them are unrolled early.
 #if defined(__GNUC__)
 #define LOCALDR_UNROLL _Pragma("GCC unroll 16")
+#define LOCALDR_PREFETCH __builtin_prefetch
 #else
 #define LOCALDR_UNROLL
+#define LOCALDR_PREFETCH static_cast<void>
 #endif
 
 inline Vec zero() { return broadcast(0.0); }

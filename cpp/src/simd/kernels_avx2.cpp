@@ -24,6 +24,15 @@ inline Vec operator-(Vec a, Vec b) { return {_mm256_sub_pd(a.v, b.v)}; }
 inline Vec operator*(Vec a, Vec b) { return {_mm256_mul_pd(a.v, b.v)}; }
 inline Vec operator/(Vec a, Vec b) { return {_mm256_div_pd(a.v, b.v)}; }
 inline Vec fma(Vec a, Vec b, Vec c) { return {_mm256_fmadd_pd(a.v, b.v, c.v)}; }
+inline Vec fma_pairs(Vec a, Vec b, Vec c) {
+  return {_mm256_castps_pd(
+      _mm256_fmadd_ps(_mm256_castpd_ps(a.v), _mm256_castpd_ps(b.v), _mm256_castpd_ps(c.v)))};
+}
+inline Vec sum_pairs(Vec a) {
+  const __m256 pairs = _mm256_castpd_ps(a.v);
+  return {
+      _mm256_cvtps_pd(_mm_hadd_ps(_mm256_castps256_ps128(pairs), _mm256_extractf128_ps(pairs, 1)))};
+}
 inline Vec sqrt(Vec a) { return {_mm256_sqrt_pd(a.v)}; }
 inline Vec min(Vec a, Vec b) { return {_mm256_min_pd(a.v, b.v)}; }
 inline Vec max(Vec a, Vec b) { return {_mm256_max_pd(a.v, b.v)}; }

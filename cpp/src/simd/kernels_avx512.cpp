@@ -30,6 +30,15 @@ inline Vec operator-(Vec a, Vec b) { return {_mm512_sub_pd(a.v, b.v)}; }
 inline Vec operator*(Vec a, Vec b) { return {_mm512_mul_pd(a.v, b.v)}; }
 inline Vec operator/(Vec a, Vec b) { return {_mm512_div_pd(a.v, b.v)}; }
 inline Vec fma(Vec a, Vec b, Vec c) { return {_mm512_fmadd_pd(a.v, b.v, c.v)}; }
+inline Vec fma_pairs(Vec a, Vec b, Vec c) {
+  return {_mm512_castps_pd(
+      _mm512_fmadd_ps(_mm512_castpd_ps(a.v), _mm512_castpd_ps(b.v), _mm512_castpd_ps(c.v)))};
+}
+inline Vec sum_pairs(Vec a) {
+  const __m512 pairs = _mm512_castpd_ps(a.v);
+  const __m512 sums = _mm512_add_ps(pairs, _mm512_movehdup_ps(pairs));
+  return {_mm512_cvtps_pd(_mm256_castsi256_ps(_mm512_cvtepi64_epi32(_mm512_castps_si512(sums))))};
+}
 inline Vec sqrt(Vec a) { return {_mm512_sqrt_pd(a.v)}; }
 inline Vec min(Vec a, Vec b) { return {_mm512_min_pd(a.v, b.v)}; }
 inline Vec max(Vec a, Vec b) { return {_mm512_max_pd(a.v, b.v)}; }

@@ -52,6 +52,20 @@ inline Vec fma(Vec a, Vec b, Vec c) {
 #else
 inline Vec fma(Vec a, Vec b, Vec c) { return a * b + c; }
 #endif
+struct Singles {
+  explicit Singles(Vec a) { memcpy(v, &a.v, sizeof v); }
+  float v[4];
+};
+inline Vec fma_pairs(Vec a, Vec b, Vec c) {
+  Singles sums(c);
+  for (int i = 0; i < 4; ++i) sums.v[i] += Singles(a).v[i] * Singles(b).v[i];
+  memcpy(&c.v, sums.v, sizeof sums.v);
+  return c;
+}
+inline Vec sum_pairs(Vec a) {
+  const Singles pairs(a);
+  return pair(pairs.v[0] + pairs.v[1], pairs.v[2] + pairs.v[3]);
+}
 inline Vec sqrt(Vec a) { return pair(::sqrt(a.v[0]), ::sqrt(a.v[1])); }
 inline Vec if_less(Vec a, Vec b, Vec then, Vec otherwise) {
   return pair(a.v[0] < b.v[0] ? then.v[0] : otherwise.v[0],

@@ -24,14 +24,15 @@ void axpy(double alpha, const double* x, double* y, Size n) {
 }
 
 // One register tile of c: kHeight rows by kSpan vectors, starting on a panel's first column.
-template <int kHeight, int kSpan>
+template <int kHeight, int kSpan, bool kPairs>
 void multiply_tile(Strided a, Panels b, Rows c, Size k, Store mode) {
   Vec sums[kHeight][kSpan];
   LOCALDR_UNROLL
   for (int i = 0; i < kHeight; ++i) {
     LOCALDR_UNROLL
     for (int v = 0; v < kSpan; ++v) {
-      sums[i][v] = mode == Store::kAdd ? load(c.data + i * c.stride + v * kWidth) : zero();
+      sums[i][v] =
+          mode == Store::kAdd && !kPairs ? load(c.data + i * c.stride + v * kWidth) : zero();
     }
   }
   for (Size step = 0; step < k; ++step) {
@@ -44,34 +45,43 @@ void multiply_tile(Strided a, Panels b, Rows c, Size k, Store mode) {
       for (int v = 0; v < kSpan; ++v) {
         const Size column = v * kWidth;
         const double* source = right + column / kPadding * b.panel_stride + column % kPadding;
-        sums[i][v] = fma(factor, load(source), sums[i][v]);
+        sums[i][v] = kPairs ? fma_pairs(factor, load(source), sums[i][v])
+                            : fma(factor, load(source), sums[i][v]);
       }
     }
   }
   LOCALDR_UNROLL
   for (int i = 0; i < kHeight; ++i) {
     LOCALDR_UNROLL
-    for (int v = 0; v < kSpan; ++v) store(c.data + i * c.stride + v * kWidth, sums[i][v]);
+    for (int v = 0; v < kSpan; ++v) {
+      double* target = c.data + i * c.stride + v * kWidth;
+      if constexpr (kPairs)
+        sums[i][v] = sum_pairs(sums[i][v]) + (mode == Store::kAdd ? load(target) : zero());
+      store(target, sums[i][v]);
+    }
   }
 }
 
 // The tile for any `height` and `span` up to the template's.
-template <int kHeight, int kSpan>
+template <int kHeight, int kSpan, bool kPairs>
 void multiply_edge(Strided a, Panels b, Rows c, Size height, Size span, Size k, Store mode) {
   if constexpr (kHeight > 1) {
-    if (height < kHeight) return multiply_edge<kHeight - 1, kSpan>(a, b, c, height, span, k, mode);
+    if (height < kHeight)
+      return multiply_edge<kHeight - 1, kSpan, kPairs>(a, b, c, height, span, k, mode);
   }
   if constexpr (kSpan > 1) {
-    if (span < kSpan) return multiply_edge<kHeight, kSpan - 1>(a, b, c, height, span, k, mode);
+    if (span < kSpan)
+      return multiply_edge<kHeight, kSpan - 1, kPairs>(a, b, c, height, span, k, mode);
   }
-  multiply_tile<kHeight, kSpan>(a, b, c, k, mode);
+  multiply_tile<kHeight, kSpan, kPairs>(a, b, c, k, mode);
 }
 
-template <int kHeight, int kSpan>
+template <int kHeight, int kSpan, bool kPairs = false>
 void multiply_in_tiles(Strided a, Panels b, Rows c, Size m, Size n, Size k, Store mode) {
   static_assert(kSpan * kWidth % kPadding == 0);
-  constexpr Size kDepth = 2048 / (kSpan * kWidth);  // 16 kB of b stays in the first cache
-  constexpr Size kBand = 96;                        // and this many rows of a in the second
+  // 16 kB of b stays in the first cache. Pairs cost more to store, so they take twice as much.
+  constexpr Size kDepth = (kPairs ? 4096 : 2048) / (kSpan * kWidth);
+  constexpr Size kBand = 96;  // rows of a that stay in the second cache
   for (Size band = 0; band < m; band += kBand) {
     const Size band_end = smaller(band + kBand, m);
     for (Size step = 0; step == 0 || step < k; step += kDepth) {
@@ -79,7 +89,7 @@ void multiply_in_tiles(Strided a, Panels b, Rows c, Size m, Size n, Size k, Stor
         const Panels right{b.data + step * b.row_stride + j / kPadding * b.panel_stride,
                            b.row_stride, b.panel_stride};
         for (Size i = band; i < band_end; i += kHeight) {
-          multiply_edge<kHeight, kSpan>(
+          multiply_edge<kHeight, kSpan, kPairs>(
               {a.data + i * a.row_stride + step * a.col_stride, a.row_stride, a.col_stride}, right,
               {c.data + i * c.stride + j, c.stride}, band_end - i, vectors_for(n - j),
               smaller(kDepth, k - step), step == 0 ? mode : Store::kAdd);
@@ -96,6 +106,11 @@ void multiply(Strided a, Panels b, Rows c, Size m, Size n, Size k, Store mode) {
     if (m > 2) return multiply_in_tiles<6, kRegisters / 8>(a, b, c, m, n, k, mode);
   }
   multiply_in_tiles<2, 4>(a, b, c, m, n, k, mode);
+}
+
+void multiply_pairs(Strided a, Panels b, Rows c, Size m, Size n, Size k) {
+  multiply_in_tiles<kWidth == 2 ? 2 : 6, kWidth == 4 ? 2 : 4, true>(a, b, c, m, n, k,
+                                                                    Store::kAssign);
 }
 
 // The dot products of up to kLeft rows of a with up to kRight rows of b.
@@ -189,4 +204,5 @@ void product(const double* a, const double* b, double* out, Size n) {
 }
 
 constexpr LinearKernels kLinearKernels = {
-    dot, axpy, multiply, multiply_transposed, subtract_outer, exp_in_place, product};
+    dot,          axpy,   multiply, multiply_pairs, multiply_transposed, subtract_outer,
+    exp_in_place, product};

@@ -52,6 +52,17 @@ void shift_row(const double* row, const double* anchor, const double* factors, d
   }
 }
 
+double squared_distance(const double* row, const double* anchor, const double* factors,
+                        const double* next, Size n) {
+  Vec squares = zero();
+  for (Size j = 0; j < n; j += kWidth) {
+    LOCALDR_PREFETCH(next + j);
+    const Vec shifted = (load(row + j) - load(anchor + j)) * load(factors + j);
+    squares = fma(shifted, shifted, squares);
+  }
+  return sum(squares);
+}
+
 void center_row(double* row, const double* mean, double root_weight, double* squares, Size n) {
   for (Size j = 0; j < n; j += kWidth) {
     const Vec centered = (load(row + j) - load(mean + j)) * broadcast(root_weight);
@@ -91,5 +102,5 @@ void combine_chosen(ConstRows factors, ConstRows a, const Size* indices, Rows ou
   for (; i < m; ++i) add_chosen<1>(factors, a, indices, out, i, n);
 }
 
-constexpr NeighborKernels kNeighborKernels = {collect,   root_of_sum, tricube,
-                                              shift_row, center_row,  combine_chosen};
+constexpr NeighborKernels kNeighborKernels = {
+    collect, root_of_sum, tricube, shift_row, squared_distance, center_row, combine_chosen};

@@ -25,6 +25,8 @@ class Job {
 
   int threads() const { return threads_; }
 
+  /// Adds to the total, once it is known that there is more to do.
+  void expect(Index work) { total_ += work; }
   /// Any thread may call this.
   void advance(Index work) { done_ += work; }
   /// Reports that all is done. Call it before changing a model: it may still cancel.
@@ -41,7 +43,7 @@ class Job {
 
   const Execution& execution_;
   const int threads_;
-  const Index total_;
+  Index total_;
   Job* const outer_job_;
   const bool outer_reports_;
   std::atomic<Index> done_{0};

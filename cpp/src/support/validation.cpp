@@ -6,12 +6,13 @@
 namespace localdr {
 namespace {
 
-void require_within(const MatrixView& values, double limit, const char* name) {
+void require_within(const MatrixView& values, double limit, const char* name, Gaps gaps) {
   for (Index i = 0; i < values.rows(); ++i) {
     // NaN and infinity carry through a sum, so most rows need no look at single values.
     if (values.row(i).cwiseAbs().sum() <= limit) continue;
     for (Index j = 0; j < values.cols(); ++j) {
       const double value = values(i, j);
+      if (gaps == Gaps::kAllowed && std::isnan(value)) continue;
       require(std::isfinite(value), name, " contains ", std::isnan(value) ? "NaN" : "infinity",
               " at row ", i, ", column ", j);
       require(std::abs(value) <= limit, name, " contains ", value, " at row ", i, ", column ", j,
@@ -23,13 +24,13 @@ void require_within(const MatrixView& values, double limit, const char* name) {
 }  // namespace
 
 void require_finite(const MatrixView& values, const char* name) {
-  require_within(values, std::numeric_limits<double>::max(), name);
+  require_within(values, std::numeric_limits<double>::max(), name, Gaps::kRefused);
 }
 
-void require_training_data(const MatrixView& values, const char* name) {
+void require_training_data(const MatrixView& values, const char* name, Gaps gaps) {
   require(values.size() > 0, name, " must have at least one row and one column, got ",
           values.rows(), " by ", values.cols());
-  require_within(values, kLargestValue, name);
+  require_within(values, kLargestValue, name, gaps);
 }
 
 void require_same_rows(const MatrixView& x, const MatrixView& y) {
@@ -37,10 +38,10 @@ void require_same_rows(const MatrixView& x, const MatrixView& y) {
           " and ", y.rows());
 }
 
-void require_queries(const MatrixView& values, Index cols, const char* name) {
+void require_queries(const MatrixView& values, Index cols, const char* name, Gaps gaps) {
   require(values.rows() > 0, name, " must have at least one row");
   require(values.cols() == cols, name, " must have ", cols, " columns, got ", values.cols());
-  require_finite(values, name);
+  require_within(values, std::numeric_limits<double>::max(), name, gaps);
 }
 
 Vector checked_weights(const VectorView& weights, Index rows, const char* name) {

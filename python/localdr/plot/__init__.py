@@ -8,6 +8,8 @@ from localdr.plot._regression import (
     local_dimension,
     predicted_vs_measured,
 )
+from localdr.plot._review import outliers
+from localdr.plot._validation import validation
 
 __all__ = [
     "coefficients",
@@ -15,7 +17,9 @@ __all__ = [
     "domain",
     "local_dimension",
     "order_certainty",
+    "outliers",
     "predicted_vs_measured",
     "principal_curve",
     "reciprocal_curves",
+    "validation",
 ]

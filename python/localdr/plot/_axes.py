@@ -3,6 +3,8 @@
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
+MAIN_COLOR, ALERT_COLOR = "#0072b2", "#d55e00"
+
 
 def axes(ax: Axes | None) -> Axes:
     """`ax`, or new axes of a size that reads well in a document."""

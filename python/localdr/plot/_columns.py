@@ -8,13 +8,23 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from localdr import _arguments as check
+from localdr import _frames
 from localdr._arguments import Floats
 from localdr._base import Estimator
+from localdr._local_estimator import QueryRegressor
 from localdr.plot._axes import literal
 
 # More labels, or longer ones, would overlap or squeeze the axes out of the figure.
 _MOST_LABELS = 20
 _LONGEST_LABEL = 18
+
+
+def require_regressor(model: object) -> None:
+    if not isinstance(model, QueryRegressor):
+        raise TypeError(
+            f"model must be a local regressor, got {type(model).__name__}; "
+            "for a Pipeline, pass pipeline[-1] and pipeline[:-1].transform(X)"
+        )
 
 
 class Output:
@@ -25,7 +35,7 @@ class Output:
     ) -> None:
         self._shape = predictions.reshape(len(predictions), -1).shape
         count = self._shape[1]
-        names = list(getattr(y, "columns", [getattr(y, "name", None)]))
+        names = _frames.column_labels(y) or [getattr(y, "name", None)]
         if hasattr(y, "columns"):
             model._targets(y)  # refuses other columns than the fitted ones
         if len(names) != count or names in ([None], [""]):  # a series without a name
@@ -52,9 +62,10 @@ class Output:
         return table[:, self.index]
 
     def measured(self, y: ArrayLike) -> Floats:
-        values = self.column("y", y)
-        if not np.isfinite(values).all():
-            raise ValueError("y contains NaN or infinity")
+        """NaN where the output was not measured."""
+        values = self.column("y", check.unmasked(y))
+        if np.isinf(values).any() or np.isnan(values).all():
+            raise ValueError("y contains infinity, or only NaN")
         return values
 
 
@@ -81,21 +92,11 @@ def input_axis(X: ArrayLike, count: int, wavelengths: ArrayLike | None) -> Input
         if positions.shape != (count,) or not np.isfinite(positions).all():
             raise ValueError(f"wavelengths must be {count} finite numbers, one for each column")
         return InputAxis(positions, "wavelength")
-    places = np.arange(float(count))
-    names = tuple(map(str, getattr(X, "columns", range(count))))
-    numbers = np.array([_number(name) for name in names])
-    if np.array_equal(numbers, places):
-        return InputAxis(places, "column")
-    if np.isfinite(numbers).all():
+    labels = _frames.column_labels(X)
+    if (numbers := _frames.column_numbers(labels)) is not None:
         return InputAxis(numbers, "wavelength")
-    return InputAxis(places, "column", names)
-
-
-def _number(name: str) -> float:
-    try:
-        return float(name)
-    except ValueError:
-        return np.nan
+    names = () if _frames.are_positions(labels) else tuple(map(str, labels))
+    return InputAxis(np.arange(float(count)), "column", names)
 
 
 def _shortened(name: str) -> str:

@@ -1,5 +1,7 @@
 """Pictures of principal and reciprocal curves."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

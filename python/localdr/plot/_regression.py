@@ -1,5 +1,7 @@
 """Pictures of what local regression models do, and of the local dimension of data."""
 
+from __future__ import annotations
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -12,8 +14,9 @@ from localdr import _diagnosis
 from localdr._arguments import Floats
 from localdr._local_estimator import LocalRegressor, QueryRegressor
 from localdr._local_model import fit_weighted
-from localdr.plot._axes import axes
-from localdr.plot._columns import Output, input_axis
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes
+from localdr.plot._columns import Output, input_axis, require_regressor
+from localdr.plot._review import review, set_aside
 
 # More lines hide one another, and make the figure slow.
 _MOST_LINES = 100
@@ -21,13 +24,12 @@ _MOST_LINES = 100
 _DECADES_BELOW_LIMIT = 4
 _MOST_DECADES = 8  # labelled on those axes
 _LARGEST_DECADE = 308  # of a float
-_MAIN_COLOR, _ALERT_COLOR = "#0072b2", "#d55e00"
 
 
 def predicted_vs_measured(
     model: QueryRegressor,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
     *,
     output: int | str = 0,
     predictions: ArrayLike | None = None,
@@ -35,17 +37,18 @@ def predicted_vs_measured(
 ) -> Axes:
     """Draw predictions against measurements, with the rows that are out of domain as crosses.
 
+    Without X and y it draws the training rows, each predicted without itself and its replicates.
+
     Parameters
     ----------
     model : LWPLS, LWPCR, LWPCA, LWFA or AutoLWPLS
         A fitted model.
-    X : array-like of shape (n_samples, n_features)
-    y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+    X : array-like of shape (n_samples, n_features), optional
+    y : array-like of shape (n_samples,) or (n_samples, n_outputs), optional
     output : int or str, default=0
         Which of several outputs to draw: its position, or its name if y is a frame.
     predictions : array-like of the shape of y, optional
-        Drawn in place of the model's own, for example an `AutoLWPLS`'s ``cv_predictions_`` for
-        its training rows. Rows that hold NaN are left out.
+        Drawn in place of the model's own. Rows that hold NaN are left out.
     ax : matplotlib.axes.Axes, optional
 
     Returns
@@ -60,23 +63,40 @@ def predicted_vs_measured(
     >>> plot.predicted_vs_measured(model, meat.X_test, meat.y_test).get_xlabel()
     'measured y'
     """
-    found = _diagnose(model, X)
-    target = Output(model, output, found.prediction, y)
-    measured = target.measured(y)
-    given = found.prediction if predictions is None else predictions
-    predicted = target.column("predictions", given)
-    known = ~np.isnan(predicted)
+    if (X is None) != (y is None) or (X is None and predictions is not None):
+        raise ValueError("pass both X and y, or neither of them and no predictions")
+    if X is None or y is None:
+        target, measured, predicted, in_domain = _held_out(model, output)
+    else:
+        found = _diagnose(model, X)
+        target, in_domain = Output(model, output, found.prediction, y), found.in_domain
+        measured = target.measured(y)
+        given = found.prediction if predictions is None else predictions
+        predicted = target.column("predictions", given)
+    known = ~np.isnan(predicted + measured)
     if not known.any():
-        raise ValueError("predictions holds only NaN")
+        raise ValueError("y or predictions holds only NaN")
 
     ax = axes(ax)
     measured, predicted = measured[known], predicted[known]
     ends = [measured.min(), measured.max()]
     ax.plot(ends, ends, color="0.4", linewidth=1, zorder=0)
-    _scatter_by_domain(ax, measured, predicted, found.in_domain[known])
+    _scatter_by_domain(ax, measured, predicted, in_domain[known])
     ax.set(xlabel=f"measured {target.label}", ylabel=f"predicted {target.label}")
-    ax.legend(loc="best", title=f"RMSE {_rmse(predicted - measured):.3g}")
+    kind = "held-out " if X is None else ""
+    ax.legend(loc="best", title=f"{kind}RMSE {_rmse(predicted - measured):.3g}")
     return ax
+
+
+def _held_out(
+    model: QueryRegressor, output: int | str
+) -> tuple[Output, Floats, Floats, NDArray[np.bool_]]:
+    """Values that were set aside are NaN."""
+    found = review(model)
+    target = Output(model, output, found.errors)
+    measured = found.references[:, target.index].copy()
+    measured[np.isin(found.rows, list(set_aside(model, target)))] = np.nan
+    return target, measured, measured + found.errors[:, target.index], found.distances <= 1
 
 
 def coefficients(
@@ -97,8 +117,7 @@ def coefficients(
         A fitted model.
     X : array-like of shape (n_samples, n_features)
     wavelengths : array-like of shape (n_features,), optional
-        By default the names of a frame's columns: as positions if they are all numbers, and
-        otherwise as labels.
+        By default the model's ``wavelengths_``, or else the names of a frame's columns.
     output : int, default=0
         Which of several outputs to draw.
     ax : matplotlib.axes.Axes, optional
@@ -118,6 +137,7 @@ def coefficients(
     found = _diagnose(model, X)
     target = Output(model, output, found.prediction)
     predicted = target.column("predictions", found.prediction)
+    wavelengths = model.wavelengths_ if wavelengths is None else wavelengths
     columns = input_axis(X, model.n_features_in_, wavelengths)
     order = np.argsort(columns.positions)
     positions = columns.positions[order]
@@ -183,11 +203,13 @@ def component_errors(
     path = model.predict_path(X)
     target = Output(model, output, path[:, 0], y)
     measured = target.measured(y)
-    errors = [_rmse(target.column("predictions", step) - measured) for step in path.swapaxes(0, 1)]
+    known = ~np.isnan(measured)
+    steps = path.swapaxes(0, 1)
+    errors = [_rmse((target.column("predictions", step) - measured)[known]) for step in steps]
     best = int(np.argmin(errors))
 
     ax = axes(ax)
-    ax.plot(range(1, len(errors) + 1), errors, marker="o", markersize=4, color=_MAIN_COLOR)
+    ax.plot(range(1, len(errors) + 1), errors, marker="o", markersize=4, color=MAIN_COLOR)
     lowest = f"lowest: {errors[best]:.3g} with {best + 1}"
     ax.scatter(best + 1, errors[best], s=130, facecolors="none", edgecolors="black", label=lowest)
     ax.set(xlabel="components", ylabel=f"RMSE of {target.label}", ylim=(0, None))
@@ -199,7 +221,7 @@ def component_errors(
 def domain(model: QueryRegressor, X: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """Draw each row's T² and Q, with their limits.
 
-    A cross within both limits is a row that is too far from its nearest training row.
+    A cross within both limits is a row that fails another test of `diagnose`.
 
     Parameters
     ----------
@@ -271,7 +293,7 @@ def local_dimension(
     overall = whole.n_components
 
     ax = axes(ax)
-    ax.bar(*np.unique(local, return_counts=True), color=_MAIN_COLOR, label="around each row")
+    ax.bar(*np.unique(local, return_counts=True), color=MAIN_COLOR, label="around each row")
     ax.axvline(overall, color="black", linestyle="--", label=f"all rows together: {overall}")
     ax.set(xlabel=f"components for {100 * variance:g}% of the variance", ylabel="rows")
     ax.set_xlim(local.min(initial=overall) - 0.8, local.max(initial=overall) + 0.8)
@@ -283,11 +305,7 @@ def local_dimension(
 
 
 def _diagnose(model: QueryRegressor, X: ArrayLike) -> _diagnosis.Diagnosis:
-    if not isinstance(model, QueryRegressor):
-        raise TypeError(
-            f"model must be a local regressor, got {type(model).__name__}; "
-            "for a Pipeline, pass pipeline[-1] and pipeline[:-1].transform(X)"
-        )
+    require_regressor(model)
     return model.diagnose(X)
 
 
@@ -309,8 +327,8 @@ def _rmse(errors: Floats) -> float:
 
 def _scatter_by_domain(ax: Axes, x: Floats, y: Floats, inside: NDArray[np.bool_]) -> None:
     groups = [
-        (inside, "in domain", "o", _MAIN_COLOR, 0.0),
-        (~inside, "out of domain", "x", _ALERT_COLOR, 1.6),
+        (inside, "in domain", "o", MAIN_COLOR, 0.0),
+        (~inside, "out of domain", "x", ALERT_COLOR, 1.6),
     ]
     for rows, name, marker, color, width in groups:
         label = f"{name} ({rows.sum():,})"

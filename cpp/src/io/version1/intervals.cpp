@@ -137,7 +137,9 @@ Record HeldOutRows::error_model(const Vector& y, const Record& y_scaling, const 
   Record model;
   model.set("tested", tested_).set("shares", shares_).set("errors", errors).set("levels", levels);
   model.set("errors_nearby", kErrorsNearby).set("errors_at_level", kErrorsAtLevel);
-  model.set("rows_for_distance", kRowsForDistance).set("least_variance", kLeastVariance);
+  model.set("rows_for_distance", kRowsForDistance)
+      .set("tail_power", 1.0)
+      .set("least_variance", kLeastVariance);
   model.set("usual", usual).set("clue_weights", weights);
   return model.set("ratios", ratios(order)).set("ratio_shares", ratio_shares);
 }

@@ -18,6 +18,9 @@ constexpr Index kMatrixMetric = 4;
 constexpr Index kScoresMetric = 1;
 constexpr Index kMostDirections = 20;
 constexpr Index kMostMembers = 32;
+constexpr Index kKeepOutliers = 1;
+constexpr Index kUsualFolds = 10;
+constexpr Index kNoGroupLabel = -Record::kLargest;
 constexpr double kPlainRemotenessLimit = 4;
 
 std::vector<Index> first_numbers(Index count) {
@@ -44,7 +47,7 @@ Record read_options(ByteReader& reader) {
   options.set("extrapolation", reader.integer(0));
   options.set("max_samples", reader.optional_integer(1));
   options.set("half_life", reader.optional_number());
-  return options;
+  return options.set("outliers", kKeepOutliers).set("preprocess", std::vector<Record>());
 }
 
 Record read_samples(ByteReader& reader) {
@@ -58,6 +61,12 @@ Record read_samples(ByteReader& reader) {
   require_intact(
       !arrivals.empty() && samples.matrix("y", static_cast<Index>(arrivals.size())).size() > 0,
       "it has no training rows");
+  samples.set("shares_with_gaps", Vector())
+      .set("recent_surprises", Matrix())
+      .set("wavelengths", Vector());
+  samples.set("gaps", std::vector<Index>()).set("outliers", std::vector<Record>());
+  samples.set("believed", std::vector<Index>(arrivals.size()));
+  samples.set("labels", std::vector<Index>(arrivals.size(), kNoGroupLabel));
   return samples.set("arrivals", arrivals).set("groups", arrivals);
 }
 
@@ -66,6 +75,10 @@ Record read_scaling(ByteReader& reader) {
   scaling.set("origin", reader.matrix());
   scaling.set("spreads", reader.matrix());
   return scaling.set("standardize", reader.flag());
+}
+
+Record raw_view(Record scaling) {
+  return Record().set("steps", std::vector<Record>()).set("scaling", std::move(scaling));
 }
 
 Record read_linear_fit(ByteReader& reader) {
@@ -183,7 +196,7 @@ Record read_local_regressor(ByteReader& reader) {
   Record model;
   const Record options = read_options(reader);
   model.set("options", options).set("samples", read_samples(reader));
-  model.set("views", Record().set("scaling", read_scaling(reader)));
+  model.set("views", raw_view(read_scaling(reader)));
   Record targets;
   targets.set("columns", first_numbers(model.record("samples").matrix("y").cols()));
   targets.set("scaling", read_scaling(reader))
@@ -212,7 +225,7 @@ Record read_local_regressor(ByteReader& reader) {
   model.set(
       "predictors",
       Record().set("targets", targets).set("members", member).set("domain", read_domain(reader)));
-  model.set("rows_derived_from", reader.integer(1));
+  model.set("in_series", false).set("rows_derived_from", reader.integer(1));
   model.set("rows_since", reader.integer(0));
   return model;
 }
@@ -252,9 +265,15 @@ Record read_auto_lwpls(ByteReader& reader) {
   predictors[leading.second].set("domain", read_domain(reader));
 
   Record model;
-  model.set("options", scale_was_given ? Record().set("scale", scale) : Record());
-  model.set("rows_derived_from", y.rows()).set("rows_since", 0).set("samples", samples);
-  model.set("views", Record().set("scaling", x_scaling)).set("predictors", std::move(predictors));
+  Record options;
+  if (scale_was_given) options.set("scale", scale);
+  options.set("outliers", kKeepOutliers).set("preprocess", std::vector<Record>());
+  model.set("options", options).set("folds", kUsualFolds);
+  model.set("in_series", true)
+      .set("rows_derived_from", y.rows())
+      .set("rows_since", 0)
+      .set("samples", samples);
+  model.set("views", raw_view(x_scaling)).set("predictors", std::move(predictors));
   return model;
 }
 

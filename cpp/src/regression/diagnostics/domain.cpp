@@ -1,35 +1,56 @@
 #include "regression/diagnostics/domain.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace localdr {
 namespace {
 
-// Each of the three limits leaves out 1% of ordinary rows.
-constexpr double kLimitQuantile = 0.99;
+// Each of the three limits leaves out this share of ordinary rows, and any that are wild.
+constexpr double kShareLeftOut = 0.01;
+constexpr double kUpperShare = 0.9;
+constexpr double kRobustDeviations = 4;
 // When the components span all columns Q is rounding error, far below this share of the variance.
 constexpr double kNegligibleResidual = 1e-14;
 
 }  // namespace
 
+double robust_limit(const std::vector<double>& values) {
+  const double median = quantile(values, 0.5);
+  const double upper = quantile(values, kUpperShare);
+  if (!(median > 0 && upper > median * (1 + Neighborhood::kTieTolerance)))
+    return std::numeric_limits<double>::max();
+  return clamp_to_finite(
+      median * std::pow(upper / median, kRobustDeviations / normal_multiple(2 * kUpperShare - 1)));
+}
+
 Domain Domain::measure(Job& job, const FitSource& source, LocalFit fit, const Holdout& plan,
-                       const std::vector<Index>& tested) {
+                       const std::vector<Index>& tested, Index domains) {
+  const Targets& targets = source.set.targets;
+  Matrix errors(targets.outputs(), tested.size());
   std::vector<DomainLimits> values(tested.size());
   std::vector<Index> iterations(tested.size() + 1);
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {
     values[i] = domain_values(query, 0);
     iterations[i] = query.estimates.iterations;
+    for (Index j = 0; j < errors.rows(); ++j) {
+      errors(j, i) = std::abs(
+          targets.difference(query.estimates.predictions(0, j), targets.y.row(tested[i])[j], j));
+    }
   };
   fit.request.diagnostics = true;
-  solve_queries(job, source, {fit}, source.set.x.select(tested), plan.withholding(tested),
-                [&] { return record; });
+  solve_rows(job, source, {fit}, tested, plan.withholding(tested), [&] { return record; });
 
-  Domain domain{{}, *std::max_element(iterations.begin(), iterations.end())};
+  Domain domain{{}, *std::max_element(iterations.begin(), iterations.end()), Vector(errors.rows())};
+  for (Index j = 0; j < errors.rows(); ++j)
+    domain.error_scales[j] = normal_scale(as_list(errors.row(j).transpose()), kUpperShare);
   std::vector<double> column(tested.size());
   for (const auto field :
        {&DomainLimits::t2, &DomainLimits::q_residual, &DomainLimits::neighbor_distance}) {
     std::transform(values.begin(), values.end(), column.begin(), std::mem_fn(field));
-    domain.limits.*field = quantile(column, kLimitQuantile);
+    domain.limits.*field = std::min(
+        quantile(column, 1 - kShareLeftOut / static_cast<double>(domains)), robust_limit(column));
   }
   const Scaling& scaling = source.set.x_scaling;
   const double variance = (scaling.spreads() * scaling.factors().row()).square().sum();
@@ -37,13 +58,15 @@ Domain Domain::measure(Job& job, const FitSource& source, LocalFit fit, const Ho
   return domain;
 }
 
-Domain Domain::from(const Record& record) {
+Domain Domain::from(const Record& record, Index outputs) {
   return {{record.number("t2"), record.number("q_residual"), record.number("neighbor_distance")},
-          record.integer("most_iterations", 0)};
+          record.integer("most_iterations", 0),
+          record.has("error_scales") ? record.vector("error_scales", outputs) : Vector()};
 }
 
 Record Domain::record() const {
   Record record;
+  if (error_scales.size() > 0) record.set("error_scales", error_scales);
   record.set("t2", limits.t2).set("q_residual", limits.q_residual);
   return record.set("neighbor_distance", limits.neighbor_distance)
       .set("most_iterations", most_iterations);

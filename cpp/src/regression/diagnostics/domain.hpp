@@ -11,15 +11,20 @@ struct Domain {
   /// In scaled units.
   DomainLimits limits;
   Index most_iterations = 0;
+  /// For each output, the size of ordinary errors in scaled units. Version 1 files have none.
+  Vector error_scales;
 
-  /// Makes the fit at the `tested` rows of the plan.
+  /// Makes the fit at the `tested` rows of the plan. A query must suit this many `domains`.
   static Domain measure(Job& job, const FitSource& source, LocalFit fit, const Holdout& plan,
-                        const std::vector<Index>& tested);
-  static Domain from(const Record& record);
+                        const std::vector<Index>& tested, Index domains);
+  static Domain from(const Record& record, Index outputs);
   Record record() const;
 
   bool holds(const Query& query, Index entry) const;
 };
+
+/// Four standard deviations above the median of the values' logarithms, as their upper half shows.
+double robust_limit(const std::vector<double>& values);
 
 /// The values that the limits bound, for one entry of a query's estimates.
 DomainLimits domain_values(const Query& query, Index entry);

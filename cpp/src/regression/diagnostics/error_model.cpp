@@ -14,6 +14,9 @@ constexpr double kLeastClue = 1e-11;
 // that notices.
 constexpr double kLearnedShare = 0.3;
 constexpr int kWeightSteps = 40;
+// The clues are read from the same errors that they are judged by. With few rows that flatters
+// about as much as having this many more would, and leaves the tail as much less certain.
+constexpr double kRowsSpentOnClues = 3;
 // A part's neighbours keep some weight, even if it holds nearly all.
 constexpr double kLeastShare = 1e-100;
 
@@ -52,13 +55,14 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
 
   const Vector ratios = errors_.array().abs() / guesses.lazyProduct(clue_weights_).array().sqrt();
   const std::vector<Index> order = rising_order(ratios);
-  ratios_ = ratios(order);
+  tail_power_ = 1 + kRowsSpentOnClues / static_cast<double>(ratios.size());
+  ratios_ = ratios(order) * tail_power_;
   ratio_shares_ = shares_(order);
   std::partial_sum(ratio_shares_.begin(), ratio_shares_.end(), ratio_shares_.begin());
 }
 
 ErrorModel::ErrorModel(const Record& record, const Samples& samples)
-    : tested_(record.integers("tested", Record::kAny, 0, samples.end() - 1)),
+    : tested_(record.integers("tested", Record::kAny, -1, samples.end() - 1)),
       shares_(record.vector("shares", size_of(tested_))),
       errors_(record.vector("errors", shares_.size())),
       levels_(record.vector("levels", shares_.size())),
@@ -66,33 +70,36 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
       errors_at_level_(record.integer("errors_at_level", 1)),
       rows_for_distance_(record.integer("rows_for_distance", 1)),
       least_variance_(record.number("least_variance")),
+      tail_power_(record.number("tail_power")),
       usual_(record.vector("usual", kClues)),
       clue_weights_(record.vector("clue_weights", kClues)),
       ratios_(record.vector("ratios", shares_.size())),
       ratio_shares_(record.vector("ratio_shares", shares_.size())) {
   require_intact(!tested_.empty() && shares_.minCoeff() > 0 && std::abs(shares_.sum() - 1) < 1e-6 &&
-                     least_variance_ > 0 && clue_weights_.minCoeff() >= 0 &&
+                     least_variance_ > 0 && tail_power_ >= 1 &&
+                     tail_power_ <= 1 + kRowsSpentOnClues && clue_weights_.minCoeff() >= 0 &&
                      ratios_.minCoeff() >= 0,
                  "its held-out errors are out of range");
   index_tested_rows(samples.end());
 }
 
-Record ErrorModel::record() const {
+Record ErrorModel::record(const Samples& samples) const {
+  std::vector<Index> tested = tested_;
+  for (Index& row : tested) row = std::max<Index>(row - samples.first, -1);
   Record record;
-  record.set("tested", tested_)
-      .set("shares", shares_)
-      .set("errors", errors_)
-      .set("levels", levels_);
+  record.set("tested", tested).set("shares", shares_).set("errors", errors_).set("levels", levels_);
   record.set("errors_nearby", errors_nearby_).set("errors_at_level", errors_at_level_);
   record.set("rows_for_distance", rows_for_distance_).set("least_variance", least_variance_);
-  record.set("usual", usual_).set("clue_weights", clue_weights_);
+  record.set("tail_power", tail_power_).set("usual", usual_).set("clue_weights", clue_weights_);
   return record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
 }
 
 void ErrorModel::index_tested_rows(Index rows) {
   by_level_ = rising_order(levels_);
   place_of_row_.assign(rows, -1);
-  for (Index i = 0; i < size_of(tested_); ++i) place_of_row_[tested_[i]] = i;
+  for (Index i = 0; i < size_of(tested_); ++i) {
+    if (tested_[i] >= 0) place_of_row_[tested_[i]] = i;
+  }
 }
 
 // The errors of the nearest rows, the distance to them, the errors at similar predictions, how far
@@ -102,7 +109,8 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
                          const RowFilter& counts) const {
   Matrix result(queries.rows(), kClues);
   const RowFilter is_tested = [&](Index i, Index row) {
-    return place_of_row_[row] >= 0 && (!counts || counts(i, place_of_row_[row]));
+    return row < size_of(place_of_row_) && place_of_row_[row] >= 0 &&
+           (!counts || counts(i, place_of_row_[row]));
   };
   const auto read_clues = [&](Index i, Neighborhood& nearby) {
     double total = 0;
@@ -118,7 +126,7 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
         std::abs(levels[i]), spreads[i];
   };
   weigh_queries(job, context.euclidean(), {errors_nearby_, Kernel::kUniform, {}}, queries,
-                is_tested, read_clues);
+                is_tested, [&] { return read_clues; });
   return result;
 }
 
@@ -181,6 +189,11 @@ Vector ErrorModel::expected_errors(Job& job, const Context& context, const Matri
   return expected;
 }
 
+double ErrorModel::mean_ratio() const {
+  const Index n = ratios_.size();
+  return ratios_.dot(ratio_shares_) - ratios_.tail(n - 1).dot(ratio_shares_.head(n - 1));
+}
+
 double ErrorModel::multiple(double coverage) const {
   // With equal weights, this is the error of rank ⌈coverage · (n + 1)⌉.
   constexpr double kRounding = 1e-12;
@@ -188,8 +201,9 @@ double ErrorModel::multiple(double coverage) const {
   const double share = std::min(coverage * (n + 1), n - 0.5) / n - kRounding;
   Index rank = 0;
   while (rank + 1 < ratios_.size() && ratio_shares_[rank] < share) ++rank;
-  // Beyond what n errors can show, assume an exponential tail.
-  return ratios_[rank] * std::max(1.0, std::log1p(-coverage) / -std::log(n + 1));
+  // Beyond what n errors can show, assume an exponential tail, or with few errors a longer one.
+  return ratios_[rank] *
+         std::pow(std::max(1.0, std::log1p(-coverage) / -std::log(n + 1)), tail_power_);
 }
 
 }  // namespace localdr

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "regression/stack/view.hpp"
@@ -16,14 +17,24 @@ class ErrorModel {
   ErrorModel(Job& job, const Context& context, std::vector<Index> tested, const RowArray& shares,
              const CrossFit& cross_fit);
   ErrorModel(const Record& record, const Samples& samples);
-  Record record() const;
+  Record record(const Samples& samples) const;
 
+  /// Whether a tested row from `first` to before `end` is present. The clues need one.
+  bool has_row(const Targets& targets, Index first, Index end) const {
+    return std::any_of(tested_.rbegin(), tested_.rend(), [&](Index row) {
+      return row >= first && row < end && targets.present(row);
+    });
+  }
+
+  /// Those before `samples.first`, or −1, have been retired. Their errors still count.
   const std::vector<Index>& tested() const { return tested_; }
   const Vector& errors() const { return errors_; }
   double rmse() const { return std::sqrt(shares_.dot(errors_.cwiseAbs2())); }
 
   /// Half of an interval's width is `multiple` times the expected error.
   double multiple(double coverage) const;
+  /// The mean size of an error, over its expectation.
+  double mean_ratio() const;
   Vector expected_errors(Job& job, const Context& context, const MatrixView& queries,
                          const Vector& predictions, const Vector& spreads) const;
 
@@ -57,6 +68,8 @@ class ErrorModel {
   // No query is expected to do more than about three times better than usual.
   double least_variance_ = 0.1;
 
+  // How much faster than an exponential tail the multiple grows beyond what the errors can show.
+  double tail_power_ = 1;
   // Each clue's mean, or 0 if it is rounding error, and its weight.
   Vector usual_;
   Vector clue_weights_;

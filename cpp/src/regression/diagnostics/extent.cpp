@@ -22,17 +22,21 @@ Extent::Extent(const Samples& samples, const Scaling& scaling)
 
 void Extent::follow(const Samples& samples) {
   bool shrinks = false;
-  for (; first_ < samples.first; ++first_) shrinks = shrinks || is_outermost(samples.x.row(first_));
+  for (; first_ < samples.first; ++first_)
+    shrinks = shrinks || (samples.input_weights[first_] > 0 && is_outermost(samples.x.row(first_)));
   if (shrinks) {
     reach_.setZero();
     squared_radius_ = 0;
   }
   for (Index i = shrinks ? first_ : std::max(first_, end_); i < samples.end(); ++i) {
-    const auto row = standardized(samples.x.row(i));
-    reach_ = reach_.max(row.abs());
-    squared_radius_ = std::max(squared_radius_, row.square().sum());
+    if (samples.input_weights[i] > 0) include(samples.x.row(i));
   }
   end_ = samples.end();
+}
+
+void Extent::include(const double* row) {
+  reach_ = reach_.max(standardized(row).abs());
+  squared_radius_ = std::max(squared_radius_, standardized(row).square().sum());
 }
 
 Index Extent::count_far_rows(Job& job, const MatrixView& queries) const {

@@ -14,6 +14,8 @@ class Extent {
 
   /// Takes up the rows that `samples` has gained, and forgets those that it has retired.
   void follow(const Samples& samples);
+  void include(const double* row);
+
   Index count_far_rows(Job& job, const MatrixView& queries) const;
 
  private:

@@ -2,49 +2,43 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
-#include <utility>
 
 namespace localdr {
 namespace {
 
-// Writes the lists that fit into `out`, and returns the length of the longest.
-Index fill_lists(Job& job, const FitSource& source, const Locality& locality,
-                 const MatrixView& queries, const Samples& samples, Index width, Neighbors& out) {
-  out.distances.setConstant(queries.rows(), width, std::numeric_limits<double>::infinity());
-  out.indices.setConstant(queries.rows(), width, -1);
-  out.weights.setZero(queries.rows(), width);
-  IndexVector lengths(queries.rows());
+// One query in a large block of ties must not widen every row of the result to that block.
+constexpr Index kTimesUsual = 2;
 
-  const auto write = [&](Index row, const Neighborhood& found) {
-    lengths[row] = found.size();
-    if (found.size() > width) return;
-    std::vector<Index> order(found.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](Index a, Index b) {
-      return std::pair(found.distances[a], found.rows[a]) <
-             std::pair(found.distances[b], found.rows[b]);
-    });
-    for (Index j = 0; j < found.size(); ++j) {
-      out.distances(row, j) = found.distances[order[j]] * source.index.embedding().unit();
-      out.indices(row, j) = samples.arrivals[found.rows[order[j]]];
-      out.weights(row, j) = found.weights[order[j]];
-    }
-  };
-  weigh_queries(job, source, locality, queries, {}, write);
-  return lengths.maxCoeff();
+void widen(Neighbors& lists, Index rows, Index width) {
+  lists.distances.conservativeResizeLike(
+      Matrix::Constant(rows, width, std::numeric_limits<double>::infinity()));
+  lists.indices.conservativeResizeLike(IndexMatrix::Constant(rows, width, -1));
+  lists.weights.conservativeResizeLike(Matrix::Zero(rows, width));
 }
 
 }  // namespace
 
-Neighbors list_neighbors(Job& job, const FitSource& source, const Locality& locality,
-                         const MatrixView& queries, const Samples& samples) {
-  const Index n = size_of(source.set.targets.present_rows());
+void list_neighbors(Job& job, const FitSource& source, const Locality& locality,
+                    const MatrixView& queries, const Samples& samples, Index first, Index rows,
+                    Neighbors& out) {
+  const Index n = source.set.targets.present_count();
   const Index usual = std::min(locality.n_neighbors.value_or(n), n);
-  Neighbors result;
-  const Index longest = fill_lists(job, source, locality, queries, samples, usual, result);
-  if (longest > usual) fill_lists(job, source, locality, queries, samples, longest, result);
-  return result;
+  IndexVector lengths = IndexVector::Constant(queries.rows(), usual);
+  const auto write = [&](Index i, Neighborhood& found) {
+    lengths[i] = std::min(found.size(), kTimesUsual * usual);
+    if (lengths[i] > out.indices.cols()) return;
+    found.sort();
+    for (Index j = 0; j < lengths[i]; ++j) {
+      out.distances(first + i, j) = found.distances[j] * source.index.embedding().unit();
+      out.indices(first + i, j) = samples.arrivals[found.rows[j]];
+      out.weights(first + i, j) = found.weights[j];
+    }
+  };
+  // Ties can make a list longer than was foreseen, which takes a second pass.
+  do {
+    if (lengths.maxCoeff() > out.indices.cols()) widen(out, rows, lengths.maxCoeff());
+    weigh_queries(job, source, locality, queries, {}, [&] { return write; });
+  } while (lengths.maxCoeff() > out.indices.cols());
 }
 
 }  // namespace localdr

@@ -8,8 +8,9 @@ namespace localdr {
 DirectSolver::DirectSolver(const TrainingSet& set, const ModelOptions& options)
     : set_(set), kind_(options.method), method_(traits_of(kind_).make(options)), projector_(set) {}
 
-void DirectSolver::prepare(const Neighborhood& neighborhood, ComponentLimit limit) {
-  set_.gather(neighborhood, block_, center_);
+void DirectSolver::prepare(const Neighborhood& neighborhood, ComponentLimit limit,
+                           const std::vector<Index>& outputs) {
+  set_.gather(neighborhood, block_, center_, outputs);
   method_->prepare(block_, limit);
 }
 

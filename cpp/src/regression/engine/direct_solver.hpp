@@ -16,8 +16,11 @@ class DirectSolver {
   void solve(Query& query, const Request& request);
 
   /// For a model without a query: `prepare`, then any of the calls below it.
-  void prepare(const Neighborhood& neighborhood, ComponentLimit limit);
+  /// With `outputs` it fits only those, and only `latent_model` may follow.
+  void prepare(const Neighborhood& neighborhood, ComponentLimit limit,
+               const std::vector<Index>& outputs = {});
   const LatentModel& latent_model(Index count) { return method_->model(count); }
+  bool nested() const { return method_->nested(); }
   LinearFit linear_fit(Index count) { return {set_, center_, latent_model(count), count}; }
   /// With all the components that `prepare` allowed.
   LocalModel describe(const Neighborhood& neighborhood);

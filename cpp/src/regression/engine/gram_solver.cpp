@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linalg/principal_axes.hpp"
 #include "linalg/products.hpp"
 #include "support/job.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 // A query this much farther out than its neighbours (in squared length) loses too many digits
 // when its inner products are taken from the distances.
 constexpr double kFarQuery = 16;
+// Inner products come this many times as fast from one product of matrices as one by one.
+constexpr Index kMatrixSpeedup = 4;
 
 }  // namespace
 
@@ -33,7 +36,7 @@ void GramSolver::solve_one(Query& query, const Request& request) {
   combinations_.resize(2, m);
   for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {
     write_combinations(fit, query, entry, 0);
-    combine_chosen_rows(combinations_, cache_.rows(), rows, products_);
+    combine_chosen_rows(combinations_, cache_.rests(), rows, products_);
     read_products(fit, query, entry, 0);
   }
 }
@@ -64,39 +67,79 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
     for (Index i = 0; i < count; ++i) {
       if (queries[i].solved) write_combinations(fits_[i], queries[i], entry, 2 * i);
     }
-    multiply(combinations_, cache_.rows(), products_);
+    multiply(combinations_, cache_.rests(), products_);
     for (Index i = 0; i < count; ++i) {
       if (queries[i].solved) read_products(fits_[i], queries[i], entry, 2 * i);
     }
   }
 }
 
-void GramSolver::start(const Query& query, bool all_rows, Fit& fit) const {
+void GramSolver::locate(const Query& query, Fit& fit) {
+  fit.point_leading.resize(1, cache_.axes().rows());
+  if (query.stored >= 0) {
+    fit.point = cache_.rests().data(query.stored);
+    fit.point_leading.row() = cache_.leading().matrix().col(query.stored).transpose();
+    return;
+  }
+  if (points_.rows() == 0) {
+    set_.x_scaling.apply(block_.value(), points_);  // NOLINT(bugprone-unchecked-optional-access)
+    split_off_axes(cache_.axes(), points_, points_leading_);
+  }
+  fit.point = points_.data(query.place);
+  fit.point_leading.row() = points_leading_.row(query.place);
+}
+
+// Null if it is quicker to find only those with the neighbours.
+const double* GramSolver::products_with_all_rows(const Query& query, bool all_rows) {
+  if (query.stored >= 0) return cache_.gram().data(query.stored);
+  if (!all_rows && cache_.gram().rows() > kMatrixSpeedup * query.neighborhood.size())
+    return nullptr;
+  if (all_products_.rows() == 0) multiply_by_transpose(points_, cache_.rests(), all_products_);
+  return all_products_.data(query.place);
+}
+
+void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
   const Neighborhood& nearby = query.neighborhood;
   const Index p = set_.inputs();
-  fit.point.resize(1, p);
-  set_.x_scaling.apply(query.x, fit.point.data());
+  const Index axes = cache_.axes().rows();
+  locate(query, fit);
   fit.anchor = nearby.heaviest();
-  const double squared_query = squared_norm(fit.point.data(), p);
   const double mean_square = cache_.mean_square(nearby);
-  const bool from_distances = euclidean_ && squared_query <= kFarQuery * mean_square;
+  const bool try_distances = euclidean_ && axes == 0 && query.stored < 0;
+  const double squared_query = try_distances ? squared_norm(fit.point, p) : 0;
+  const bool from_distances = try_distances && squared_query <= kFarQuery * mean_square;
+  const double* known = from_distances ? nullptr : products_with_all_rows(query, all_rows);
 
   fit.vectors.set_zero(3, all_rows ? cache_.gram().rows() : nearby.size());
   double* weights = fit.vectors.data(0);
   double* y = fit.vectors.data(1);
   double* products = fit.vectors.data(2);
+  double rest_square = 0;
   for (Index i = 0; i < nearby.size(); ++i) {
     const Index row = nearby.rows[i];
     const Index slot = all_rows ? row : i;
     const double distance = nearby.distances[i];
     weights[slot] = nearby.weights[i];
     y[slot] = set_.targets.offset(row, fit.anchor, 0);
-    products[slot] = from_distances
-                         ? (cache_.squared_length(row) + squared_query - distance * distance) / 2
-                         : dot(cache_.rows().data(row), fit.point.data(), fit.point.stride());
+    rest_square += nearby.weights[i] * cache_.squared_rest(row);
+    if (known) {
+      products[slot] = known[row];
+    } else if (from_distances) {
+      products[slot] = (cache_.squared_rest(row) + squared_query - distance * distance) / 2;
+    } else {
+      products[slot] = dot(cache_.rests().data(row), fit.point, padded(p));
+    }
   }
-  fit.pls.start({fit.vectors.cols(), weights, y, products,
-                 ProductCache::kTrustedShare * mean_square, cache_.largest_rounding()});
+  fit.leading.resize(all_rows ? 0 : axes, nearby.size());
+  for (Index a = 0; a < fit.leading.rows(); ++a) {
+    for (Index i = 0; i < nearby.size(); ++i)
+      fit.leading(a, i) = cache_.leading()(a, nearby.rows[i]);
+  }
+  // The leading axes lose digits in proportion to their length, and the rest to its square.
+  constexpr double kShare = ProductCache::kTrustedShare;
+  fit.pls.start({fit.vectors.cols(), weights, y, products, &leading_of(fit),
+                 fit.point_leading.data(), kShare * (rest_square + kShare * mean_square),
+                 cache_.largest_rounding()});
 }
 
 void GramSolver::finish(const Fit& fit, const Request& request, Query& query) const {
@@ -114,13 +157,23 @@ void GramSolver::finish(const Fit& fit, const Request& request, Query& query) co
 
 void GramSolver::write_combinations(Fit& fit, const Query& query, Index entry, Index row) {
   const Index k = query.estimates.components[entry];
-  fit.pls.slope_combination(k, combinations_.data(row));
+  fit.leading_slopes.resize(1, cache_.axes().rows());
+  fit.pls.slope_combination(k, combinations_.data(row), fit.leading_slopes.data());
   fit.pls.query_combination(k, combinations_.data(row + 1));
 }
 
-void GramSolver::read_products(const Fit& fit, Query& query, Index entry, Index row) const {
-  query.estimates.slopes.row(entry) = products_.row(row);
-  query.estimates.q_residuals[entry] = (fit.point.row() - products_.row(row + 1)).square().sum();
+void GramSolver::read_products(Fit& fit, Query& query, Index entry, Index row) const {
+  const Index axes = cache_.axes().rows();
+  Estimates& out = query.estimates;
+  out.slopes.row(entry) = products_.row(row);
+  out.q_residuals[entry] =
+      (ConstRow(fit.point, set_.inputs()) - products_.row(row + 1)).square().sum();
+  if (axes == 0) return;
+  combine_rows(fit.leading_slopes.data(), cache_.axes(), axes, out.slopes.data(entry),
+               simd::Store::kAdd);
+  Table& reconstructed = fit.leading_slopes;
+  dot_rows(leading_of(fit), axes, combinations_.data(row + 1), reconstructed.data());
+  out.q_residuals[entry] += (fit.point_leading.row() - reconstructed.row()).square().sum();
 }
 
 }  // namespace localdr

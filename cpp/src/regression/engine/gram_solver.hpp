@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "models/gram_pls.hpp"
@@ -16,6 +17,13 @@ class GramSolver {
   GramSolver(const TrainingSet& set, const ProductCache& cache, bool euclidean)
       : set_(set), cache_(cache), euclidean_(euclidean) {}
 
+  /// Takes up the queries that `solve` calls will name by their `place`.
+  void start_block(const MatrixView& queries) {
+    block_.emplace(queries);
+    points_.resize(0, set_.inputs());
+    all_products_.resize(0, 0);
+  }
+
   /// From the inner products among the query's neighbours.
   void solve_one(Query& query, const Request& request);
 
@@ -25,20 +33,35 @@ class GramSolver {
  private:
   struct Fit {
     GramPls pls;
-    Table point;
+    // The query less its part along the leading axes, and that part.
+    const double* point = nullptr;
+    Table point_leading;
+    Table leading;  // of the neighbours
+    Table leading_slopes;
     Table vectors;  // weights, y and the query's inner products
     Index anchor = 0;
   };
 
-  void start(const Query& query, bool all_rows, Fit& fit) const;
+  void start(const Query& query, bool all_rows, Fit& fit);
+  void locate(const Query& query, Fit& fit);
+  const double* products_with_all_rows(const Query& query, bool all_rows);
+  const Table& leading_of(const Fit& fit) const {
+    return fit.leading.rows() > 0 ? fit.leading : cache_.leading();
+  }
   void finish(const Fit& fit, const Request& request, Query& query) const;
   // The slopes and the reconstructed query are two combinations of the rows, at `row` and the next.
   void write_combinations(Fit& fit, const Query& query, Index entry, Index row);
-  void read_products(const Fit& fit, Query& query, Index entry, Index row) const;
+  void read_products(Fit& fit, Query& query, Index entry, Index row) const;
 
   const TrainingSet set_;
   const ProductCache& cache_;
   const bool euclidean_;
+  // The block's queries, split as `Fit::point`, and the products of those with every stored row.
+  // Each is found when it is first needed.
+  std::optional<MatrixView> block_;
+  Table points_;
+  Table points_leading_;
+  Table all_products_;
   std::vector<Fit> fits_;
   std::vector<Fit*> active_;
 

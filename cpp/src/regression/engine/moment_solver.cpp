@@ -146,7 +146,11 @@ void MomentSolver::multiply_by_covariances() {
   }
   for (Index first = 0; first < n; first += kRowsInCache) {
     const Index rows = std::min(kRowsInCache, n - first);
-    multiply(rotations_, cache_.packed_rows().coordinates(first, rows), scores_);
+    if (cache_.packed_rows().size() > 0) {
+      multiply(rotations_, cache_.packed_rows().coordinates(first, rows), scores_);
+    } else {
+      multiply_by_transpose(rotations_, rows_of(cache_.rows(), first, rows), scores_);
+    }
     for (Index i = 0; i < count; ++i)
       multiply_elements(scores_.data(i), weights_.data(active_[i]) + first, scores_.data(i), rows);
     add_product(scores_, rows_of(cache_.rows(), first, rows), products_);

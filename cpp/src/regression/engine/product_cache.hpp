@@ -12,7 +12,7 @@ namespace localdr {
 enum class Shortcut { kNone, kGram, kMoments };
 
 /// What the PLS shortcuts read: the rows in scaled units, and their inner products.
-/// It holds nothing for a set where no shortcut pays, or where the copies would be large.
+/// It holds nothing for a set where no shortcut pays.
 class ProductCache {
  public:
   /// A shortcut's rounding error is about ε times `mean_square`. It trusts a component whose
@@ -24,10 +24,17 @@ class ProductCache {
   /// That way, if it has been prepared.
   Shortcut shortcut(Index outputs, std::optional<Index> n_neighbors) const;
 
+  /// For moments. The packed copy is empty if it would be large.
   const Table& rows() const { return rows_; }
   const PackedPoints& packed_rows() const { return packed_rows_; }
+
+  /// For inner products: the leading axes (see `GramPls`), the rows' coordinates on them with one
+  /// row an axis, the rest of each row, and the products of those rests.
+  const Table& axes() const { return axes_; }
+  const Table& leading() const { return leading_; }
+  const Table& rests() const { return rests_; }
   const Table& gram() const { return gram_; }
-  double squared_length(Index row) const { return squared_lengths_[row]; }
+  double squared_rest(Index row) const { return squared_rests_[row]; }
 
   /// The weighted mean of the rows' squared lengths.
   double mean_square(const Neighborhood& neighborhood) const;
@@ -36,11 +43,17 @@ class ProductCache {
   double largest_rounding() const { return largest_rounding_; }
 
  private:
-  void store_rows(const TrainingSet& set);
+  Table measure_rows(const TrainingSet& set);
+  void store_products(Table rows);
 
   Table rows_;
   PackedPoints packed_rows_;
+  Table axes_;
+  Table leading_;
+  Table rests_;
   Table gram_;
+  std::vector<double> squared_rests_;
+  Index inputs_ = 0;
   std::vector<double> squared_lengths_;
   double largest_rounding_ = 0;
 };

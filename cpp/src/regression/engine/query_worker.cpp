@@ -30,7 +30,7 @@ Index values_per_query(Index rows, Index width, Index neighbors, Index component
 BlockPlan plan_blocks(const FitSource& source, Index neighbors, Index components, Index queries,
                       int threads) {
   constexpr Index kTile = 6;  // the product kernel's height
-  constexpr Index kValuesInCache = 1 << 20;
+  constexpr Index kValuesForEachTile = 1 << 16;
   constexpr Index kBlockValues = 2'000'000;   // 16 MB a worker for a block's distances and weights
   constexpr Index kSpareValues = 12'000'000;  // all workers take the data's size and 96 MB more
   constexpr Index kBlocksPerThread = 8;       // so that the threads finish together
@@ -39,7 +39,7 @@ BlockPlan plan_blocks(const FitSource& source, Index neighbors, Index components
   const Index width = padded(source.set.inputs() + source.set.outputs());
   const Index per_query = values_per_query(rows, width, neighbors, components);
   // Data that must come from main memory should serve more queries on each pass.
-  const Index efficient = rows * width > kValuesInCache ? 16 * kTile : 4 * kTile;
+  const Index efficient = kTile * std::clamp<Index>(rows * width / kValuesForEachTile, 4, 64);
   const Index fair = threads == 1 || SharedLoop::running
                          ? queries
                          : queries / (kBlocksPerThread * threads) / kTile * kTile;
@@ -61,7 +61,7 @@ QueryWorker::QueryWorker(const FitSource& source, const MatrixView& queries,
     : source_(source),
       points_(queries),
       filter_(filter),
-      searcher_(source.index),
+      searcher_(source.index, source.set.x.matrix()),
       direct_(source.set, source.model),
       gram_(source.set, source.cache, source.index.embedding().is_euclidean()),
       moments_(source.set, source.cache),
@@ -79,6 +79,7 @@ void QueryWorker::search(Index begin, Index end, Index n_neighbors) {
              (!filter_ || filter_(begin_ + i, row));
     };
   }
+  gram_.start_block(points_.middleRows(begin, end - begin));
   searcher_.start(points_.middleRows(begin, end - begin), n_neighbors, admits);
 }
 
@@ -113,6 +114,8 @@ void QueryWorker::weigh(Index row, const Locality& locality, Neighborhood& out) 
 
 void QueryWorker::start_query(Index row, const Locality& locality, Query& query) {
   query.x = points_.row(row).data();
+  query.stored = source_.stored_queries ? source_.stored_queries[row] : -1;
+  query.place = row - begin_;
   query.solved = false;
   weigh(row, locality, query.neighborhood);
 }
@@ -171,14 +174,21 @@ void solve_queries(Job& job, const FitSource& source, const std::vector<LocalFit
   parallel_for(job, queries.rows(), plan.queries_per_block, make_worker, plan.most_workers);
 }
 
+void solve_rows(Job& job, FitSource source, const std::vector<LocalFit>& fits,
+                const std::vector<Index>& rows, const RowFilter& filter,
+                const std::function<QueryConsumer()>& make_consumer) {
+  source.stored_queries = rows.data();
+  solve_queries(job, source, fits, source.set.x.select(rows), filter, make_consumer);
+}
+
 void weigh_queries(Job& job, const FitSource& source, const Locality& locality,
                    const MatrixView& queries, const RowFilter& filter,
-                   const std::function<void(Index, Neighborhood&)>& consume) {
+                   const std::function<NeighborConsumer()>& make_consumer) {
   const BlockPlan plan =
       plan_blocks(source, neighbors_of(source, locality), 0, queries.rows(), job.threads());
   const auto make_worker = [&] {
-    return [&, worker = QueryWorker(source, queries, filter), found = Neighborhood()](
-               Index begin, Index end) mutable {
+    return [&, worker = QueryWorker(source, queries, filter), found = Neighborhood(),
+            consume = make_consumer()](Index begin, Index end) mutable {
       worker.search(begin, end, neighbors_of(source, locality));
       for (Index row = begin; row < end; ++row) {
         worker.weigh(row, locality, found);

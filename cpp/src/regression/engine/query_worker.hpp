@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "neighbors/searcher.hpp"
+#include "neighbors/bounded_searcher.hpp"
 #include "regression/engine/direct_solver.hpp"
 #include "regression/engine/gram_solver.hpp"
 #include "regression/engine/moment_solver.hpp"
@@ -39,6 +39,8 @@ struct FitSource {
   const NeighborIndex& index;
   const ProductCache& cache;
   ModelOptions model;
+  /// If the queries are stored rows, their numbers. It saves their inner products.
+  const Index* stored_queries = nullptr;
 };
 
 /// One thread's way from a block of queries to their local fits: search, weigh, solve.
@@ -65,7 +67,7 @@ class QueryWorker {
   Index begin_ = 0;
   Index end_ = 0;
   Index oldest_row_ = 0;
-  Searcher searcher_;
+  BoundedSearcher searcher_;
   OrderStatistics order_;
   DirectSolver direct_;
   GramSolver gram_;
@@ -82,9 +84,16 @@ void solve_queries(Job& job, const FitSource& source, const std::vector<LocalFit
                    const MatrixView& queries, const RowFilter& filter,
                    const std::function<QueryConsumer()>& make_consumer);
 
-/// The same without the fits. Threads call `consume` at once, each with other rows.
+/// The same at stored rows.
+void solve_rows(Job& job, FitSource source, const std::vector<LocalFit>& fits,
+                const std::vector<Index>& rows, const RowFilter& filter,
+                const std::function<QueryConsumer()>& make_consumer);
+
+using NeighborConsumer = std::function<void(Index, Neighborhood&)>;
+
+/// The same without the fits.
 void weigh_queries(Job& job, const FitSource& source, const Locality& locality,
                    const MatrixView& queries, const RowFilter& filter,
-                   const std::function<void(Index, Neighborhood&)>& consume);
+                   const std::function<NeighborConsumer()>& make_consumer);
 
 }  // namespace localdr

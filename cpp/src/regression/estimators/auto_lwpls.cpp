@@ -6,6 +6,8 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
+#include "regression/estimators/growth.hpp"
+#include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -23,42 +25,58 @@ const ErrorModel& errors_of(const Predictor& predictor) {
 
 AutoLWPLS& AutoLWPLS::fit(const MatrixView& X, const MatrixView& y, const VectorView& sample_weight,
                           const CrossValidation& cv, const Execution& execution) {
-  Samples samples(X, y, sample_weight, cv.splits.empty() ? cv.groups : IndexVector());
+  require(options_.max_samples.value_or(2) >= 2, "max_samples must be at least 2, got ",
+          options_.max_samples.value_or(2));
+  Samples samples = Samples(X, y, sample_weight, cv.groups).newest(options_.max_samples);
   if (cv.splits.empty()) {
     require(cv.folds >= 2, "cv must be at least 2 folds, got ", cv.folds);
     require(X.rows() >= cv.folds, "cv=", cv.folds,
             " needs as many rows as folds, got n_samples=", X.rows());
-    const auto [least, most] = std::minmax_element(samples.groups.begin(), samples.groups.end());
+    const auto [least, most] = std::minmax_element(samples.labels.begin(), samples.labels.end());
     require(cv.groups.size() == 0 || *least != *most,
             "groups must hold at least 2 groups of positive weight, got 1");
   }
   model_ = fit_stacked(std::move(samples), options_, cv, execution);
+  folds_ = cv.splits.empty() ? cv.folds : CrossValidation().folds;
   return *this;
 }
 
-Matrix AutoLWPLS::predict(const MatrixView& X, const Execution& execution, Report* report) const {
-  return require_fitted(model_).predict(X, execution, report);
+AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
+                                  const VectorView& sample_weight, const Execution& execution,
+                                  const IndexVector& groups) {
+  if (!fitted()) return fit(X, y, sample_weight, {folds_, groups, {}}, execution);
+  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.outliers,
+           options_.max_samples, execution, [&](Samples all) {
+             return fit_stacked(std::move(all), options_, {folds_, {}, {}}, execution);
+           });
+  return *this;
+}
+
+bool AutoLWPLS::try_append(const MatrixView& X, const MatrixView& y,
+                           const VectorView& sample_weight, const IndexVector& groups) {
+  return fitted() && add_rows(model_, model_->samples().later(X, y, sample_weight, groups),
+                              options_.outliers, options_.max_samples, {1, {}}, {});
+}
+
+Vector AutoLWPLS::bias() const {
+  Vector offsets(n_outputs());
+  for (const Predictor& predictor : model_->predictors())
+    offsets[predictor.stack.targets().columns[0]] = predictor.bias();
+  return offsets;
 }
 
 Intervals AutoLWPLS::predict_interval(const MatrixView& X, double coverage,
                                       const Execution& execution, Report* report) const {
-  return require_fitted(model_).predict_interval(X, coverage, execution, report);
-}
-
-Diagnosis AutoLWPLS::diagnose(const MatrixView& X, const Execution& execution) const {
-  return require_fitted(model_).diagnose(X, execution);
-}
-
-LocalModel AutoLWPLS::local_model(const VectorView& x, const Execution& execution) const {
-  return require_fitted(model_).local_model(x, execution);
+  return model().predict_interval(X, coverage, execution, report);
 }
 
 std::vector<StackMember> AutoLWPLS::members() const {
   std::vector<StackMember> all;
-  for (const Predictor& predictor : require_fitted(model_).predictors()) {
+  for (const Predictor& predictor : model().predictors()) {
     for (const auto& member : predictor.stack.members()) {
       for (StackMember& entry : member->describe()) {
         entry.output = predictor.stack.targets().columns[0];
+        entry.view = model_->views()[member->view].describe();
         all.push_back(std::move(entry));
       }
     }
@@ -70,7 +88,7 @@ std::vector<StackMember> AutoLWPLS::members() const {
 }
 
 Matrix AutoLWPLS::cv_predictions() const {
-  const Samples& samples = require_fitted(model_).samples();
+  const Samples& samples = model().samples();
   Matrix predictions =
       Matrix::Constant(samples.given, n_outputs(), std::numeric_limits<double>::quiet_NaN());
   for (const Predictor& predictor : model_->predictors()) {
@@ -78,8 +96,17 @@ Matrix AutoLWPLS::cv_predictions() const {
     const ErrorModel& errors = errors_of(predictor);
     for (Index i = 0; i < size_of(errors.tested()); ++i) {
       const Index row = errors.tested()[i];
+      if (row < samples.first) continue;
       predictions(samples.arrivals[row], targets.columns[0]) =
           targets.value_at(row, 0, errors.errors()[i]);
+    }
+  }
+  // The model has never seen the values that it set aside.
+  for (const Outlier& outlier : samples.outliers) {
+    const Matrix at_row = predict(samples.x.matrix().row(samples.row_of(outlier.row)));
+    for (Index j = 0; j < n_outputs(); ++j) {
+      if (outlier.reason == Outlier::Reason::kInputs || outlier.column == j)
+        predictions(outlier.row, j) = at_row(0, j);
     }
   }
   return predictions;
@@ -87,7 +114,7 @@ Matrix AutoLWPLS::cv_predictions() const {
 
 Vector AutoLWPLS::cv_rmse() const {
   Vector rmse(n_outputs());
-  for (const Predictor& predictor : model_->predictors()) {
+  for (const Predictor& predictor : model().predictors()) {
     const Targets& targets = predictor.stack.targets();
     rmse[targets.columns[0]] =
         clamp_to_finite(errors_of(predictor).rmse() * targets.scaling.units()[0]);
@@ -96,23 +123,21 @@ Vector AutoLWPLS::cv_rmse() const {
 }
 
 bool AutoLWPLS::scale() const {
-  return require_fitted(model_).views().front().scaling().standardizes();
+  return model().lead_context(model().leading()).view.scaling().standardizes();
 }
-Index AutoLWPLS::n_features() const { return require_fitted(model_).samples().inputs(); }
-Index AutoLWPLS::n_outputs() const { return require_fitted(model_).samples().outputs(); }
 
 std::string AutoLWPLS::to_bytes(const Metadata& metadata) const {
-  Record record = require_fitted(model_).record();
-  record.set("options", Record().set("scale", options_.scale));
+  Record record = model().record();
+  record.set("options", record_of(options_)).set("folds", folds_);
   return encode_model(kAutoType, record, metadata, n_features());
 }
 
 AutoLWPLS AutoLWPLS::from_bytes(std::string_view bytes) {
   const Record record = decode_model(bytes, kAutoType);
-  const Record& options = record.record("options");
-  AutoLWPLS model;
-  if (options.has("scale")) model.options_.scale = options.flag("scale");
+  AutoLWPLS model(auto_options_from(record.record("options")));
+  model.folds_ = record.integer("folds", 2);
   model.model_ = std::make_shared<FittedModel>(record);
+  model.options_.wavelengths = model.model_->samples().wavelengths;
   for (const Predictor& predictor : model.model_->predictors()) {
     require_intact(predictor.errors && predictor.stack.targets().outputs() == 1,
                    "an output has no held-out errors");

@@ -2,21 +2,44 @@
 #include <utility>
 
 #include "regression/estimators/fitting.hpp"
-#include "regression/holdout/scale_choice.hpp"
+#include "regression/holdout/view_choice.hpp"
+#include "regression/stack/family.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
 namespace {
 
-// More would not change the stack's weights noticeably.
-constexpr Index kMostTested = 600;
+// Every row gets a held-out prediction up to this many. Further folds are merged.
+constexpr Index kMostTested = 5000;
+constexpr Index kMostFolds = 600;
+constexpr Index kMostForDomain = 1000;
+// No row has more than this share in the weights and the intervals, so that they rest on many.
+constexpr double kLargestShare = 0.02;
 
-// Keeps the candidates that have weight, and gives the local ones their fallback.
-void add_members(const Family& family, const FamilyWeights& chosen,
-                 std::vector<std::shared_ptr<Member>>& kept) {
+RowArray capped_shares(const std::vector<double>& weights) {
+  std::vector<double> rising = weights;
+  std::sort(rising.begin(), rising.end());
+  const double most = std::max(kLargestShare, 2 / static_cast<double>(weights.size()));
+  // The cap is the largest weight that would have no more than its share if heavier ones were cut.
+  double cap = rising.front();
+  double lighter = 0;
+  for (Index i = 0; i < size_of(rising); ++i) {
+    if (rising[i] <= most * (lighter + static_cast<double>(size_of(rising) - i) * rising[i]))
+      cap = rising[i];
+    lighter += rising[i];
+  }
+  const RowArray shares = as_vector(weights).transpose().array().min(cap > 0 ? cap : 1);
+  return shares / shares.sum();
+}
+
+// The members whose candidates have weight. The local ones get their fallback. The first family
+// keeps a local member in any case, to describe the queries.
+std::vector<std::shared_ptr<Member>> weighted_members(const Family& family,
+                                                      const FamilyWeights& chosen, bool first) {
   for (const auto& local : family.locals) {
     local->fallback = {family.global->fit(chosen.global_count), chosen.remoteness_limit, false};
   }
+  std::vector<std::shared_ptr<Member>> kept;
   const double* weight = chosen.weights.data();
   for (const auto& member : family.members()) {
     std::vector<Candidate> weighted;
@@ -27,35 +50,55 @@ void add_members(const Family& family, const FamilyWeights& chosen,
     member->candidates = weighted;
     if (!weighted.empty()) kept.push_back(member);
   }
+  if (first && (kept.empty() || kept.back() == family.global)) {
+    family.locals[0]->candidates = {{kUsualLocality, chosen.global_count, 0}};
+    kept.push_back(family.locals[0]);
+  }
+  return kept;
 }
 
-Predictor fit_output(Job& job, const Samples& samples, View& view, Targets targets,
-                     const Holdout& plan) {
-  const FoldList folds = plan.folds(kMostTested, kMostTested);
-  require(folds.tested.size() >= 2, "cv must test at least 2 rows of positive weight, got ",
-          folds.tested.size());
-  const RowArray shares = as_vector(targets.evenly(folds.tested).weights).transpose();
+// Outputs share the views that they have in common.
+Index place_among(std::vector<View>& views, View view) {
+  const auto same = std::find_if(views.begin(), views.end(),
+                                 [&](const View& other) { return view.sees_as(other); });
+  const Index place = same - views.begin();
+  same == views.end() ? views.emplace_back(std::move(view)) : * same = std::move(view);
+  return place;
+}
 
-  Family::prepare(view, samples, targets);
-  std::vector<Trial> trials;
-  trials.push_back(try_family(job, samples, view, targets, plan, folds, shares));
-  const Index components = trials[0].components;
-  const StackWeights weights = weigh_trials(job, std::move(trials), folds, shares);
+Predictor fit_output(Job& job, const Samples& samples, std::vector<Proposal> proposals,
+                     Targets targets, const Holdout& plan, std::vector<View>& views) {
+  const FoldList folds = plan.folds(kMostFolds, kMostTested);
+  require(folds.tested.size() >= 2,
+          "cv must test at least 2 rows of positive weight that have a value in column ",
+          targets.columns[0], " of y, got ", folds.tested.size());
+  const RowArray shares = capped_shares(targets.evenly(folds.tested).weights);
 
-  const Family family(job, {samples, view, targets}, components);
+  Contest contest(shares, folds);
+  for (Proposal& proposal : proposals) {
+    if (!proposal.is_focused()) Family::prepare(proposal.view, samples, targets);
+    contest.enter(try_family(job, samples, proposal, targets, plan, folds, shares));
+  }
+  const StackWeights weights = contest.decide(job);
+
   std::vector<std::shared_ptr<Member>> members;
-  add_members(family, weights.families[0], members);
-  if (members.back() == family.global) {
-    // Some local fit must describe the queries.
-    family.locals[0]->candidates = {{kUsualLocality, weights.families[0].global_count, 0}};
-    members.push_back(family.locals[0]);
+  for (Index f = 0; f < size_of(proposals); ++f) {
+    const FamilyWeights& chosen = weights.families[f];
+    if (f > 0 && chosen.weights.sum() == 0) continue;
+    const Index view =
+        place_among(views, proposals[f].is_focused() ? proposals[f].focused(samples, targets)
+                                                     : std::move(proposals[f].view));
+    const Family family(job, {samples, views[view], targets}, chosen.components);
+    for (const auto& member : weighted_members(family, chosen, f == 0))
+      members.emplace_back(member)->view = view;
   }
 
-  Predictor predictor{Stack(std::move(targets), std::move(members)), {}, {}};
+  Predictor predictor{Stack(std::move(targets), std::move(members)), {}, {}, {}};
   const Stack& stack = predictor.stack;
-  const Context context(samples, view, stack.targets());
+  const Context context(samples, views[stack.lead().view], stack.targets());
   predictor.domain =
-      Domain::measure(job, stack.lead().source(context), stack.lead_fit(), plan, folds.tested);
+      Domain::measure(job, stack.lead().source(context), stack.lead_fit(), plan,
+                      spread_sample(folds.tested, kMostForDomain), samples.outputs());
   predictor.errors.emplace(job, context, folds.tested, shares, weights.cross_fit);
   return predictor;
 }
@@ -64,26 +107,47 @@ Predictor fit_output(Job& job, const Samples& samples, View& view, Targets targe
 
 std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& options,
                                          const CrossValidation& cv, const Execution& execution) {
+  samples.wavelengths = options.wavelengths;
+  const std::vector<Step> steps = options.preprocess.value_or(std::vector<Step>());
+  const auto is_spectral = [&] {
+    return !options.preprocess && is_curve(samples, View(samples, false));
+  };
   const Index tested = std::min(samples.size(), kMostTested);
+  const Index folds = std::min(cv.folds, tested);
   Job job(execution,
-          samples.outputs() * (Family::work(std::min(cv.folds, tested), tested) + 2 * tested));
+          samples.outputs() * (Family::work(folds, tested) + 2 * tested) + cleaning_work(samples));
+  Cleaned cleaned = clean(job, samples, options.outliers, OutputKind::kQuantities, [&] {
+    return is_spectral() ? screening_views(samples) : std::vector{View(samples, true, steps)};
+  });
+  const bool spectral = is_spectral();
+  if (spectral)
+    job.expect(samples.outputs() * (spectral_work(folds, tested) - Family::work(folds, tested)));
+
+  // Stretches of rows also show drift that is too slow to make a series.
+  cleaned.order.is_series = !cleaned.order.is_sorted;
   std::vector<Targets> targets;
   std::vector<Holdout> plans;
   for (Index j = 0; j < samples.outputs(); ++j) {
-    plans.emplace_back(samples, targets.emplace_back(samples, std::vector{j}, true),
-                       Holdout::Layout::kContiguous, cv);
+    plans.emplace_back(samples, cleaned.order, targets.emplace_back(samples, std::vector{j}, true),
+                       cv);
   }
-
+  const bool scale = options.scale
+                         ? *options.scale
+                         : !spectral && needs_scaling(job, samples, steps, targets, plans);
   std::vector<View> views;
-  views.emplace_back(samples,
-                     options.scale ? *options.scale : needs_scaling(job, samples, targets, plans));
+  views.emplace_back(samples, scale);
   std::vector<Predictor> predictors;
   predictors.reserve(plans.size());
   for (Index j = 0; j < samples.outputs(); ++j) {
-    predictors.push_back(fit_output(job, samples, views[0], std::move(targets[j]), plans[j]));
+    std::vector<Proposal> proposals =
+        spectral ? spectral_proposals(job, samples, options.scale, targets[j], plans[j])
+                 : std::vector{Proposal{View(samples, scale, steps)}};
+    predictors.push_back(
+        fit_output(job, samples, std::move(proposals), std::move(targets[j]), plans[j], views));
   }
   job.finish();
-  return std::make_shared<FittedModel>(std::move(samples), std::move(views), std::move(predictors));
+  return std::make_shared<FittedModel>(std::move(samples), std::move(cleaned), std::move(views),
+                                       std::move(predictors));
 }
 
 }  // namespace localdr

@@ -1,22 +1,28 @@
-// How a fitted model is put together, grown and saved. queries.cpp has what it answers.
+// How a fitted model is put together and saved. queries.cpp has what it answers, and growth.cpp how
+// it takes up rows.
 
 #include "regression/estimators/fitted_model.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
-#include "support/validation.hpp"
+#include "regression/screening/support.hpp"
 
 namespace localdr {
 
-const FittedModel& require_fitted(const std::shared_ptr<FittedModel>& model) {
-  require(model != nullptr, "the model has not been fitted");
-  return *model;
-}
+namespace {
 
-FittedModel::FittedModel(Samples samples, std::vector<View> views,
+// Far more than a fit writes. Each view holds a copy of the rows.
+constexpr Index kMostViewsAnOutput = 32;
+
+}  // namespace
+
+FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> views,
                          std::vector<Predictor> predictors)
     : samples_(std::move(samples)),
+      inputs_(std::move(cleaned.inputs)),
+      in_series_(cleaned.order.is_series),
       views_(std::move(views)),
       predictors_(std::move(predictors)),
       rows_derived_from_(samples_.size()) {
@@ -25,15 +31,27 @@ FittedModel::FittedModel(Samples samples, std::vector<View> views,
 
 FittedModel::FittedModel(const Record& record)
     : samples_(record.record("samples")),
+      in_series_(record.flag("in_series")),
       rows_derived_from_(record.integer("rows_derived_from", 1, samples_.size())),
       rows_since_(record.integer("rows_since", 0, rows_derived_from_ - 1)) {
-  for (const Record& view : record.records("views", 1)) views_.emplace_back(view, samples_);
+  if (record.has("inputs")) inputs_ = InputModel::from(record.record("inputs"), samples_.inputs());
+  const std::vector<Record>& views = record.records("views");
+  require_intact(!views.empty() && views.front().records("steps").empty() &&
+                     size_of(views) <= kMostViewsAnOutput * samples_.outputs(),
+                 "its views are out of range");
+  for (const Record& view : views) views_.emplace_back(view, samples_);
   std::vector<bool> served(samples_.outputs());
   for (const Record& saved : record.records("predictors")) {
     Predictor& predictor =
-        predictors_.emplace_back(Predictor{Stack(saved, samples_, views_), {}, {}});
-    if (saved.has("domain")) predictor.domain = Domain::from(saved.record("domain"));
+        predictors_.emplace_back(Predictor{Stack(saved, samples_, views_), {}, {}, {}});
+    if (saved.has("domain"))
+      predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
     if (saved.has("errors")) predictor.errors.emplace(saved.record("errors"), samples_);
+    if (predictor.errors && saved.has("tracker"))
+      predictor.tracker.emplace(saved.record("tracker"));
+    require_intact(!predictor.errors || predictor.errors->has_row(predictor.stack.targets(), 0,
+                                                                  samples_.end() - rows_since_),
+                   "none of its tested rows is left");
     for (const Index column : predictor.stack.targets().columns) {
       require_intact(!served[column], "an output has two models");
       served[column] = true;
@@ -49,16 +67,19 @@ Record FittedModel::record() const {
   views.reserve(views_.size());
   for (const View& view : views_) views.push_back(view.record());
   std::vector<Record> predictors;
-  for (const auto& [stack, domain, errors] : predictors_) {
+  for (const auto& [stack, domain, errors, tracker] : predictors_) {
     Record& saved = predictors.emplace_back(stack.record());
     if (domain) saved.set("domain", domain->record());
-    if (errors) saved.set("errors", errors->record());
+    if (errors) saved.set("errors", errors->record(samples_));
+    if (tracker) saved.set("tracker", tracker->record());
   }
   Record record;
   record.set("samples", samples_.record())
       .set("views", std::move(views))
       .set("predictors", std::move(predictors));
   record.set("rows_derived_from", rows_derived_from_).set("rows_since", rows_since_);
+  if (inputs_) record.set("inputs", inputs_->record());
+  record.set("in_series", in_series_);
   return record;
 }
 
@@ -71,24 +92,30 @@ void FittedModel::prepare() {
   extent_ = Extent(samples_, views_.front().scaling());
 }
 
-bool FittedModel::can_append(const Samples& later) const {
-  if (rows_since_ + later.size() >= rows_derived_from_) return false;
-  const auto suits = [&](const Predictor& predictor) {
-    const Targets& targets = predictor.stack.targets();
-    return targets.scaling.suits(later.y.matrix()(Eigen::indexing::all, targets.columns));
-  };
-  return views_.front().scaling().suits(later.x.matrix()) &&
-         std::all_of(predictors_.begin(), predictors_.end(), suits);
+std::pair<const Predictor&, Index> FittedModel::predictor_of(Index output) const {
+  for (const Predictor& predictor : predictors_) {
+    const std::vector<Index>& columns = predictor.stack.targets().columns;
+    const auto place = std::find(columns.begin(), columns.end(), output);
+    if (place != columns.end()) return {predictor, place - columns.begin()};
+  }
+  throw std::logic_error("an output has no predictor");
 }
 
-void FittedModel::append(const Samples& later, std::optional<Index> max_samples) {
-  samples_.append(later);
-  if (later.size() == 0) return;
-  samples_.keep_newest(max_samples);
-  for (View& view : views_) view.follow(samples_);
-  for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
-  extent_.follow(samples_);
-  rows_since_ += later.size();
+double FittedModel::error_scale(Index output) const {
+  const auto [predictor, j] = predictor_of(output);
+  const auto& [stack, domain, errors, tracker] = predictor;
+  if (!domain || j >= domain->error_scales.size()) return 0;
+  const Scaling& scaling = stack.targets().scaling;
+  const double scale =
+      errors ? std::min(errors->rmse(), domain->error_scales[j]) : domain->error_scales[j];
+  const double excess = tracker && errors ? tracker->excess(*errors) : 1;
+  return std::max(clamp_to_finite(excess * scale * scaling.units()[j]),
+                  kLeastErrorScale * scaling.spreads()[j]);
+}
+
+double FittedModel::median(Index output) const {
+  const auto [predictor, j] = predictor_of(output);
+  return predictor.stack.targets().scaling.origin()(0, j);
 }
 
 const Predictor& FittedModel::leading() const {

@@ -6,6 +6,8 @@
 #include "regression/diagnostics/domain.hpp"
 #include "regression/diagnostics/error_model.hpp"
 #include "regression/diagnostics/extent.hpp"
+#include "regression/diagnostics/tracker.hpp"
+#include "regression/screening/cleaning.hpp"
 #include "regression/stack/stack.hpp"
 
 namespace localdr {
@@ -16,25 +18,52 @@ struct Predictor {
   std::optional<Domain> domain;
   /// Only where intervals were asked for. The stack then has one output.
   std::optional<ErrorModel> errors;
+  /// Only with `errors`, once rows have been added.
+  std::optional<Tracker> tracker;
+
+  /// The offset that its predictions include, in the original units.
+  double bias() const {
+    return tracker ? clamp_to_finite(tracker->offset() * stack.targets().scaling.units()[0]) : 0;
+  }
+};
+
+/// Consecutive queries, with their gaps filled.
+struct Chunk {
+  /// The place of the first among all the queries.
+  Index first;
+  MatrixView rows;
+  /// Each row's missing columns. It is empty if no row has any.
+  std::vector<std::vector<Index>> gaps;
+  /// Whether filling adds much more uncertainty to a row's prediction than the model's own error.
+  BoolVector uncertain;
 };
 
 /// What every lazy estimator holds after `fit`:
 ///
-///     raw row → views → members → weighted average → interval, domain
+///     raw row → gaps filled → views → members → weighted average → interval, domain
 ///
 /// Any number of threads may call the const members at once.
 class FittedModel {
  public:
-  /// Each output belongs to one predictor.
-  FittedModel(Samples samples, std::vector<View> views, std::vector<Predictor> predictors);
+  /// Each output belongs to one predictor. The first view is of the raw columns.
+  FittedModel(Samples samples, Cleaned cleaned, std::vector<View> views,
+              std::vector<Predictor> predictors);
   explicit FittedModel(const Record& record);
   Record record() const;
 
-  /// Whether `later` can be added without deriving everything again.
-  bool can_append(const Samples& later) const;
-  void append(const Samples& later, std::optional<Index> max_samples);
+  /// Whether rows can be added, and others pardoned, without deriving everything again.
+  bool can_append(const Samples& later, const std::vector<Index>& pardoned,
+                  std::optional<Index> max_samples) const;
+  /// Whether it is time for that anyway, after so many more rows.
+  bool is_due(Index rows) const { return rows_since_ + rows >= rows_derived_from_; }
+  void append(const Samples& later, const std::vector<Index>& pardoned,
+              std::optional<Index> max_samples, const Execution& execution);
+  /// Takes over what an earlier model of the same stream had tracked.
+  void go_on_from(const FittedModel& earlier);
 
-  Matrix predict(const MatrixView& X, const Execution& execution, Report* report) const;
+  /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
+  Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
+                 Matrix* fill_deviations = nullptr) const;
   Intervals predict_interval(const MatrixView& X, double coverage, const Execution& execution,
                              Report* report) const;
   /// The leads' bare predictions with 1 to `components` components.
@@ -43,7 +72,24 @@ class FittedModel {
   Diagnosis diagnose(const MatrixView& X, const Execution& execution) const;
   LocalModel local_model(const VectorView& x, const Execution& execution) const;
   Neighbors kneighbors(const MatrixView& X, const Execution& execution) const;
+  Review review(const Execution& execution) const;
+  /// The stored rows that are nearest to one complete query, those set aside too.
+  std::vector<Index> nearest_rows(const MatrixView& x, Index count,
+                                  const Execution& execution) const;
 
+  /// Checks X, and calls `visit` with each chunk of it. `passes` is the progress to expect for a
+  /// row.
+  void for_each_chunk(const MatrixView& X, const Execution& execution, Index passes, Report* report,
+                      const std::function<void(Job&, Chunk&)>& visit) const;
+  /// Sets `chunk.uncertain`, for a caller that does not use the stacks' predictions.
+  void mark_uncertain(Job& job, Chunk& chunk) const;
+  Context lead_context(const Predictor& predictor) const;
+  /// The size of an output's ordinary errors, or 0 if it is not known.
+  double error_scale(Index output) const;
+
+  double median(Index output) const;
+  /// Null in a model from a version 1 file.
+  const InputModel* inputs() const { return inputs_ ? &*inputs_ : nullptr; }
   const Samples& samples() const { return samples_; }
   const std::vector<View>& views() const { return views_; }
   const std::vector<Predictor>& predictors() const { return predictors_; }
@@ -51,23 +97,26 @@ class FittedModel {
   const Predictor& leading() const;
 
  private:
+  /// The predictor of an output, and the output's place among its targets.
+  std::pair<const Predictor&, Index> predictor_of(Index output) const;
   void prepare();
-  Context lead_context(const Predictor& predictor) const;
-  /// Checks X, and calls `visit` with the job, the first row and the rows of each chunk of it.
-  /// `passes` is the progress to expect for each row.
-  void for_each_chunk(const MatrixView& X, const Execution& execution, Index passes, Report* report,
-                      const std::function<void(Job&, Index, const MatrixView&)>& visit) const;
+  void keep_score(Job& job, Predictor& predictor, Index first_row);
+  /// Also marks the rows that filling makes uncertain, and gives them their deviations.
+  Outcome evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
+                   Matrix& fill_deviations,
+                   const std::function<void(Index, const Answer&)>& on_lead = {}) const;
+  /// Admits the rows that the model was tuned on.
+  RowFilter settled_rows() const;
   Index member_count() const;
 
   Samples samples_;
+  std::optional<InputModel> inputs_;
+  bool in_series_;
   std::vector<View> views_;
   std::vector<Predictor> predictors_;
   Extent extent_;
   Index rows_derived_from_;
   Index rows_since_ = 0;
 };
-
-/// The model behind an estimator, which must have been fitted.
-const FittedModel& require_fitted(const std::shared_ptr<FittedModel>& model);
 
 }  // namespace localdr

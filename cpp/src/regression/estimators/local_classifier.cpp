@@ -3,17 +3,30 @@
 #include <utility>
 
 #include "io/container.hpp"
+#include "regression/estimators/fitting.hpp"
+#include "regression/holdout/class_search.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
 namespace {
 
 constexpr std::string_view kClassifierType = "LocalClassifier";
+// Times any distance, it is still finite.
+constexpr double kSharpest = 100;
 
 // One of two indicators says it all, and one output takes the quickest paths.
 Index indicator_count(Index classes) { return classes == 2 ? 1 : classes; }
 
-// A class that is absent from the neighbourhood scores exactly 0, and keeps probability 0.
+std::shared_ptr<const std::vector<Index>> labels_of(const Samples& samples, Index classes) {
+  auto labels = std::make_shared<std::vector<Index>>(samples.end());
+  for (Index row = 0; row < samples.end(); ++row) {
+    const double largest = samples.y.matrix().row(row).maxCoeff(&(*labels)[row]);
+    if (classes == 2) (*labels)[row] = largest > 0 ? 1 : 0;
+  }
+  return labels;
+}
+
+// Version 1's rule. A class that is absent from the neighbourhood scores exactly 0, and stays so.
 void turn_into_probabilities(Row scores) {
   if (scores.maxCoeff() <= 0) scores = (scores < 0).cast<double>();
   if (scores.maxCoeff() == 0) scores.setOnes();
@@ -24,8 +37,9 @@ void turn_into_probabilities(Row scores) {
 }  // namespace
 
 LocalClassifier& LocalClassifier::fit(const MatrixView& X, const Eigen::Ref<const IndexVector>& y,
-                                      const VectorView& sample_weight, const Execution& execution) {
-  require_training_data(X, "X");
+                                      const VectorView& sample_weight, const Execution& execution,
+                                      const IndexVector& groups) {
+  require_training_data(X, "X", Gaps::kAllowed);
   require(y.size() == X.rows(), "X and y must have the same number of rows, got ", X.rows(),
           " and ", y.size());
   require(y.minCoeff() >= 0, "y must number the classes from 0, got ", y.minCoeff());
@@ -36,13 +50,42 @@ LocalClassifier& LocalClassifier::fit(const MatrixView& X, const Eigen::Ref<cons
   for (Index j = 0; j < indicators.cols(); ++j) {
     indicators.col(j) = (y.array() == classes - indicators.cols() + j).cast<double>();
   }
-  regressor_.fit(X, indicators, sample_weight, execution);
+  const LocalOptions& options = regressor_.options();
+  Samples samples = Samples(X, indicators, sample_weight, groups).newest(options.max_samples);
+  auto labels = labels_of(samples, classes);
+  ClassChoice choice;
+  const auto search = [&](Job& job, const FitSource& source, const LocalFit& fit,
+                          const Holdout& plan) {
+    choice = choose_discriminant(job, source, fit, !options.n_components && !options.variance,
+                                 *labels, plan);
+    return choice.count;
+  };
+  regressor_.model_ = fit_plain(std::move(samples), options, execution, search);
+  labels_ = std::move(labels);
+  sharpness_ = choice.sharpness;
   n_classes_ = classes;
   return *this;
 }
 
 Matrix LocalClassifier::predict_proba(const MatrixView& X, const Execution& execution,
                                       Report* report) const {
+  if (sharpness_) {
+    const FittedModel& model = regressor_.model();
+    const Stack& stack = model.leading().stack;
+    const FitSource source = stack.lead().source(model.lead_context(model.leading()));
+    Matrix probabilities = Matrix::Zero(X.rows(), n_classes_);
+    model.for_each_chunk(X, execution, 1, report, [&](Job& job, Chunk& chunk) {
+      Matrix storage;
+      measure_classes(job, source, stack.lead_fit(), *labels_,
+                      model.views()[stack.lead().view].see(chunk.rows, storage), {},
+                      [&](Index i, const ClassDistances& found) {
+                        probabilities(chunk.first + i, found.classes) =
+                            found.probabilities(0, *sharpness_);
+                      });
+      model.mark_uncertain(job, chunk);
+    });
+    return probabilities;
+  }
   Matrix scores = regressor_.predict(X, execution, report);
   if (n_classes_ == 2) {
     scores.conservativeResize(Eigen::NoChange, 2);
@@ -63,8 +106,9 @@ IndexVector LocalClassifier::predict(const MatrixView& X, const Execution& execu
 
 std::string LocalClassifier::to_bytes(const Metadata& metadata) const {
   Record record = regressor_.record();
-  return encode_model(kClassifierType, record.set("n_classes", n_classes_), metadata, n_features(),
-                      n_classes_);
+  return encode_model(kClassifierType,
+                      record.set("n_classes", n_classes_).set("sharpness", sharpness_), metadata,
+                      n_features(), n_classes_);
 }
 
 LocalClassifier LocalClassifier::from_bytes(std::string_view bytes) {
@@ -74,6 +118,10 @@ LocalClassifier LocalClassifier::from_bytes(std::string_view bytes) {
   model.regressor_ = LocalRegressor::from_record(record);
   require_intact(model.regressor_.n_outputs() == indicator_count(model.n_classes_),
                  "its outputs do not match its classes");
+  model.labels_ = labels_of(model.regressor_.model().samples(), model.n_classes_);
+  model.sharpness_ = record.optional_number("sharpness");
+  require_intact(model.sharpness_.value_or(1) > 0 && model.sharpness_.value_or(1) <= kSharpest,
+                 "its sharpness is out of range");
   return model;
 }
 

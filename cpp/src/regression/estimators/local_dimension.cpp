@@ -14,6 +14,7 @@ IndexVector local_dimension(const MatrixView& X, const MatrixView& queries,
   pcr.validate();
 
   Job job(execution, queries.rows());
+  require_training_data(X, "X");
   const Samples samples(X, Matrix::Zero(X.rows(), 1), Vector());
   require_queries(queries, X.cols(), "queries");
   const Targets targets(samples, {0}, false);

@@ -88,6 +88,8 @@ LocalModel fit_weighted(const MatrixView& X, const MatrixView& y, const VectorVi
       options.n_components || options.variance,
       "n_components must be a count or a share of the variance: fit_weighted does not choose one");
   Job job(execution, 1);
+  require_training_data(X, "X");
+  require_training_data(y, "y");
   const Samples samples(X, y, checked_weights(weights, X.rows(), "weights"));
   const Scaling scaling(samples.x.matrix(), as_vector(samples.weights), false);
   std::vector<Index> columns(y.cols());

@@ -5,6 +5,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
+#include "regression/estimators/growth.hpp"
 #include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 
@@ -22,40 +23,27 @@ LocalRegressor::LocalRegressor(LocalOptions options) : options_(std::move(option
 }
 
 LocalRegressor& LocalRegressor::fit(const MatrixView& X, const MatrixView& y,
-                                    const VectorView& sample_weight, const Execution& execution) {
-  Samples samples(X, y, sample_weight);
-  samples.keep_newest(options_.max_samples);
-  if (samples.first > 0) samples = samples.live();
-  model_ = fit_plain(std::move(samples), options_, execution);
+                                    const VectorView& sample_weight, const Execution& execution,
+                                    const IndexVector& groups) {
+  model_ = fit_plain(Samples(X, y, sample_weight, groups).newest(options_.max_samples), options_,
+                     execution);
   return *this;
 }
 
 LocalRegressor& LocalRegressor::partial_fit(const MatrixView& X, const MatrixView& y,
                                             const VectorView& sample_weight,
-                                            const Execution& execution) {
-  if (!fitted()) return fit(X, y, sample_weight, execution);
-  if (try_append(X, y, sample_weight)) return *this;
-  Samples samples = model_->samples().live();
-  samples.append(samples.later(X, y, sample_weight));
-  samples.keep_newest(options_.max_samples);
-  if (samples.first > 0) samples = samples.live();
-  model_ = fit_plain(std::move(samples), options_, execution);
+                                            const Execution& execution, const IndexVector& groups) {
+  if (!fitted()) return fit(X, y, sample_weight, execution, groups);
+  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.outliers,
+           options_.max_samples, execution,
+           [&](Samples all) { return fit_plain(std::move(all), options_, execution); });
   return *this;
 }
 
 bool LocalRegressor::try_append(const MatrixView& X, const MatrixView& y,
-                                const VectorView& sample_weight) {
-  if (!fitted()) return false;
-  const Samples later = model_->samples().later(X, y, sample_weight);
-  if (!model_->can_append(later)) return false;
-  if (model_.use_count() > 1) model_ = std::make_shared<FittedModel>(*model_);
-  model_->append(later, options_.max_samples);
-  return true;
-}
-
-Matrix LocalRegressor::predict(const MatrixView& X, const Execution& execution,
-                               Report* report) const {
-  return require_fitted(model_).predict(X, execution, report);
+                                const VectorView& sample_weight, const IndexVector& groups) {
+  return fitted() && add_rows(model_, model_->samples().later(X, y, sample_weight, groups),
+                              options_.outliers, options_.max_samples, {1, {}}, {});
 }
 
 Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execution,
@@ -68,36 +56,20 @@ Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execut
   return model_->predict_path(X, k, execution, report);
 }
 
-Diagnosis LocalRegressor::diagnose(const MatrixView& X, const Execution& execution) const {
-  return require_fitted(model_).diagnose(X, execution);
-}
-
-Neighbors LocalRegressor::kneighbors(const MatrixView& X, const Execution& execution) const {
-  return require_fitted(model_).kneighbors(X, execution);
-}
-
-LocalModel LocalRegressor::local_model(const VectorView& x, const Execution& execution) const {
-  return require_fitted(model_).local_model(x, execution);
-}
-
-Index LocalRegressor::n_features() const { return require_fitted(model_).samples().inputs(); }
-Index LocalRegressor::n_outputs() const { return require_fitted(model_).samples().outputs(); }
-Index LocalRegressor::n_samples() const { return require_fitted(model_).samples().size(); }
-
 std::optional<Index> LocalRegressor::n_components() const {
   Index count = 0;
-  for (const Predictor& predictor : require_fitted(model_).predictors()) {
+  for (const Predictor& predictor : model().predictors()) {
     count = std::max(count, predictor.stack.lead_fit().request.counts[0]);
   }
   return options_.variance ? std::nullopt : std::optional(count);
 }
 
 Index LocalRegressor::n_iter() const {
-  return require_fitted(model_).leading().domain.value_or(Domain()).most_iterations;
+  return model().leading().domain.value_or(Domain()).most_iterations;
 }
 
 Record LocalRegressor::record() const {
-  Record record = require_fitted(model_).record();
+  Record record = model().record();
   record.set("options", record_of(options_));
   return record;
 }
@@ -105,6 +77,7 @@ Record LocalRegressor::record() const {
 LocalRegressor LocalRegressor::from_record(const Record& record) {
   LocalRegressor model(local_options_from(record.record("options")));
   model.model_ = std::make_shared<FittedModel>(record);
+  model.options_.wavelengths = model.model_->samples().wavelengths;
   for (const Predictor& predictor : model.model_->predictors()) {
     require_intact(!predictor.errors, "a plain model has held-out errors");
   }

@@ -18,10 +18,14 @@ void require_positive(const char* name, std::optional<double> value) {
   require(number > 0 && std::isfinite(number), name, " must be positive and finite, got ", number);
 }
 
+bool same_values(const MatrixView& a, const MatrixView& b) {
+  return a.rows() == b.rows() && a.cols() == b.cols() && a == b;
+}
+
 auto scalars(const LocalOptions& o) {
   return std::tie(o.method, o.n_components, o.variance, o.max_iter, o.tol, o.n_neighbors, o.kernel,
                   o.bandwidth, o.metric, o.metric_components, o.scale, o.extrapolation,
-                  o.max_samples, o.half_life);
+                  o.max_samples, o.half_life, o.outliers, o.preprocess);
 }
 
 }  // namespace
@@ -48,8 +52,30 @@ void LocalOptions::validate() const {
 }
 
 bool operator==(const LocalOptions& a, const LocalOptions& b) {
-  return scalars(a) == scalars(b) && a.metric_matrix.rows() == b.metric_matrix.rows() &&
-         a.metric_matrix.cols() == b.metric_matrix.cols() && a.metric_matrix == b.metric_matrix;
+  return scalars(a) == scalars(b) && same_values(a.metric_matrix, b.metric_matrix) &&
+         same_values(a.wavelengths, b.wavelengths);
+}
+
+bool operator==(const AutoOptions& a, const AutoOptions& b) {
+  return a.scale == b.scale && a.outliers == b.outliers && a.preprocess == b.preprocess &&
+         a.max_samples == b.max_samples && same_values(a.wavelengths, b.wavelengths);
+}
+
+Record record_of(const AutoOptions& options) {
+  Record record;
+  if (options.preprocess) record.set("preprocess", records_of(*options.preprocess));
+  return record.set("scale", options.scale)
+      .set("outliers", options.outliers)
+      .set("max_samples", options.max_samples);
+}
+
+AutoOptions auto_options_from(const Record& record) {
+  AutoOptions options;
+  if (record.has("scale")) options.scale = record.flag("scale");
+  if (record.has("preprocess")) options.preprocess = steps_from(record.records("preprocess"));
+  options.outliers = record.choice("outliers", Outliers::kKeep);
+  options.max_samples = record.optional_integer("max_samples", 1);
+  return options;
 }
 
 Record record_of(const LocalOptions& options) {
@@ -59,6 +85,7 @@ Record record_of(const LocalOptions& options) {
   record.set("metric_components", options.metric_components)
       .set("metric_matrix", options.metric_matrix);
   record.set("scale", options.scale).set("extrapolation", options.extrapolation);
+  record.set("outliers", options.outliers).set("preprocess", records_of(options.preprocess));
   return record.set("max_samples", options.max_samples).set("half_life", options.half_life);
 }
 
@@ -75,6 +102,8 @@ LocalOptions local_options_from(const Record& record) {
   options.extrapolation = record.choice("extrapolation", Extrapolation::kLinear);
   options.max_samples = record.optional_integer("max_samples", 1);
   options.half_life = record.optional_number("half_life");
+  options.outliers = record.choice("outliers", Outliers::kKeep);
+  options.preprocess = steps_from(record.records("preprocess"));
   try {
     options.validate();
   } catch (const std::invalid_argument& error) {

@@ -1,6 +1,8 @@
 // What a fitted model answers.
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "regression/diagnostics/neighbor_lists.hpp"
 #include "regression/estimators/fitted_model.hpp"
@@ -12,6 +14,8 @@ namespace {
 // Queries are taken this many values at a time, which bounds the memory for their sums.
 constexpr Index kValuesAtOnce = 1 << 21;
 constexpr Index kFewestRowsAtOnce = 256;
+// A missing input is decisive if filling it adds this many times the model's own error.
+constexpr double kDecisiveGap = 2;
 
 Diagnosis empty_diagnosis(Index rows, Index inputs, Index outputs) {
   Diagnosis result;
@@ -23,6 +27,8 @@ Diagnosis empty_diagnosis(Index rows, Index inputs, Index outputs) {
                          &result.neighbor_distance, &result.local_share}) {
     column->resize(rows);
   }
+  result.global_distance.setZero(rows);
+  result.n_missing.setZero(rows);
   result.in_domain.setConstant(rows, true);
   return result;
 }
@@ -46,36 +52,93 @@ Context FittedModel::lead_context(const Predictor& predictor) const {
 
 Index FittedModel::member_count() const {
   Index count = 0;
-  for (const Predictor& predictor : predictors_) count += size_of(predictor.stack.members());
+  for (const Predictor& predictor : predictors_) {
+    const bool twice =
+        rows_since_ > 0 && predictor.tracker && predictor.tracker->settled_share() > 0;
+    count += (twice ? 2 : 1) * size_of(predictor.stack.members());
+  }
   return count;
 }
 
-void FittedModel::for_each_chunk(
-    const MatrixView& X, const Execution& execution, Index passes, Report* report,
-    const std::function<void(Job&, Index, const MatrixView&)>& visit) const {
-  require_queries(X, samples_.inputs(), "X");
+void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution, Index passes,
+                                 Report* report,
+                                 const std::function<void(Job&, Chunk&)>& visit) const {
+  require_queries(X, samples_.inputs(), "X", inputs_ ? Gaps::kAllowed : Gaps::kRefused);
   Job job(execution, passes * X.rows());
   Report noticed;
   const Index step = std::max(kValuesAtOnce / (X.cols() + samples_.outputs()), kFewestRowsAtOnce);
   for (Index first = 0; first < X.rows(); first += step) {
-    const MatrixView rows = X.middleRows(first, std::min(step, X.rows() - first));
-    visit(job, first, rows);
-    if (report) noticed.far_rows += extent_.count_far_rows(job, rows);
+    const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
+    Matrix filled = std::isnan(given.sum()) && given.hasNaN() ? Matrix(given) : Matrix();
+    std::vector<std::vector<Index>> gaps(filled.rows());
+    const auto fill = [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        gaps[i] = gaps_in(&filled(i, 0), filled.cols());
+        inputs()->columns.fill(&filled(i, 0));
+      }
+    };
+    parallel_for(job, filled.rows(), kFewestRowsAtOnce / 4, [&] { return fill; });
+
+    Chunk chunk{first, filled.rows() > 0 ? MatrixView(filled) : given, std::move(gaps),
+                BoolVector::Zero(given.rows())};
+    visit(job, chunk);
+    if (report) noticed.far_rows += extent_.count_far_rows(job, chunk.rows);
+    noticed.uncertain_rows += chunk.uncertain.count();
   }
   if (report) *report = noticed;
   job.finish();
 }
 
-Matrix FittedModel::predict(const MatrixView& X, const Execution& execution, Report* report) const {
+Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
+                              Matrix& fill_deviations,
+                              const std::function<void(Index, const Answer&)>& on_lead) const {
+  Outcome outcome = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
+                                             slopes || !chunk.gaps.empty(), on_lead);
+  if (predictor.tracker) {
+    outcome.uncorrected = outcome.prediction;
+    const double share = rows_since_ > 0 ? predictor.tracker->settled_share() : 0;
+    if (share > 0) {
+      const Outcome settled = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
+                                                       outcome.coef.size() > 0, {}, settled_rows());
+      outcome.prediction = (1 - share) * outcome.prediction + share * settled.prediction;
+      outcome.coef = (1 - share) * outcome.coef + share * settled.coef;
+    }
+    outcome.prediction =
+        (outcome.prediction.array() + predictor.bias()).unaryExpr(&clamp_to_finite);
+  }
+  const std::vector<Index>& outputs = predictor.stack.targets().columns;
+  fill_deviations.setZero(chunk.rows.rows(), size_of(outputs));
+  for (Index j = 0; j < size_of(outputs) && !chunk.gaps.empty(); ++j) {
+    const double limit = kDecisiveGap * error_scale(outputs[j]);
+    for (Index i = 0; i < chunk.rows.rows(); ++i) {
+      if (chunk.gaps[i].empty()) continue;
+      fill_deviations(i, j) =
+          inputs()->columns.fill_deviation(chunk.gaps[i], &outcome.coef(i, j * samples_.inputs()));
+      if (fill_deviations(i, j) > limit) chunk.uncertain[i] = true;
+    }
+  }
+  return outcome;
+}
+
+void FittedModel::mark_uncertain(Job& job, Chunk& chunk) const {
+  if (chunk.gaps.empty()) return;
+  Matrix deviations;
+  for (const Predictor& predictor : predictors_) evaluate(job, predictor, chunk, true, deviations);
+}
+
+Matrix FittedModel::predict(const MatrixView& X, const Execution& execution, Report* report,
+                            Matrix* fill_deviations) const {
   Matrix predictions(X.rows(), samples_.outputs());
-  for_each_chunk(X, execution, member_count(), report,
-                 [&](Job& job, Index first, const MatrixView& rows) {
-                   for (const Predictor& predictor : predictors_) {
-                     const Stack& stack = predictor.stack;
-                     predictions(Eigen::seqN(first, rows.rows()), stack.targets().columns) =
-                         stack.evaluate(job, samples_, views_, rows, false).prediction;
-                   }
-                 });
+  if (fill_deviations) fill_deviations->resizeLike(predictions);
+  for_each_chunk(X, execution, member_count(), report, [&](Job& job, Chunk& chunk) {
+    const auto rows = Eigen::seqN(chunk.first, chunk.rows.rows());
+    Matrix deviations;
+    for (const Predictor& predictor : predictors_) {
+      const std::vector<Index>& outputs = predictor.stack.targets().columns;
+      predictions(rows, outputs) = evaluate(job, predictor, chunk, false, deviations).prediction;
+      if (fill_deviations) (*fill_deviations)(rows, outputs) = deviations;
+    }
+  });
   return predictions;
 }
 
@@ -84,19 +147,29 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
   require(coverage > 0 && coverage < 1,
           "coverage must be a share between 0 and 1, both excluded, got ", coverage);
   Intervals intervals{Matrix(X.rows(), samples_.outputs()), Matrix(X.rows(), samples_.outputs())};
+  const double normal = normal_multiple(coverage);
   const Index passes = member_count() + size_of(predictors_);
-  for_each_chunk(X, execution, passes, report, [&](Job& job, Index first, const MatrixView& rows) {
+  for_each_chunk(X, execution, passes, report, [&](Job& job, Chunk& chunk) {
+    const Index first = chunk.first;
+    const MatrixView& rows = chunk.rows;
     for (const Predictor& predictor : predictors_) {
       const Targets& targets = predictor.stack.targets();
       const ErrorModel& errors =
           predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access)
-      const Outcome outcome = predictor.stack.evaluate(job, samples_, views_, rows, false);
-      const Vector expected = errors.expected_errors(job, lead_context(predictor), rows,
-                                                     outcome.prediction, outcome.spread);
+      const Context context = lead_context(predictor);
+      Matrix storage;
+      Matrix deviations;
+      const Outcome outcome = evaluate(job, predictor, chunk, false, deviations);
+      const Vector expected = errors.expected_errors(
+          job, context, context.view.see(rows, storage),
+          predictor.tracker ? outcome.uncorrected : outcome.prediction, outcome.spread);
       const double multiple =
-          clamp_to_finite(errors.multiple(coverage) * targets.scaling.units()[0]);
+          clamp_to_finite((predictor.tracker ? predictor.tracker->multiple(coverage, errors)
+                                             : errors.multiple(coverage)) *
+                          targets.scaling.units()[0]);
       for (Index i = 0; i < rows.rows(); ++i) {
-        const double half_width = multiple * clamp_to_finite(expected[i]);
+        const double half_width =
+            std::hypot(multiple * clamp_to_finite(expected[i]), normal * deviations(i, 0));
         intervals.lower(first + i, targets.columns[0]) =
             clamp_to_finite(outcome.prediction(i, 0) - half_width);
         intervals.upper(first + i, targets.columns[0]) =
@@ -111,89 +184,106 @@ Matrix FittedModel::predict_path(const MatrixView& X, Index components, const Ex
                                  Report* report) const {
   const Index q = samples_.outputs();
   Matrix path(X.rows(), components * q);
-  for_each_chunk(X, execution, size_of(predictors_), report,
-                 [&](Job& job, Index first, const MatrixView& rows) {
-                   for (const Predictor& predictor : predictors_) {
-                     const Stack& stack = predictor.stack;
-                     const auto record = [&](Index i, Index /*fit*/, const Query& query) {
-                       Eigen::Map<Matrix>(&path(first + i, 0), components, q)(
-                           Eigen::indexing::all, stack.targets().columns) =
-                           query.estimates.predictions.matrix();
-                     };
-                     solve_queries(job, stack.lead().source(lead_context(predictor)),
-                                   {{stack.lead_fit().locality, Request::up_to(components)}}, rows,
-                                   {}, [&] { return record; });
-                   }
-                 });
+  for_each_chunk(X, execution, size_of(predictors_), report, [&](Job& job, Chunk& chunk) {
+    const Index first = chunk.first;
+    const MatrixView& rows = chunk.rows;
+    for (const Predictor& predictor : predictors_) {
+      const Stack& stack = predictor.stack;
+      const auto record = [&](Index i, Index /*fit*/, const Query& query) {
+        Eigen::Map<Matrix>(&path(first + i, 0), components, q)(
+            Eigen::indexing::all, stack.targets().columns) = query.estimates.predictions.matrix();
+      };
+      const Context context = lead_context(predictor);
+      Matrix storage;
+      solve_queries(job, stack.lead().source(context),
+                    {{stack.lead_fit().locality, Request::up_to(components)}},
+                    context.view.see(rows, storage), {}, [&] { return record; });
+    }
+  });
   return path;
 }
 
 Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution) const {
   const Index p = samples_.inputs();
-  require_queries(X, p, "X");
+  require_queries(X, p, "X", Gaps::kAllowed);
   Diagnosis result = empty_diagnosis(X.rows(), p, samples_.outputs());
   const Predictor& shown = leading();
   const FitSource source = shown.stack.lead().source(lead_context(shown));
   result.limits = in_users_units(shown.domain.value_or(Domain()).limits, source);
+  result.limits.global_distance =
+      inputs_ ? inputs_->distance_limit : std::numeric_limits<double>::infinity();
 
-  for_each_chunk(
-      X, execution, member_count(), nullptr, [&](Job& job, Index first, const MatrixView& rows) {
-        for (const Predictor& predictor : predictors_) {
-          const auto on_lead = [&](Index i, const Answer& answer) {
-            if (&predictor == &shown) describe_lead(answer, source, first + i, result);
-            if (predictor.domain && !predictor.domain->holds(*answer.query, answer.entry))
-              result.in_domain[first + i] = false;
-          };
-          const Outcome outcome =
-              predictor.stack.evaluate(job, samples_, views_, rows, true, on_lead);
-          for (Index j = 0; j < outcome.prediction.cols(); ++j) {
-            const Index output = predictor.stack.targets().columns[j];
-            result.coef.block(first, output * p, rows.rows(), p) =
-                outcome.coef.middleCols(j * p, p);
-            for (Index i = 0; i < rows.rows(); ++i) {
-              result.prediction(first + i, output) = outcome.prediction(i, j);
-              result.intercept(first + i, output) =
-                  outcome.prediction(i, j) - dot(&outcome.coef(i, j * p), rows.row(i).data(), p);
-            }
-          }
+  for_each_chunk(X, execution, member_count(), nullptr, [&](Job& job, Chunk& chunk) {
+    const Index first = chunk.first;
+    const MatrixView& rows = chunk.rows;
+    for (const Predictor& predictor : predictors_) {
+      const auto on_lead = [&](Index i, const Answer& answer) {
+        if (&predictor == &shown) describe_lead(answer, source, first + i, result);
+        if (predictor.domain && !predictor.domain->holds(*answer.query, answer.entry))
+          result.in_domain[first + i] = false;
+      };
+      Matrix deviations;
+      const Outcome outcome = evaluate(job, predictor, chunk, true, deviations, on_lead);
+      for (Index j = 0; j < outcome.prediction.cols(); ++j) {
+        const Index output = predictor.stack.targets().columns[j];
+        result.coef.block(first, output * p, rows.rows(), p) = outcome.coef.middleCols(j * p, p);
+        for (Index i = 0; i < rows.rows(); ++i) {
+          result.prediction(first + i, output) = outcome.prediction(i, j);
+          result.intercept(first + i, output) =
+              outcome.prediction(i, j) - dot(&outcome.coef(i, j * p), rows.row(i).data(), p);
         }
-      });
-  return result;
-}
-
-// The lead's bare model, with the whole stack's coefficients.
-LocalModel FittedModel::local_model(const VectorView& x, const Execution& execution) const {
-  const Eigen::Map<const Matrix> point(x.data(), 1, x.size());
-  require_queries(point, samples_.inputs(), "x");
-  const Diagnosis whole = diagnose(point, execution);
-
-  const Stack& stack = leading().stack;
-  const FitSource source = stack.lead().source(lead_context(leading()));
-  const LocalFit fit = stack.lead_fit();
-  LocalModel result;
-  Job job(execution, 1);
-  weigh_queries(job, source, fit.locality, point, {},
-                [&](Index /*row*/, const Neighborhood& nearby) {
-                  DirectSolver solver(source.set, source.model);
-                  solver.prepare(nearby, fit.request.limit());
-                  result = solver.describe(nearby);
-                });
-  result.coef = Eigen::Map<const Matrix>(whole.coef.data(), samples_.outputs(), x.size());
-  result.intercept = whole.intercept.transpose();
-  result.center_prediction =
-      whole.prediction.transpose() + result.coef.lazyProduct(Vector(result.center - x));
-  job.finish();
+      }
+    }
+    const auto make_inspector = [&] {
+      return [&, workspace = Table()](Index begin, Index end) mutable {
+        for (Index i = begin; i < end; ++i) {
+          if (inputs_) {
+            result.global_distance[first + i] =
+                inputs_->columns.inspect(rows.row(i).data(), workspace);
+            if (inputs_->contradicts_itself(workspace)) result.in_domain[first + i] = false;
+          }
+          if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
+          result.in_domain[first + i] =
+              result.in_domain[first + i] && !chunk.uncertain[i] &&
+              result.global_distance[first + i] <= result.limits.global_distance &&
+              !views_.front().scaling().moves_a_constant(rows.row(i).data());
+        }
+      };
+    };
+    parallel_for(job, rows.rows(), kFewestRowsAtOnce, make_inspector);
+  });
   return result;
 }
 
 Neighbors FittedModel::kneighbors(const MatrixView& X, const Execution& execution) const {
-  require_queries(X, samples_.inputs(), "X");
   const Stack& stack = leading().stack;
-  Job job(execution, X.rows());
-  Neighbors neighbors = list_neighbors(job, stack.lead().source(lead_context(leading())),
-                                       stack.lead_fit().locality, X, samples_);
-  job.finish();
+  const FitSource source = stack.lead().source(lead_context(leading()));
+  Neighbors neighbors;
+  for_each_chunk(X, execution, 1, nullptr, [&](Job& job, Chunk& chunk) {
+    Matrix storage;
+    list_neighbors(job, source, stack.lead_fit().locality,
+                   views_[stack.lead().view].see(chunk.rows, storage), samples_, chunk.first,
+                   X.rows(), neighbors);
+  });
   return neighbors;
+}
+
+std::vector<Index> FittedModel::nearest_rows(const MatrixView& x, Index count,
+                                             const Execution& execution) const {
+  const Targets everyone(samples_);
+  const LocalMember& lead = leading().stack.lead();
+  std::vector<Index> rows;
+  const auto keep = [&](Index /*row*/, Neighborhood& found) {
+    found.sort();
+    rows.assign(found.rows.begin(), found.rows.begin() + std::min(count, found.size()));
+  };
+  Job job(execution, 1);
+  Matrix storage;
+  weigh_queries(
+      job, lead.source({samples_, views_[lead.view], everyone}), {count, Kernel::kUniform, {}},
+      views_[lead.view].see(x, storage),
+      [&](Index /*query*/, Index row) { return row >= samples_.first; }, [&] { return keep; });
+  return rows;
 }
 
 }  // namespace localdr

@@ -1,5 +1,7 @@
 #include "regression/holdout/count_search.hpp"
 
+#include "regression/engine/fallback.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -59,9 +61,6 @@ ModelOptions for_comparing(ModelOptions options) {
   return options;
 }
 
-// A larger count must beat a smaller one by more than rounding, or the choice would be arbitrary.
-bool clearly_less(double error, double best) { return error < best * (1 - 1e-6) - 1e-18; }
-
 std::vector<Index> next_round(const MethodTraits& traits, Index tried, Index most) {
   std::vector<Index> counts = tried == 0 ? traits.first_counts : std::vector<Index>();
   for (Index step = 1; tried > 0 && step <= traits.steps_per_round; ++step) {
@@ -72,9 +71,10 @@ std::vector<Index> next_round(const MethodTraits& traits, Index tried, Index mos
   return counts;
 }
 
-// Tries small counts first, and larger ones while the best is in the last tenth of those tried.
-template <class ErrorsFor>
-Index best_count(const TrainingSet& set, Method method, Index rows, ErrorsFor errors_for) {
+}  // namespace
+
+Index best_count(const TrainingSet& set, Method method, Index rows,
+                 const std::function<std::vector<double>(const std::vector<Index>&)>& errors_for) {
   const Index varying = (set.x_scaling.spreads() > 0).count();
   const Index most = std::min({varying, rows - 1, traits_of(method).most_components});
   Index best = 1;
@@ -91,8 +91,6 @@ Index best_count(const TrainingSet& set, Method method, Index rows, ErrorsFor er
   }
   return best;
 }
-
-}  // namespace
 
 Neighborhood global_rows(const Targets& targets) {
   return targets.evenly(spread_sample(targets.present_rows(), kMostGlobalRows));
@@ -123,33 +121,51 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
   return errors.overall();
 }
 
-LinearFit fit_global(Job& job, const TrainingSet& set, const ModelOptions& options,
-                     const Holdout& plan) {
-  const Index count =
-      best_count(set, options.method, size_of(plan.rows()) - 1, [&](const auto& counts) {
-        return global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds,
-                             kMostValidationRows);
-      });
+Index choose_global_count(Job& job, const TrainingSet& set, const ModelOptions& options,
+                          const Holdout& plan) {
+  return best_count(set, options.method, size_of(plan.rows()) - 1, [&](const auto& counts) {
+    return global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds,
+                         kMostValidationRows);
+  });
+}
+
+LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit) {
   DirectSolver solver(set, options);
-  solver.prepare(global_rows(set.targets), {count});
-  return solver.linear_fit(count);
+  solver.prepare(global_rows(set.targets), limit);
+  return solver.linear_fit(limit.count);
 }
 
 Index choose_local_count(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
-                         const std::vector<Index>& tested) {
+                         Index most_tested, std::optional<Index> global_count) {
   source.model = for_comparing(source.model);
-  const Matrix queries = source.set.x.select(tested);
-  const Index others = size_of(plan.rows()) - 1;
+  const TrainingSet& set = source.set;
+  const FoldList folds = plan.folds(traits_of(source.model.method).most_folds, most_tested);
+  std::vector<std::optional<FallbackRule>> fallbacks(folds.folds.size());
+  std::vector<Index> fold_of_tested;
+  for (Index f = 0; f < size_of(folds.folds); ++f) {
+    fold_of_tested.resize(fold_of_tested.size() + folds.folds[f].tested.size(), f);
+    if (!global_count) continue;
+    const Targets training =
+        set.targets.only(spread_sample(plan.training(folds.folds[f]), kMostValidationRows));
+    fallbacks[f] = {fit_global({set.x, set.x_scaling, training}, source.model, {*global_count})};
+  }
+
   const auto errors_for = [&](const std::vector<Index>& counts) {
-    CountErrors errors(source.set.targets, tested, size_of(counts));
+    CountErrors errors(set.targets, folds.tested, size_of(counts));
     const auto record = [&](Index i, Index /*fit*/, const Query& query) {
-      for (Index c = 0; c < size_of(counts); ++c)
-        errors.add(i, c, query.estimates.predictions.data(c));
+      Vector prediction(set.outputs());
+      Fallback blend(set, fallbacks[fold_of_tested[i]]);
+      blend.start(query);
+      for (Index c = 0; c < size_of(counts); ++c) {
+        blend.predict(c, prediction.data());
+        errors.add(i, c, prediction.data());
+      }
     };
-    solve_queries(job, source, {{locality, {counts}}}, queries, plan.withholding(tested),
-                  [&] { return record; });
+    solve_rows(job, source, {{locality, {counts}}}, folds.tested, plan.withholding(folds.tested),
+               [&] { return record; });
     return errors.overall();
   };
+  const Index others = size_of(plan.rows()) - 1;
   return best_count(source.set, source.model.method,
                     std::min(locality.n_neighbors.value_or(others), others), errors_for);
 }

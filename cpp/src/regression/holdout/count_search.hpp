@@ -5,6 +5,15 @@
 
 namespace localdr {
 
+/// A larger count must beat a smaller one by more than rounding, or the choice would be arbitrary.
+inline bool clearly_less(double error, double best) { return error < best * (1 - 1e-6) - 1e-18; }
+
+/// The count with the least error, for fits on `rows` rows. It tries small counts first, and larger
+/// ones while the best is in the last tenth of those tried.
+Index best_count(
+    const TrainingSet& set, Method method, Index rows,
+    const std::function<std::vector<double>(const std::vector<Index>& counts)>& errors_for);
+
 /// The rows of a model without a kernel: all that are present, up to a million.
 Neighborhood global_rows(const Targets& targets);
 
@@ -13,12 +22,16 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
                                   const Holdout& plan, const std::vector<Index>& counts,
                                   Index most_folds, Index most_rows);
 
-/// The method on all rows, with the count that does best on held-out ones.
-LinearFit fit_global(Job& job, const TrainingSet& set, const ModelOptions& options,
-                     const Holdout& plan);
+/// The count with which the method without a kernel does best on held-out rows.
+Index choose_global_count(Job& job, const TrainingSet& set, const ModelOptions& options,
+                          const Holdout& plan);
 
-/// The count with which local fits do best at the `tested` rows of the plan.
+/// The method on all rows.
+LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit);
+
+/// The count with which local fits do best at up to `most_tested` rows of the plan. With a
+/// `global_count` they are judged after falling back on a global model of their fold.
 Index choose_local_count(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
-                         const std::vector<Index>& tested);
+                         Index most_tested, std::optional<Index> global_count);
 
 }  // namespace localdr

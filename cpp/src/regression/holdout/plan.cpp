@@ -1,8 +1,11 @@
 #include "regression/holdout/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <random>
 #include <unordered_map>
+#include <utility>
 
 #include "support/job.hpp"
 #include "support/validation.hpp"
@@ -13,17 +16,17 @@ namespace {
 // However short a half-life is, choices rest on this many of the newest rows.
 constexpr Index kFewestRemembered = 200;
 
-// The order is the same whatever the order of the rows and the units of the columns.
-void sort_by_values(const Samples& samples, const Targets& targets, std::vector<Index>& rows) {
-  Index comparisons = 0;
-  std::sort(rows.begin(), rows.end(), [&](Index a, Index b) {
-    if (++comparisons % (1 << 20) == 0) checkpoint();
-    for (const RowStore* values : {&targets.y, &samples.x}) {
-      const auto [of_a, of_b] = std::mismatch(values->row(a), values->row(a + 1), values->row(b));
-      if (of_a != values->row(a + 1)) return *of_a < *of_b;
-    }
-    return targets.weight(a) < targets.weight(b);
-  });
+// Rows are sorted if nearly all steps of an output go one way, and it travels its range but once.
+constexpr double kShareOfSteps = 0.95;
+constexpr double kMostTravel = 3;
+
+bool comes_before(double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
+
+std::function<bool(Index)> remembered_rows(const Targets& targets) {
+  const Index span = std::max(targets.memory().value_or(targets.y.rows()), kFewestRemembered);
+  const std::vector<Index> present = targets.present_rows();
+  const Index oldest = present[std::max<Index>(size_of(present) - span, 0)];
+  return [&targets, oldest](Index row) { return row >= oldest && targets.present(row); };
 }
 
 // As scikit-learn's KFold: the first folds take the rows that are left over.
@@ -47,37 +50,87 @@ std::vector<Index> spread_sample(const std::vector<Index>& rows, Index count) {
   return sample;
 }
 
-Holdout::Holdout(const Samples& samples, const Targets& targets, Layout layout,
-                 const CrossValidation& cv)
-    : rows_(targets.present_rows()), fold_of_row_(samples.end(), -1) {
-  const Index remembered = std::max(targets.memory().value_or(samples.end()), kFewestRemembered);
-  if (size_of(rows_) > remembered) rows_.erase(rows_.begin(), rows_.end() - remembered);
-  if (!cv.splits.empty()) {
-    follow_splits(samples, cv.splits);
-    return;
-  }
-  if (layout == Layout::kDealt) {
-    sort_by_values(samples, targets, rows_);
-    group_of_row_ = samples.groups;
-  }
-  cut_into_folds(samples, layout, cv.folds);
+RowOrder::RowOrder(const Samples& samples) : by_value(samples.size()) {
+  std::iota(by_value.begin(), by_value.end(), samples.first);
+  Index comparisons = 0;
+  std::sort(by_value.begin(), by_value.end(), [&](Index a, Index b) {
+    if (++comparisons % (1 << 20) == 0) checkpoint();
+    for (const RowStore* values : {&samples.y, &samples.x}) {
+      for (Index j = 0; j < values->cols(); ++j) {
+        if (comes_before(values->row(a)[j], values->row(b)[j])) return true;
+        if (comes_before(values->row(b)[j], values->row(a)[j])) return false;
+      }
+    }
+    return samples.weights[a] < samples.weights[b];
+  });
+  check_sorted(samples);
 }
 
-void Holdout::cut_into_folds(const Samples& samples, Layout layout, Index folds) {
+void RowOrder::check_sorted(const Samples& samples) {
+  for (Index j = 0; j < samples.outputs() && !is_sorted; ++j) {
+    std::vector<double> known;
+    for (Index row = samples.first; row < samples.end(); ++row) {
+      if (samples.shares.row(row)[j] > 0) known.push_back(samples.y.row(row)[j]);
+    }
+    if (known.size() < 2) continue;
+    const auto values = as_vector(known).array();
+    const Eigen::Array<double, Eigen::Dynamic, 1, Eigen::DontAlign> steps =
+        values.tail(values.size() - 1) - values.head(values.size() - 1);
+    const auto one_way = static_cast<double>(std::max((steps > 0).count(), (steps < 0).count()));
+    is_sorted = one_way > kShareOfSteps * static_cast<double>((steps != 0).count()) &&
+                steps.abs().sum() <= kMostTravel * (values.maxCoeff() - values.minCoeff());
+  }
+  is_series = is_series && !is_sorted;
+}
+
+Holdout::Holdout(const Samples& samples, const RowOrder& order, const Targets& targets,
+                 const CrossValidation& cv)
+    : Holdout(samples, order, remembered_rows(targets), cv) {}
+
+Holdout::Holdout(const Samples& samples, const RowOrder& order,
+                 const std::function<bool(Index)>& covers, const CrossValidation& cv) {
+  const bool dealt = !order.is_series && cv.splits.empty();
+  std::copy_if(order.by_value.begin(), order.by_value.end(), std::back_inserter(rows_), covers);
+  if (!dealt) std::sort(rows_.begin(), rows_.end());
+  const bool labelled = std::any_of(samples.labels.begin(), samples.labels.end(),
+                                    [](Index label) { return label != Samples::kNoLabel; });
+
+  std::vector<Index> usual = labelled && !cv.splits.empty() ? samples.arrivals : samples.groups;
+  std::unordered_map<Index, Index> sizes;
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (usual[row] != samples.arrivals[row]) ++sizes[usual[row]];
+  }
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (usual[row] != samples.arrivals[row] && sizes[usual[row]] >= order.largest_group)
+      usual[row] = samples.arrivals[row];
+  }
+
+  // Groups that were only found give way if they leave nothing to test.
+  for (const std::vector<Index>* groups : {&std::as_const(usual), &samples.arrivals}) {
+    fold_of_row_.assign(samples.end(), -1);
+    if (dealt) group_of_row_ = *groups;
+    cv.splits.empty() ? cut_into_folds(*groups, dealt, cv.folds)
+                      : follow_splits(samples, *groups, cv.splits);
+    if (tests_.size() >= 2 || labelled) break;
+  }
+}
+
+void Holdout::cut_into_folds(const std::vector<Index>& groups, bool dealt, Index folds) {
   std::unordered_map<Index, Index> numbers;
   std::vector<Index> sizes;
   for (const Index row : rows_) {
-    const auto [entry, added] = numbers.emplace(samples.groups[row], sizes.size());
+    const auto [entry, added] = numbers.emplace(groups[row], sizes.size());
     if (added) sizes.push_back(0);
     ++sizes[entry->second];
     fold_of_row_[row] = entry->second;
   }
-  fold_count_ = std::min(folds, size_of(sizes));
+  group_count_ = size_of(sizes);
+  fold_count_ = std::min(folds, group_count_);
   if (fold_count_ < 2) return;
 
   // With the groups laid end to end as they first appear, each joins the fold that holds its
   // middle.
-  const bool in_turn = layout == Layout::kDealt || size_of(sizes) == fold_count_;
+  const bool in_turn = dealt || size_of(sizes) == fold_count_;
   std::vector<Index> fold_of_group;
   Index before = 0;
   for (const Index size : sizes) {
@@ -89,29 +142,32 @@ void Holdout::cut_into_folds(const Samples& samples, Layout layout, Index folds)
   tests_ = rows_;
 }
 
-void Holdout::follow_splits(const Samples& samples, const std::vector<Split>& splits) {
+// Replicates that were found go wherever the first of them goes.
+void Holdout::follow_splits(const Samples& samples, const std::vector<Index>& groups,
+                            const std::vector<Split>& splits) {
   const Index n = samples.given;
-  std::vector<Index> row_of_arrival(n, -1);
-  for (const Index row : rows_) row_of_arrival[samples.arrivals[row]] = row;
+  tests_.clear();
+  trains_.clear();
+  fold_count_ = 0;
 
   for (const Split& split : splits) {
     const Index fold = fold_count_++;
     std::vector<bool> trained(n);
+    std::vector<bool> tested(n);
     for (const IndexVector* part : {&split.train, &split.test}) {
       for (const Index i : *part) {
         require(i >= 0 && i < n, "cv split ", fold, " names row ", i, ", but X has ", n, " rows");
         require(part == &split.train || !trained[i], "cv split ", fold,
                 " both trains and tests on row ", i);
-        if (part == &split.train) trained[i] = true;
+        (part == &split.train ? trained : tested)[i] = true;
       }
     }
     require(split.train.size() > 0, "cv split ", fold, " has no training rows");
     std::vector<bool>& stored = trains_.emplace_back(samples.end());
-    for (const Index row : rows_) stored[row] = trained[samples.arrivals[row]];
+    for (const Index row : rows_) stored[row] = trained[groups[row]];
     if (std::count(stored.begin(), stored.end(), true) == 0) continue;
-    for (const Index i : split.test) {
-      const Index row = row_of_arrival[i];
-      if (row < 0 || fold_of_row_[row] >= 0) continue;
+    for (const Index row : rows_) {
+      if (!tested[groups[row]] || fold_of_row_[row] >= 0) continue;
       fold_of_row_[row] = fold;
       tests_.push_back(row);
     }
@@ -120,10 +176,7 @@ void Holdout::follow_splits(const Samples& samples, const std::vector<Split>& sp
 }
 
 RowFilter Holdout::withholding(const std::vector<Index>& tested) const {
-  return [this, &tested](Index query, Index row) {
-    return group_of_row_.empty() ? trains(fold_of_row_[tested[query]], row)
-                                 : group_of_row_[row] != group_of_row_[tested[query]];
-  };
+  return [this, &tested](Index query, Index row) { return informs(row, tested[query]); };
 }
 
 FoldList Holdout::folds(Index most_folds, Index most_tested) const {

@@ -12,6 +12,22 @@ namespace localdr {
 /// since a fixed stride could meet only one phase of rows that take turns.
 std::vector<Index> spread_sample(const std::vector<Index>& rows, Index count);
 
+/// What the order of the stored rows means.
+struct RowOrder {
+  explicit RowOrder(const Samples& samples);
+  /// Sets `is_sorted`, from the values that have not been set aside.
+  void check_sorted(const Samples& samples);
+
+  /// The live rows by y and then by x: the same whatever their order and the columns' units.
+  std::vector<Index> by_value;
+  /// Whether they came sorted by an output. A stretch of them would then be an extrapolation.
+  bool is_sorted = false;
+  /// Whether they follow each other in time, so that a row's neighbours there give it away.
+  bool is_series = false;
+  /// The rows of a larger group are held out one by one.
+  Index largest_group = Record::kLargest;
+};
+
 /// Rows that are held out together: the plan's folds from `first` to before `end`.
 struct Fold {
   Index first;
@@ -30,24 +46,28 @@ struct FoldList {
 /// Who is held out with whom. Every choice that `fit` makes for some targets reads one plan.
 class Holdout {
  public:
-  enum class Layout {
-    /// The folds are stretches of the rows as they came, which suits a time series too.
-    kContiguous,
-    /// The groups are sorted by y and dealt out in turn, so the order of the rows has no effect.
-    kDealt,
-  };
-
-  /// The splits of `cv`, if it has any, take the place of its count and of the layout.
-  Holdout(const Samples& samples, const Targets& targets, Layout layout,
+  /// It covers the rows that `covers` accepts. In a series the folds are stretches of the rows.
+  /// Otherwise the groups are sorted by y and dealt out in turn, so their order has no effect.
+  /// The splits of `cv`, if it has any, take the place of both.
+  Holdout(const Samples& samples, const RowOrder& order, const std::function<bool(Index)>& covers,
+          const CrossValidation& cv = {});
+  /// For the rows that are present in `targets`, and not yet forgotten.
+  Holdout(const Samples& samples, const RowOrder& order, const Targets& targets,
           const CrossValidation& cv = {});
 
   /// The rows that the plan covers, in an order of its own.
   const std::vector<Index>& rows() const { return rows_; }
+  Index group_count() const { return group_count_; }
 
   /// Up to `most` rows to test, spread evenly. There are none if all rows are in one group.
   std::vector<Index> tested(Index most) const { return spread_sample(tests_, most); }
   /// For local fits at those rows, which need no refitting: each does without as little as is
-  /// honest. `tested` and the plan must outlive the filter.
+  /// honest.
+  bool informs(Index row, Index tested) const {
+    return group_of_row_.empty() ? trains(fold_of_row_[tested], row)
+                                 : group_of_row_[row] != group_of_row_[tested];
+  }
+  /// The same as a filter, which `tested` and the plan must outlive.
   RowFilter withholding(const std::vector<Index>& tested) const;
 
   /// For models that must be refitted: neighbouring folds are merged if there are too many.
@@ -55,17 +75,19 @@ class Holdout {
   std::vector<Index> training(const Fold& fold) const;
 
  private:
-  void cut_into_folds(const Samples& samples, Layout layout, Index folds);
-  void follow_splits(const Samples& samples, const std::vector<Split>& splits);
+  void cut_into_folds(const std::vector<Index>& groups, bool dealt, Index folds);
+  void follow_splits(const Samples& samples, const std::vector<Index>& groups,
+                     const std::vector<Split>& splits);
   bool trains(Index fold, Index row) const {
-    return trains_.empty() ? fold_of_row_[row] != fold : trains_[fold][row];
+    return trains_.empty() || fold < 0 ? fold_of_row_[row] != fold : trains_[fold][row];
   }
 
   std::vector<Index> rows_;
   std::vector<Index> tests_;
+  Index group_count_ = 0;
   Index fold_count_ = 0;
   std::vector<Index> fold_of_row_;
-  // Only under the dealt layout, where a local fit need do without no more than a group.
+  // Only where the groups are dealt out, where a local fit need do without no more than a group.
   std::vector<Index> group_of_row_;
   // Only for given splits: whether each trains on each row.
   std::vector<std::vector<bool>> trains_;

@@ -4,6 +4,8 @@
 #include <limits>
 #include <mutex>
 
+#include "regression/stack/family.hpp"
+
 namespace localdr {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr double kStillFalling = 0.85;
 constexpr Index kTrialValues = 8'000'000;
 
 // Also gives each candidate's count.
-Trial try_counts(Job& job, const Samples& samples, const View& view, const Targets& targets,
+Trial try_counts(Job& job, const Samples& samples, const Proposal& proposal, const Targets& targets,
                  const Holdout& plan, const FoldList& folds, Index components,
                  std::vector<Index>& counts) {
   Trial trial{components, {}, {}};
@@ -24,7 +26,11 @@ Trial try_counts(Job& job, const Samples& samples, const View& view, const Targe
   const auto try_fold = [&](Index f, Index /*end*/) {
     const Fold& fold = folds.folds[f];
     const Targets training = targets.only(plan.training(fold));
-    const Context context(samples, view, training);
+    std::optional<View> focused;
+    if (proposal.is_focused())
+      Family::prepare(focused.emplace(proposal.focused(samples, training)), samples, training);
+    Context context(samples, focused ? *focused : proposal.view, training);
+    context.stored_queries = fold.tested.data();
     const auto members = Family(job, context, components).members();
     std::call_once(sized, [&] {
       for (const auto& member : members) {
@@ -48,7 +54,7 @@ Trial try_counts(Job& job, const Samples& samples, const View& view, const Targe
   };
   parallel_for(
       job, size_of(folds.folds), 1, [&] { return try_fold; },
-      kTrialValues / view.rows(samples).matrix().size());
+      kTrialValues / proposal.view.rows(samples).matrix().size());
   return trial;
 }
 
@@ -65,14 +71,14 @@ bool still_falling(const Trial& trial, const std::vector<Index>& counts, const R
 
 }  // namespace
 
-Trial try_family(Job& job, const Samples& samples, const View& view, const Targets& targets,
+Trial try_family(Job& job, const Samples& samples, const Proposal& proposal, const Targets& targets,
                  const Holdout& plan, const FoldList& folds, const RowArray& shares) {
-  const Index varying = (view.scaling().spreads() > 0).count();
+  const Index varying = (proposal.view.scaling().spreads() > 0).count();
   const Index most = std::clamp<Index>(varying, 1, kMostTrialComponents);
   for (Index components = kFirstTrialComponents;; components *= 2) {
     std::vector<Index> counts;
-    Trial trial =
-        try_counts(job, samples, view, targets, plan, folds, std::min(components, most), counts);
+    Trial trial = try_counts(job, samples, proposal, targets, plan, folds,
+                             std::min(components, most), counts);
     if (components >= most || !still_falling(trial, counts, shares)) return trial;
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "regression/holdout/plan.hpp"
-#include "regression/stack/family.hpp"
+#include "regression/stack/proposal.hpp"
 
 namespace localdr {
 
@@ -15,9 +15,10 @@ struct Trial {
   Table remoteness;
 };
 
-/// Makes the family again in every fold, for one output. It tries more components for as long as
+/// Makes the family again in every fold, for one output. A view that is not focused must have been
+/// prepared for it. It tries more components for as long as
 /// the error, under the tested rows' `shares`, is still falling.
-Trial try_family(Job& job, const Samples& samples, const View& view, const Targets& targets,
+Trial try_family(Job& job, const Samples& samples, const Proposal& proposal, const Targets& targets,
                  const Holdout& plan, const FoldList& folds, const RowArray& shares);
 
 }  // namespace localdr

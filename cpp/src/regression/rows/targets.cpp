@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace localdr {
@@ -15,9 +16,14 @@ constexpr double kHalfLivesRemembered = 10;
 }  // namespace
 
 Targets::Targets(const Samples& samples, std::vector<Index> columns, bool scale,
-                 std::optional<double> half_life)
+                 std::optional<double> half_life, const std::vector<Index>& without)
     : columns(std::move(columns)), y(size_of(this->columns), samples.end()), half_life_(half_life) {
   follow(samples);
+  for (const Index row : without) {
+    weights_[row] = 0;
+    std::fill_n(y.row(row), outputs(), 0.0);
+  }
+  present_count_ -= size_of(without);
   scaling = Scaling(y.matrix(), as_vector(weights_), scale);
 }
 
@@ -29,7 +35,7 @@ Targets::Targets(const Record& record, const Samples& samples)
                  "its outputs are out of range");
   follow(samples);
   scaling = Scaling(record.record("scaling"), outputs());
-  require_intact(scaling.suits(y.matrix()), "its scaling does not fit its outputs");
+  require_intact(present_count_ > 0 && suits(samples), "its scaling does not fit its outputs");
 }
 
 Record Targets::record() const {
@@ -38,23 +44,43 @@ Record Targets::record() const {
   return record;
 }
 
+// An absent row holds zeros, since products with its weight must be zero too.
+void Targets::take_up(const Samples& samples, Index row) {
+  const double share = samples.shares.row(row)[columns[0]];
+  const double weight =
+      share > 0 ? std::max(samples.weights[row] * share, std::numeric_limits<double>::denorm_min())
+                : 0;
+  for (Index j = 0; j < outputs(); ++j)
+    y.row(row)[j] = weight > 0 ? samples.y.row(row)[columns[j]] : 0;
+  present_count_ += (weight > 0 ? 1 : 0) - (present(row) ? 1 : 0);
+  weights_[row] = weight;
+  equal_weights_ = equal_weights_ && (weight == 0 || weight == samples.weights.front());
+}
+
 void Targets::follow(const Samples& samples) {
-  Vector values(outputs());
+  const Vector zeros = Vector::Zero(outputs());
   for (Index row = y.rows(); row < samples.end(); ++row) {
-    for (Index j = 0; j < outputs(); ++j) values[j] = samples.y.row(row)[columns[j]];
-    y.append(values.data());
-    weights_.push_back(samples.weights[row]);
-    equal_weights_ = equal_weights_ && samples.weights[row] == samples.weights.front();
+    y.append(zeros.data());
+    weights_.push_back(0);
+    take_up(samples, row);
   }
-  for (; retired_ < samples.first; ++retired_) weights_[retired_] = 0;
-  all_present_ = all_present_ && retired_ == 0;
+  for (; retired_ < samples.first; ++retired_) {
+    present_count_ -= present(retired_) ? 1 : 0;
+    weights_[retired_] = 0;
+  }
+}
+
+bool Targets::suits(const Samples& later) const {
+  const Matrix shares = later.shares.matrix()(Eigen::indexing::all, columns);
+  return shares == shares.col(0).replicate(1, outputs()) &&
+         scaling.suits(later.y.matrix()(Eigen::indexing::all, columns), shares.col(0));
 }
 
 Targets Targets::only(const std::vector<Index>& rows) const {
   Targets part = *this;
   part.weights_.assign(weights_.size(), 0.0);
   for (const Index row : rows) part.weights_[row] = weights_[row];
-  part.all_present_ = false;
+  part.present_count_ = size_of(rows);
   return part;
 }
 
@@ -104,6 +130,18 @@ Neighborhood Targets::evenly(std::vector<Index> rows) const {
   neighborhood.rows = std::move(rows);
   finish_weights(neighborhood);
   return neighborhood;
+}
+
+std::vector<std::vector<Index>> joint_outputs(const Samples& samples) {
+  const auto shares = samples.shares.matrix();
+  std::vector<std::vector<Index>> sets;
+  for (Index j = 0; j < samples.outputs(); ++j) {
+    const auto alike = std::find_if(sets.begin(), sets.end(), [&](const auto& set) {
+      return shares.col(set[0]) == shares.col(j);
+    });
+    (alike == sets.end() ? sets.emplace_back() : *alike).push_back(j);
+  }
+  return sets;
 }
 
 }  // namespace localdr

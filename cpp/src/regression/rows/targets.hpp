@@ -13,20 +13,29 @@ namespace localdr {
 /// weight 0 is absent: that is how rows are retired and held out without copying their inputs.
 class Targets {
  public:
+  /// The outputs must have the same shares. The rows in `without` are absent too.
   Targets(const Samples& samples, std::vector<Index> columns, bool scale,
-          std::optional<double> half_life = {});
+          std::optional<double> half_life = {}, const std::vector<Index>& without = {});
+  /// No outputs and all rows, for a search alone.
+  explicit Targets(const Samples& samples)
+      : weights_(samples.end(), 1.0), present_count_(samples.end()) {}
   Targets(const Record& record, const Samples& samples);
   Record record() const;
 
   /// Takes up the rows that `samples` has gained, and leaves out those that it has retired.
   void follow(const Samples& samples);
+  /// Reads one row and its share again.
+  void take_up(const Samples& samples, Index row);
+  /// Whether `later` rows have the same shares in all these outputs, and suit their scaling.
+  bool suits(const Samples& later) const;
   /// A copy in which all other rows are absent.
   Targets only(const std::vector<Index>& rows) const;
 
   Index outputs() const { return y.cols(); }
   bool present(Index row) const { return weights_[row] > 0; }
-  bool all_present() const { return all_present_; }
+  bool all_present() const { return present_count_ == size_of(weights_); }
   std::vector<Index> present_rows() const;
+  Index present_count() const { return present_count_; }
   double weight(Index row) const { return weights_[row]; }
   /// Under a half-life, the age in rows at which a row is as good as forgotten.
   std::optional<Index> memory() const;
@@ -61,7 +70,10 @@ class Targets {
   std::optional<double> half_life_;
   Index retired_ = 0;
   bool equal_weights_ = true;
-  bool all_present_ = true;
+  Index present_count_ = 0;
 };
+
+/// The sets of outputs that have the same share in every row, and so can be fitted together.
+std::vector<std::vector<Index>> joint_outputs(const Samples& samples);
 
 }  // namespace localdr

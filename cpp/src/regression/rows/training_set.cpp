@@ -18,9 +18,10 @@ constexpr Index kRowsPerCheckpoint = 8192;
 // Subtracting the heaviest row first makes a locally constant column exactly zero. Its weighted
 // mean alone would leave rounding error to be fitted.
 void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
-                         BlockCenter& center) const {
+                         BlockCenter& center, const std::vector<Index>& chosen) const {
   const Index p = inputs();
-  const Index q = outputs();
+  const Index q = chosen.empty() ? outputs() : size_of(chosen);
+  const auto output = [&](Index j) { return chosen.empty() ? j : chosen[j]; };
   const Index m = (ConstRow(neighborhood.weights.data(), neighborhood.size()) > 0).count();
   const auto for_each_row = [&](auto visit) {
     for (Index i = 0, kept = 0; i < neighborhood.size(); ++i) {
@@ -39,7 +40,7 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
     shift_row(x.row(row), x.row(anchor), x_scaling.factors(), weight, block.x.data(i),
               center.x_mean);
     for (Index j = 0; j < q; ++j) {
-      block.y(j, i) = targets.offset(row, anchor, j);
+      block.y(j, i) = targets.offset(row, anchor, output(j));
       center.y_mean(0, j) += weight * block.y(j, i);
     }
   });
@@ -53,8 +54,10 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
   block.rounding.resize(1, p + q);
   x_scaling.rounding(x.row(anchor), center.x_mean.data(), block.variances.data(),
                      block.rounding.data());
-  y_scaling.rounding(targets.y.row(anchor), center.y_mean.data(), block.variances.data() + p,
-                     block.rounding.data() + p);
+  for (Index j = 0; j < q; ++j) {
+    block.rounding(0, p + j) = y_scaling.rounding(output(j), targets.y.row(anchor)[output(j)],
+                                                  center.y_mean(0, j), block.variances(0, p + j));
+  }
   block.y_unit = std::clamp(y_scaling.common_unit() / x_scaling.common_unit(),
                             1 / kLargestUnitRatio, kLargestUnitRatio);
 }

@@ -17,8 +17,9 @@ struct TrainingSet {
   Index inputs() const { return x.cols(); }
   Index outputs() const { return targets.outputs(); }
 
-  /// Copies the rows of positive weight into `block`.
-  void gather(const Neighborhood& neighborhood, WeightedBlock& block, BlockCenter& center) const;
+  /// Copies the rows of positive weight into `block`, with the `chosen` outputs or else all.
+  void gather(const Neighborhood& neighborhood, WeightedBlock& block, BlockCenter& center,
+              const std::vector<Index>& chosen = {}) const;
 
   /// Turns one output's slopes from scaled units into the original ones.
   void to_original_units(Index output, Row slopes) const;

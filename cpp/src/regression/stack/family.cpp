@@ -20,6 +20,7 @@ constexpr Index kManyDirections = 20;
 void Family::prepare(View& view, const Samples& samples, const Targets& targets) {
   view.prepare_search(samples);
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {
+    if (view.scaling().is_weighted() && !(locality == kUsualLocality)) continue;
     view.prepare_shortcut(view.set(samples, targets), locality.n_neighbors);
   }
 }
@@ -46,6 +47,10 @@ Family::Family(Job& job, const Context& context, Index components) {
         member.candidates.push_back({locality, count, 0});
     }
   };
+  if (scaling.is_weighted()) {
+    add(StackMetric::kEuclidean, 0, Embedding::euclidean(scaling), {kUsualLocality});
+    return;
+  }
   add(StackMetric::kEuclidean, 0, Embedding::euclidean(scaling), {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, kManyDirections}) {
     add(StackMetric::kPls, directions,

@@ -14,6 +14,7 @@ class Family {
   static Index work(Index folds, Index tested);
 
   /// Their candidates have no weight yet, and the local ones no fallback.
+  /// On columns with learnt weights, the Euclidean metric already follows y, and is the only one.
   Family(Job& job, const Context& context, Index components);
 
   /// The global member, and then the local ones.

@@ -1,5 +1,7 @@
 #include "regression/stack/global_member.hpp"
 
+#include "regression/holdout/count_search.hpp"
+
 namespace localdr {
 
 GlobalMember::GlobalMember(DirectSolver& solver, Index components) {
@@ -22,6 +24,15 @@ Record GlobalMember::own_record() const {
   fits.reserve(candidates.size());
   for (const Candidate& candidate : candidates) fits.push_back(fit(candidate.count).record());
   return Record().set("kind", "global").set("fits", std::move(fits));
+}
+
+LocalModel GlobalMember::local_model(Job& job, const Context& context, const MatrixView& /*query*/,
+                                     Index candidate, Neighborhood& rows) const {
+  rows = global_rows(context.set.targets);
+  DirectSolver solver(context.set, {});
+  solver.prepare(rows, {candidates[candidate].count});
+  job.advance(1);
+  return solver.describe(rows);
 }
 
 void GlobalMember::answer(Job& job, const Context& context, const MatrixView& queries,

@@ -18,6 +18,9 @@ class GlobalMember : public Member {
   void answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
               const Listener& listen) const override;
 
+  LocalModel local_model(Job& job, const Context& context, const MatrixView& query, Index candidate,
+                         Neighborhood& rows) const override;
+
   const LinearFit& fit(Index count) const { return fits_.at(count); }
 
  private:

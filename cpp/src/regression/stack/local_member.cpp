@@ -45,7 +45,7 @@ Record LocalMember::own_record() const {
 
 void LocalMember::prepare(View& view, const Samples& samples, const Targets& targets,
                           bool shortcuts) const {
-  if (!own_index_) view.prepare_search(samples);
+  if (!own_index_) view.prepare_search(samples, !fit(0).locality.n_neighbors);
   if (!shortcuts || options_.variance || !traits_of(options_.method).follows_y) return;
   for (Index c = 0; c < size_of(candidates); ++c) {
     view.prepare_shortcut(view.set(samples, targets), fit(c).locality.n_neighbors);
@@ -64,6 +64,15 @@ FitSource LocalMember::source(const Context& context) const {
 LocalFit LocalMember::fit(Index candidate) const {
   return {candidates[candidate].locality.value_or(Locality()),
           {{candidates[candidate].count}, options_.variance.value_or(1)}};
+}
+
+LocalModel LocalMember::local_model(Job& job, const Context& context, const MatrixView& query,
+                                    Index candidate, Neighborhood& rows) const {
+  const auto keep = [&](Index /*query*/, const Neighborhood& found) { rows = found; };
+  weigh_queries(job, source(context), fit(candidate).locality, query, {}, [&] { return keep; });
+  DirectSolver solver(context.set, options_);
+  solver.prepare(rows, fit(candidate).request.limit());
+  return solver.describe(rows);
 }
 
 void LocalMember::answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
@@ -93,7 +102,9 @@ void LocalMember::answer(Job& job, const Context& context, const MatrixView& que
       }
     };
   };
-  solve_queries(job, source(context), fits, queries, {}, make_consumer);
+  FitSource from = source(context);
+  from.stored_queries = context.stored_queries;
+  solve_queries(job, from, fits, queries, context.filter, make_consumer);
 }
 
 }  // namespace localdr

@@ -15,6 +15,8 @@ class LocalMember : public Member {
   std::shared_ptr<Member> clone() const override { return std::make_shared<LocalMember>(*this); }
   void answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
               const Listener& listen) const override;
+  LocalModel local_model(Job& job, const Context& context, const MatrixView& query, Index candidate,
+                         Neighborhood& rows) const override;
   void prepare(View& view, const Samples& samples, const Targets& targets,
                bool shortcuts) const override;
   void follow(const Context& context) override;

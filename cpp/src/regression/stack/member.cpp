@@ -33,6 +33,7 @@ std::vector<StackMember> Member::describe() const {
                          locality.n_neighbors,
                          locality.kernel,
                          locality.bandwidth,
+                         {},
                          {}});
     }
     previous = &candidate;
@@ -41,6 +42,17 @@ std::vector<StackMember> Member::describe() const {
     weights[candidate.count - 1] += candidate.weight;
   }
   return entries;
+}
+
+double Member::weight() const {
+  double total = 0;
+  for (const Candidate& candidate : candidates) total += candidate.weight;
+  return total;
+}
+
+Index Member::heaviest() const {
+  const auto lighter = [](const Candidate& a, const Candidate& b) { return a.weight < b.weight; };
+  return std::max_element(candidates.begin(), candidates.end(), lighter) - candidates.begin();
 }
 
 std::shared_ptr<Member> Member::from(const Record& record, const Context& context) {

@@ -32,6 +32,7 @@ struct Answer {
 using Listener = std::function<void(Index, Index, const Answer&)>;
 
 /// A model in a stack. It holds no rows, so each call is given the context that it was made for.
+/// Queries have been through the view's steps.
 class Member {
  public:
   virtual ~Member() = default;
@@ -41,6 +42,10 @@ class Member {
   virtual void answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
                       const Listener& listen) const = 0;
 
+  /// One candidate's bare model at one query, in the view's columns, and the rows that it rests on.
+  virtual LocalModel local_model(Job& job, const Context& context, const MatrixView& query,
+                                 Index candidate, Neighborhood& rows) const = 0;
+
   /// Has the view build what this member reads there. Shortcuts pay only if enough queries come.
   virtual void prepare(View& /*view*/, const Samples& /*samples*/, const Targets& /*targets*/,
                        bool /*shortcuts*/) const {}
@@ -49,6 +54,10 @@ class Member {
 
   /// What users see of it: an entry for each run of candidates that share a locality.
   std::vector<StackMember> describe() const;
+
+  double weight() const;
+  /// The number of its heaviest candidate.
+  Index heaviest() const;
 
   static std::shared_ptr<Member> from(const Record& record, const Context& context);
   Record record() const;

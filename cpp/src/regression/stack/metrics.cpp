@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/decompositions.hpp"
+#include "linalg/symmetric_eigen.hpp"
 #include "regression/holdout/count_search.hpp"
 
 namespace localdr {
@@ -15,14 +15,13 @@ constexpr Index kSlopeComponents = 10;
 constexpr double kLeastSlopeShare = 1e-10;
 
 Table local_slopes(Job& job, const FitSource& source) {
-  const Matrix queries =
-      source.set.x.select(spread_sample(source.set.targets.present_rows(), kSlopeSamples));
-  Table slopes(queries.rows(), queries.cols());
+  const std::vector<Index> rows = spread_sample(source.set.targets.present_rows(), kSlopeSamples);
+  Table slopes(size_of(rows), source.set.inputs());
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {
     slopes.row(i) = query.estimates.slopes.row();
   };
-  solve_queries(job, source, {{kUsualLocality, {{kSlopeComponents}, 1, true}}}, queries, {},
-                [&] { return record; });
+  solve_rows(job, source, {{kUsualLocality, {{kSlopeComponents}, 1, true}}}, rows, {},
+             [&] { return record; });
   return slopes;
 }
 
@@ -59,11 +58,14 @@ Table slope_map(Job& job, const FitSource& source, Index count) {
   const bool wide = slopes.cols() > slopes.rows();
   Table products;
   wide ? row_products(slopes, products) : column_products(slopes, products);
-  const auto [values, vectors] = leading_eigenpairs(products, std::min(count, products.rows()));
-  Table map = vectors;
-  if (wide) multiply(vectors, slopes, map);
-  map.resize((values >= kLeastSlopeShare * values[0]).count(), map.cols());
-  for (Index i = 0; i < map.rows(); ++i) map.row(i) *= std::pow(values[i], wide ? -0.25 : 0.25);
+  SymmetricEigen eigen;
+  count = std::min(count, products.rows());
+  eigen.solve(products, count);
+  while (eigen.value(count - 1) < kLeastSlopeShare * eigen.value(0)) --count;
+  Table map = eigen.vectors();
+  if (wide) multiply(eigen.vectors(), slopes, map);
+  map.resize(count, map.cols());
+  for (Index i = 0; i < count; ++i) map.row(i) *= std::pow(eigen.value(i), wide ? -0.25 : 0.25);
   return map;
 }
 

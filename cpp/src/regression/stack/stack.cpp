@@ -11,12 +11,6 @@ namespace {
 // Far more than a fit writes, and few enough that a damaged file cannot ask for many indexes.
 constexpr Index kMostSavedMembers = 128;
 
-double weight_of(const Member& member) {
-  double total = 0;
-  for (const Candidate& candidate : member.candidates) total += candidate.weight;
-  return total;
-}
-
 // Weighted means and spreads, summed relative to the first value so that equal values stay exact.
 class Averages {
  public:
@@ -62,7 +56,7 @@ Stack::Stack(const Record& record, const Samples& samples, const std::vector<Vie
   double total = 0;
   for (const Record& member : record.records("members")) {
     const View& view = views[member.integer("view", 0, size_of(views) - 1)];
-    total += weight_of(*members_.emplace_back(Member::from(member, {samples, view, targets_})));
+    total += members_.emplace_back(Member::from(member, {samples, view, targets_}))->weight();
   }
   find_lead();
   require_intact(std::abs(total - 1) < 1e-9 && lead_weight_ >= 0, "its weights are out of range");
@@ -77,7 +71,9 @@ Record Stack::record() const {
 
 void Stack::find_lead() {
   for (Index m = 0; m < size_of(members_); ++m) {
-    if (!dynamic_cast<const LocalMember*>(members_[m].get())) continue;
+    if (members_[m]->view != members_[0]->view ||
+        !dynamic_cast<const LocalMember*>(members_[m].get()))
+      continue;
     const std::vector<Candidate>& candidates = members_[m]->candidates;
     for (Index c = 0; c < size_of(candidates); ++c) {
       double total = 0;
@@ -108,24 +104,29 @@ void Stack::follow(const Samples& samples, const std::vector<View>& views) {
 
 Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View>& views,
                         const MatrixView& queries, bool slopes,
-                        const std::function<void(Index, const Answer&)>& on_lead) const {
+                        const std::function<void(Index, const Answer&)>& on_lead,
+                        const RowFilter& filter) const {
   const Index rows = queries.rows();
   const Index q = targets_.outputs();
   const Index p = samples.inputs();
   Averages averages(targets_, rows);
   Matrix coef = Matrix::Zero(slopes ? rows : 0, q * p);
+  Matrix storage;
   Table sums;
+  Table workspace;
 
   // Members in a row that share a view add up their slopes in its units.
   for (Index m = 0; m < size_of(members_);) {
     const Index view = members_[m]->view;
-    const Context context(samples, views[view], targets_);
+    Context context(samples, views[view], targets_);
+    context.filter = filter;
+    const MatrixView seen = views[view].see(queries, storage);
     sums.set_zero(slopes ? rows * q : 0, context.set.inputs());
     for (; m < size_of(members_) && members_[m]->view == view; ++m) {
       const bool leads = on_lead && m == lead_member_;
-      if (!leads && weight_of(*members_[m]) == 0) continue;
+      if (!leads && members_[m]->weight() == 0) continue;
       members_[m]->answer(
-          job, context, queries, slopes, [&](Index row, Index c, const Answer& answer) {
+          job, context, seen, slopes, [&](Index row, Index c, const Answer& answer) {
             if (leads && c == lead_candidate_) on_lead(row, answer);
             const double weight = members_[m]->candidates[c].weight;
             if (weight == 0) return;
@@ -135,10 +136,11 @@ Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View
     }
     for (Index i = 0; i < sums.rows(); ++i) {
       context.set.to_original_units(i % q, sums.row(i));
-      Row(coef.data() + i * p, p) += sums.row(i);
+      Row(coef.data() + i * p, p) += ConstRow(
+          views[view].recipe().pull_back(queries.row(i / q).data(), sums.data(i), workspace), p);
     }
   }
-  return {averages.means(), averages.spreads(), std::move(coef)};
+  return {averages.means(), averages.spreads(), std::move(coef), {}};
 }
 
 }  // namespace localdr

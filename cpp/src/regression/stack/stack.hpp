@@ -11,13 +11,16 @@ struct Outcome {
   Matrix spread;
   /// If they were asked for: the slopes of one output after another, in the original units.
   Matrix coef;
+  /// If a tracker has corrected `prediction`, what it was before.
+  Matrix uncorrected;
 };
 
 /// The weighted average of some members, for the outputs that they fit together. A plain
 /// estimator's has one member with one candidate.
 class Stack {
  public:
-  /// The weights sum to 1. Some member is local, though it may have no weight.
+  /// The weights sum to 1. Members of one view follow each other. Some member of the first view is
+  /// local, though it may have no weight.
   Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
   Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
   Record record() const;
@@ -25,21 +28,25 @@ class Stack {
   void prepare(const Samples& samples, std::vector<View>& views, bool shortcuts) const;
   /// Takes up the rows that the samples and the views have gained.
   void follow(const Samples& samples, const std::vector<View>& views);
+  void take_back(const Samples& samples, Index row) { targets_.take_up(samples, row); }
 
   /// It reports one unit of progress for each query and member. `on_lead`, if set, is given the
   /// lead's answers, and needs `slopes`.
   Outcome evaluate(Job& job, const Samples& samples, const std::vector<View>& views,
                    const MatrixView& queries, bool slopes,
-                   const std::function<void(Index, const Answer&)>& on_lead = {}) const;
+                   const std::function<void(Index, const Answer&)>& on_lead = {},
+                   const RowFilter& filter = {}) const;
 
   const Targets& targets() const { return targets_; }
   const std::vector<std::shared_ptr<Member>>& members() const { return members_; }
 
-  /// The lead describes the queries. It is the heaviest local fit, at its heaviest count.
+  /// The lead describes the queries. It is the heaviest local fit on the first member's view, at
+  /// its heaviest count.
   const LocalMember& lead() const {
     return static_cast<const LocalMember&>(*members_[lead_member_]);
   }
   LocalFit lead_fit() const { return lead().fit(lead_candidate_); }
+  Index lead_candidate() const { return lead_candidate_; }
   double lead_weight() const { return lead_weight_; }
 
  private:

@@ -1,22 +1,76 @@
 #include "regression/stack/view.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include "support/job.hpp"
+
 namespace localdr {
 
-View::View(const Samples& samples, bool scale)
-    : scaling_(samples.x.matrix(), as_vector(samples.weights), scale) {}
-
-View::View(const Record& record, const Samples& samples)
-    : scaling_(record.record("scaling"), samples.inputs()) {
-  require_intact(scaling_.suits(rows(samples).matrix()), "its scaling does not fit its rows");
+View::View(const Samples& samples, bool scale, std::vector<Step> steps)
+    : recipe_(std::move(steps), samples.inputs(), samples.wavelengths) {
+  follow_rows(samples);
+  scaling_ = {rows(samples).matrix(), as_vector(samples.input_weights), scale};
 }
 
-Record View::record() const { return Record().set("scaling", scaling_.record()); }
+View::View(const Record& record, const Samples& samples)
+    : recipe_(steps_from(record.records("steps")), samples.inputs(), samples.wavelengths),
+      scaling_(record.record("scaling"), recipe_.cols()) {
+  follow_rows(samples);
+  require_intact(scaling_.in_range(rows(samples).matrix(), as_vector(samples.input_weights)),
+                 "its scaling does not fit its rows");
+}
 
-void View::prepare_search(const Samples& samples) {
-  if (index_.size() == 0) index_ = {Embedding::euclidean(scaling_), rows(samples).matrix()};
+Record View::record() const {
+  return Record().set("steps", records_of(recipe_.steps())).set("scaling", scaling_.record());
+}
+
+View View::weighted(const RowArray& weights) const {
+  return {recipe_, rows_, scaling_.weighted(weights)};
+}
+
+bool View::sees_as(const View& other) const {
+  return recipe_.steps() == other.recipe_.steps() &&
+         (scaling_.factors().row() == other.scaling_.factors().row()).all();
+}
+
+std::string View::describe() const {
+  return recipe_.describe() + (scaling_.standardizes() ? ", scaled" : "") +
+         (scaling_.is_weighted() ? ", learnt column weights" : "");
+}
+
+MatrixView View::see(const MatrixView& raw, Matrix& storage) const {
+  if (!rows_) return raw;
+  storage.resize(raw.rows(), recipe_.cols());
+  Table workspace;
+  for (Index i = 0; i < raw.rows(); ++i)
+    std::copy_n(recipe_.apply(raw.row(i).data(), workspace), storage.cols(), &storage(i, 0));
+  return storage;
+}
+
+void View::prepare_search(const Samples& samples, bool for_all_rows) {
+  if (index_.size() == 0)
+    index_ = {Embedding::euclidean(scaling_), rows(samples).matrix(), for_all_rows};
+}
+
+bool View::suits(const MatrixView& raw, const VectorView& weights) const {
+  Matrix storage;
+  return scaling_.suits(see(raw, storage), weights);
+}
+
+void View::follow_rows(const Samples& samples) {
+  if (recipe_.steps().empty()) return;
+  if (!rows_) rows_ = std::make_shared<RowStore>(recipe_.cols(), samples.end());
+  if (rows_.use_count() > 1) rows_ = std::make_shared<RowStore>(*rows_);
+  Table workspace;
+  for (Index row = rows_->rows(); row < samples.end(); ++row) {
+    rows_->append(recipe_.apply(samples.x.row(row), workspace));
+    checkpoint();
+  }
 }
 
 void View::follow(const Samples& samples) {
+  follow_rows(samples);
   if (index_.size() > 0) index_.append(rows(samples).matrix(index_.size()));
   cache_ = {};
 }

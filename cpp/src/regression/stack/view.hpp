@@ -1,26 +1,39 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 
+#include "inputs/recipe.hpp"
+#include "neighbors/neighbor_index.hpp"
 #include "regression/engine/query_worker.hpp"
+#include "regression/rows/samples.hpp"
 
 namespace localdr {
 
 /// One way to see the stored inputs, and what its members share for every output.
 class View {
  public:
-  View(const Samples& samples, bool scale);
+  View(const Samples& samples, bool scale, std::vector<Step> steps = {});
   View(const Record& record, const Samples& samples);
   Record record() const;
 
-  const RowStore& rows(const Samples& samples) const { return samples.x; }
+  /// The same rows with a weight for each column.
+  View weighted(const RowArray& weights) const;
+  bool sees_as(const View& other) const;
+  std::string describe() const;
+
+  const Recipe& recipe() const { return recipe_; }
+  const RowStore& rows(const Samples& samples) const { return rows_ ? *rows_ : samples.x; }
+  /// Raw rows through the steps. The result may lie in `storage`.
+  MatrixView see(const MatrixView& raw, Matrix& storage) const;
   const Scaling& scaling() const { return scaling_; }
   TrainingSet set(const Samples& samples, const Targets& targets) const {
     return {rows(samples), scaling_, targets};
   }
 
   /// Each builds something only once. The cache is dropped when rows are added.
-  void prepare_search(const Samples& samples);
+  void prepare_search(const Samples& samples, bool for_all_rows = false);
   void prepare_shortcut(const TrainingSet& set, std::optional<Index> n_neighbors) {
     cache_.prepare(set, n_neighbors);
   }
@@ -28,10 +41,19 @@ class View {
   const NeighborIndex& index() const { return index_; }
   const ProductCache& cache() const { return cache_; }
 
+  /// Whether raw rows of positive weight suit its scaling.
+  bool suits(const MatrixView& raw, const VectorView& weights) const;
   /// Takes up the rows that `samples` has gained.
   void follow(const Samples& samples);
 
  private:
+  View(Recipe recipe, std::shared_ptr<RowStore> rows, Scaling scaling)
+      : recipe_(std::move(recipe)), rows_(std::move(rows)), scaling_(std::move(scaling)) {}
+  void follow_rows(const Samples& samples);
+
+  Recipe recipe_;
+  // Null without steps. Views share their rows until one of them grows.
+  std::shared_ptr<RowStore> rows_;
   Scaling scaling_;
   NeighborIndex index_;
   ProductCache cache_;
@@ -47,6 +69,9 @@ struct Context {
 
   const View& view;
   TrainingSet set;
+  /// For a member's answers: the queries' numbers if they are stored rows, and who may inform each.
+  const Index* stored_queries = nullptr;
+  RowFilter filter;
 };
 
 }  // namespace localdr

@@ -11,6 +11,7 @@ struct FamilyWeights {
   /// The global count that its local members fall back on, and from which remoteness.
   Index global_count = 1;
   double remoteness_limit = 0;
+  Index components = 0;
   /// One for each candidate.
   RowArray weights;
 };
@@ -30,8 +31,25 @@ struct StackWeights {
   CrossFit cross_fit;
 };
 
-/// `shares` are the tested rows' own weights, which sum to 1.
-StackWeights weigh_trials(Job& job, std::vector<Trial> trials, const FoldList& folds,
-                          const RowArray& shares);
+/// The candidates of all families that compete for weight, and their errors.
+class Contest {
+ public:
+  /// `shares` are the tested rows' own weights, which sum to 1.
+  Contest(RowArray shares, const FoldList& folds);
+
+  /// Chooses the family's fallback, and enters its candidates.
+  void enter(const Trial& trial);
+  StackWeights decide(Job& job) const;
+
+ private:
+  RowArray robust_weights(const RowArray& row_weights, RowArray start) const;
+  void cross_fit_part(Index part, const RowArray& start, CrossFit& cross_fit) const;
+
+  RowArray shares_;
+  std::vector<Index> parts_;
+  Table errors_;
+  double unseen_error_ = 0;
+  std::vector<FamilyWeights> families_;
+};
 
 }  // namespace localdr

@@ -1,0 +1,212 @@
+#include "inputs/column_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "inputs/scaling.hpp"
+#include "linalg/decompositions.hpp"
+#include "linalg/products.hpp"
+#include "linalg/symmetric_eigen.hpp"
+#include "support/job.hpp"
+#include "support/order_statistics.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+namespace {
+
+// The decomposition is of the rows' products or of the columns', and is quick up to this size.
+constexpr Index kLargestDecomposition = 192;
+constexpr Index kMostModelRows = 4096;
+constexpr Index kMostModelComponents = 100;
+constexpr Index kRowsPerComponent = 3;
+// The range from the 10th to the 90th percentile of a standard normal variable.
+constexpr double kCentralRange = 2.563;
+// Training values are cut off this many standard deviations out.
+constexpr double kWildest = 10;
+// No direction has less than this share of a column's variance, so Λ keeps seven digits.
+constexpr double kLeastNoise = 1e-9;
+constexpr Index kFewestFillRounds = 4;
+// Squares of standardised values, and sums of those, stay finite.
+constexpr double kFarthestStandardized = 1e100;
+
+}  // namespace
+
+std::vector<Index> gaps_in(const double* row, Index cols) {
+  std::vector<Index> gaps;
+  for (Index j = 0; j < cols; ++j) {
+    if (std::isnan(row[j])) gaps.push_back(j);
+  }
+  return gaps;
+}
+
+Index ColumnModel::useful_rows(Index cols) {
+  return cols > kLargestDecomposition ? kLargestDecomposition : kMostModelRows;
+}
+
+ColumnModel::ColumnModel(const Matrix& rows)
+    : center_(rows.cols()), units_(rows.cols()), mostly_constant_(rows.cols()) {
+  const Index p = rows.cols();
+  std::vector<double> known;
+  for (Index j = 0; j < p; ++j) {
+    known.clear();
+    std::copy_if(rows.col(j).begin(), rows.col(j).end(), std::back_inserter(known),
+                 [](double value) { return !std::isnan(value); });
+    center_[j] = quantile(known, 0.5);
+    const double low = quantile(known, 0.1);
+    const double high = quantile(known, 0.9);
+    mostly_constant_[j] = same_to_rounding(low, high) ? 1 : 0;
+    units_[j] = mostly_constant(j) ? 0 : (high - low) / kCentralRange;
+    for (const double value : known) {
+      if (mostly_constant(j) && !same_to_rounding(center_[j], value))
+        units_[j] = std::max(units_[j], std::abs(value - center_[j]));
+    }
+  }
+  set_precisions();
+
+  // Each round fills the gaps anew and doubles the rank. With the full rank at once, the
+  // components would learn the first, rough fillings by heart.
+  const Index rank = std::min({p - 1, rows.rows() / kRowsPerComponent, kMostModelComponents});
+  const bool has_gaps = rows.hasNaN();
+  Table z(rows.rows(), p);
+  RowArray filled(p);
+  for (Index round = 1, components = has_gaps ? 2 : rank; true; ++round, components *= 2) {
+    for (Index i = 0; i < rows.rows(); ++i) {
+      filled = rows.row(i);
+      if (has_gaps) fill(filled.data());
+      standardize(filled.data(), z.data(i));
+      z.row(i) = z.row(i).min(kWildest).max(-kWildest);
+    }
+    fit(z, std::min(components, rank));
+    checkpoint();
+    if (!has_gaps || (components >= rank && round >= kFewestFillRounds)) break;
+  }
+}
+
+void ColumnModel::fit(Table standardized, Index rank) {
+  Table& z = standardized;
+  const Index p = z.cols();
+  const RowArray mean = z.matrix().colwise().mean();
+  center_ += mean * units_;
+  z.matrix() = (z.matrix().rowwise() - mean.matrix()) / std::sqrt(static_cast<double>(z.rows()));
+
+  const bool wide = p > z.rows();
+  Table products;
+  wide ? row_products(z, products) : column_products(z, products);
+  double rest = products.matrix().trace();
+  SymmetricEigen eigen;
+  if (rank > 0) eigen.solve(products, rank);
+  for (Index k = 0; k < rank; ++k) rest -= eigen.value(k);
+  noise_ = std::max(rest / static_cast<double>(p - rank), kLeastNoise);
+  while (rank > 0 && eigen.value(rank - 1) <= noise_) --rank;
+
+  components_.resize(rank, p);
+  if (wide && rank > 0) multiply(rows_of(eigen.vectors(), 0, rank), z, components_);
+  for (Index k = 0; k < rank; ++k) {
+    if (!wide) components_.row(k) = eigen.vectors().row(k);
+    // Small components of wide rows come out not quite orthogonal, and Λ must stay positive.
+    for (Index earlier = 0; wide && earlier < k; ++earlier) {
+      components_.row(k) -=
+          dot(components_.data(k), components_.data(earlier), p) * components_.row(earlier);
+    }
+    components_.row(k) /= std::sqrt(squared_norm(components_.data(k), p));
+  }
+  for (Index k = 0; k < rank; ++k) components_.row(k) *= std::sqrt(1 - noise_ / eigen.value(k));
+  set_precisions();
+}
+
+void ColumnModel::set_precisions() {
+  constexpr double kLeastPrecision = 1e-15;
+  components_.resize(components_.rows(), center_.size());
+  factors_ = (units_ > 0).select(units_.inverse(), 0.0);
+  precisions_ = RowArray::Ones(center_.size());
+  for (Index k = 0; k < components_.rows(); ++k) precisions_ -= components_.row(k).square();
+  precisions_ = precisions_.max(kLeastPrecision);
+}
+
+ColumnModel::ColumnModel(const Record& record, Index cols)
+    : center_(record.matrix("center", 1, cols)),
+      units_(record.matrix("units", 1, cols)),
+      mostly_constant_(record.matrix("mostly_constant", 1, cols)),
+      components_(record.table("components", Record::kAny, cols)),
+      noise_(record.number("noise")) {
+  set_precisions();
+  require_intact(center_.abs().maxCoeff() <= 100 * kLargestValue &&
+                     units_.maxCoeff() <= 2 * kLargestValue && factors_.allFinite() && noise_ > 0 &&
+                     components_.rows() < cols && (components_.matrix().array().abs() <= 2).all(),
+                 "its model of the columns is out of range");
+}
+
+Record ColumnModel::record() const {
+  Record record;
+  record.set("center", center_).set("units", units_).set("mostly_constant", mostly_constant_);
+  return record.set("components", components_).set("noise", noise_);
+}
+
+void ColumnModel::standardize(const double* row, double* out) const {
+  constexpr double kLargestQuery = 1e305;  // the difference is then finite
+  const auto bounded = ConstRow(row, center_.size()).min(kLargestQuery).max(-kLargestQuery);
+  Row(out, center_.size()) =
+      ((bounded - center_) * factors_).min(kFarthestStandardized).max(-kFarthestStandardized);
+}
+
+void ColumnModel::weigh(Table& z) const {
+  if (components_.rows() == 0) return;
+  dot_rows(components_, components_.rows(), z.data(), z.data(1));
+  z.row(1) = -z.row(1);
+  combine_rows(z.data(1), components_, components_.rows(), z.data(), simd::Store::kAdd);
+}
+
+// With B the gaps' rows of Aᵀ, (I − BBᵀ)⁻¹ = I + B (I − BᵀB)⁻¹ Bᵀ. It inverts the smaller.
+RowArray ColumnModel::solve_gaps(const std::vector<Index>& gaps, const RowArray& values) const {
+  if (components_.rows() == 0) return values;
+  const Table b(components_.matrix()(Eigen::indexing::all, gaps).transpose());
+  const bool few = b.rows() <= b.cols();
+  Table matrix;
+  few ? row_products(b, matrix) : column_products(b, matrix);
+  matrix.matrix() = Matrix::Identity(matrix.rows(), matrix.rows()) - matrix.matrix();
+  Table side(values.matrix());
+  if (!few) multiply(Table(side), b, side);
+  const std::optional<Table> solved = solve_positive_definite(matrix, side);
+  if (!solved) return RowArray::Zero(values.size());
+  if (few) return solved->row();
+  multiply_by_transpose(*solved, b, side);
+  return values + side.row();
+}
+
+void ColumnModel::fill(double* row) const {
+  const std::vector<Index> gaps = gaps_in(row, center_.size());
+  if (gaps.empty()) return;
+  Row values(row, center_.size());
+  values(gaps) = center_(gaps);
+  Table z(2, center_.size());
+  standardize(row, z.data());
+  weigh(z);
+  const RowArray steps = solve_gaps(gaps, z.row()(gaps)) * units_(gaps);
+  values(gaps) =
+      (values(gaps) - steps.isNaN().select(0.0, steps)).min(kLargestValue).max(-kLargestValue);
+}
+
+double ColumnModel::fill_deviation(const std::vector<Index>& gaps, const double* slopes) const {
+  const RowArray effects = ConstRow(slopes, center_.size())(gaps) * units_(gaps);
+  const double largest = effects.abs().maxCoeff();
+  if (!(largest > 0) || std::isinf(largest)) return largest > 0 ? clamp_to_finite(largest) : 0;
+  const RowArray shares = effects / largest;
+  return clamp_to_finite(
+      largest * std::sqrt(std::max(noise_ * (shares * solve_gaps(gaps, shares)).sum(), 0.0)));
+}
+
+double ColumnModel::inspect(const double* row, Table& departures) const {
+  departures.resize(3, center_.size());
+  standardize(row, departures.data());
+  departures.row(2) = departures.row();
+  weigh(departures);
+  const double distance = dot(departures.data(), departures.data(2), center_.size()) / noise_;
+  departures.row() *= (noise_ * precisions_).rsqrt();
+  return clamp_to_finite(std::max(distance, 0.0));
+}
+
+double ColumnModel::expected(const double* row, Index col, double departure) const {
+  return clamp_to_finite(row[col] - departure * std::sqrt(own_share(col)) * units_[col]);
+}
+
+}  // namespace localdr

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "io/record.hpp"
+
+namespace localdr {
+
+/// How the columns of X vary together: a Gaussian whose covariance is some principal components
+/// plus equal noise in all other directions. It fills gaps, and finds readings that the rest of
+/// their row contradicts. Rows are in the original units.
+class ColumnModel {
+ public:
+  /// The rows worth fitting to, for this many columns.
+  static Index useful_rows(Index cols);
+
+  /// NaN marks a missing value. A few wild values do little harm.
+  explicit ColumnModel(const Matrix& rows);
+  ColumnModel(const Record& record, Index cols);
+  Record record() const;
+
+  /// Replaces each NaN by its mean given the row's other values.
+  void fill(double* row) const;
+  /// The standard deviation that filling `gaps` adds to slopes · x.
+  double fill_deviation(const std::vector<Index>& gaps, const double* slopes) const;
+
+  /// Returns the squared Mahalanobis distance of a complete row. The first row of `departures`
+  /// receives how far each value is from its mean given the others, in its standard deviations
+  /// given them.
+  double inspect(const double* row, Table& departures) const;
+  /// That mean, for one value and its departure.
+  double expected(const double* row, Index col, double departure) const;
+  /// The share of a column's variance that the others leave unexplained.
+  double own_share(Index col) const { return noise_ / precisions_[col]; }
+  /// Whether a column holds one value in nearly all rows, so that any other is far out.
+  bool mostly_constant(Index col) const { return mostly_constant_[col] > 0; }
+
+ private:
+  void fit(Table standardized, Index rank);
+  void set_precisions();
+  void standardize(const double* row, double* out) const;
+  /// z ← Λz · noise, for the inverse covariance Λ. The second row of `z` is workspace.
+  void weigh(Table& z) const;
+  /// values ← (Λ · noise)⁻¹ values, for the block of Λ that belongs to `gaps`.
+  RowArray solve_gaps(const std::vector<Index>& gaps, const RowArray& values) const;
+
+  RowArray center_;
+  // Zero for a constant column.
+  RowArray units_;
+  RowArray mostly_constant_;
+  // Λ = (I − AᵀA) / noise, with one row of A for each component.
+  Table components_;
+  double noise_ = 1;
+  // The inverse of the units, and the diagonal of Λ · noise.
+  RowArray factors_;
+  RowArray precisions_;
+};
+
+std::vector<Index> gaps_in(const double* row, Index cols);
+
+}  // namespace localdr

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "linalg/table.hpp"
+
+// Rough principal axes, from a sample of the rows. They are exactly orthonormal, so they only make
+// work quicker or more precise, and never change a result by more than rounding.
+
+namespace localdr {
+
+/// Up to `count` axes through the origin, one a row.
+Table rough_axes(const Table& rows, Index count);
+
+/// Takes `step` axes at a time, up to `most`, for as long as those leave less than `share` of the
+/// variance that there was before them.
+Table dominant_axes(const Table& rows, Index step, Index most, double share);
+
+/// Writes each row's coordinates on the axes, and leaves the rest of it in its place.
+void split_off_axes(const Table& axes, Table& rows, Table& coordinates);
+
+}  // namespace localdr

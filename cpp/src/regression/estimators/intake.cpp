@@ -1,0 +1,164 @@
+#include "regression/estimators/intake.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "regression/screening/references.hpp"
+#include "regression/screening/support.hpp"
+
+namespace localdr {
+
+Intake::Intake(const FittedModel& model, Samples later, Outliers mode, const Execution& execution)
+    : model_(model), later_(std::move(later)) {
+  const Samples& stored = model.samples();
+  const bool has_gaps = later_.x.matrix().hasNaN();
+  // So many rows can judge each other, when everything is derived again.
+  if (later_.size() > stored.size() || (has_gaps && !model.inputs())) return;
+  judged_ = true;
+  later_.recent_surprises = stored.recent_surprises;
+  const bool screens =
+      mode == Outliers::kAuto && model.inputs() && stored.size() >= kFewestScreened;
+  if (later_.size() == 0 || !(screens || has_gaps)) return;
+
+  Matrix fill_deviations;
+  const Matrix predictions = model.predict(later_.x.matrix(), execution, nullptr, &fill_deviations);
+  const Matrix surprises = measure_surprises(predictions, fill_deviations);
+  if (!screens) return;
+  recent_ = std::min(stored.recent_surprises.rows(), stored.size());
+  surprises_.resize(recent_ + later_.size(), surprises.cols());
+  if (recent_ > 0) surprises_.topRows(recent_) = stored.recent_surprises.bottomRows(recent_);
+  surprises_.bottomRows(later_.size()) = surprises;
+  later_.recent_surprises = surprises_.bottomRows(std::min(kWitnesses, surprises_.rows()));
+
+  for (Index row = 0; row < later_.size(); ++row) judge_row(row, predictions, execution);
+  pardon_earlier_rows();
+}
+
+// Also fills the gaps, and lowers the shares of the rows that had them.
+Matrix Intake::measure_surprises(const Matrix& predictions, const Matrix& fill_deviations) {
+  const InputModel& inputs = *model_.inputs();
+  const Index q = later_.outputs();
+  Matrix surprises = Matrix::Zero(later_.size(), q + 1);
+  Table workspace;
+  for (Index row = 0; row < later_.size(); ++row) {
+    inputs.columns.fill(later_.x.row(row));
+    departures_.push_back(inputs.worst_departure(later_, row, workspace));
+    surprises(row, q) = departures_.back().size * kGrossError / Departure::kWild;
+    for (Index j = 0; j < q; ++j) {
+      const double scale = model_.error_scale(j);
+      if (later_.shares.row(row)[j] == 0 || scale == 0) continue;
+      later_.shares.row(row)[j] = filled_share(fill_deviations(row, j), scale);
+      surprises(row, j) =
+          clamp_to_finite(clamp_to_finite(later_.y.row(row)[j] - predictions(row, j)) /
+                          std::max(scale, fill_deviations(row, j)));
+    }
+  }
+  return surprises;
+}
+
+// A value that is repeated exactly is a code or a stuck sensor, and no witness.
+double Intake::borne_out_in_time(Index place, Index column) const {
+  const Samples& stored = model_.samples();
+  const auto values_at = [&](Index i) {
+    const Samples& rows = i < recent_ ? stored : later_;
+    const Index row = i < recent_ ? stored.end() - recent_ + i : i - recent_;
+    return column < later_.outputs() ? rows.y.row(row) + column : rows.x.row(row);
+  };
+  Index col = 0;
+  if (column == later_.outputs()) {
+    Table workspace;
+    col = place < recent_ ? model_.inputs()
+                                ->worst_departure(stored, stored.end() - recent_ + place, workspace)
+                                .column
+                          : departures_[place - recent_].column;
+  }
+  std::vector<double> others;
+  for (Index step = 1; step <= kWitnesses; ++step) {
+    for (const Index other : {place - step, place + step}) {
+      if (other < 0 || other >= surprises_.rows() || size_of(others) == kWitnesses) continue;
+      others.push_back(values_at(other)[col] == values_at(place)[col] ? 0
+                                                                      : surprises_(other, column));
+    }
+  }
+  return borne_out(surprises_(place, column), others);
+}
+
+// Far from the stored rows a prediction may be off, and near a sharp feature its neighbours' are
+// too.
+bool Intake::borne_out_nearby(Index row, Index output, const Execution& execution) const {
+  const Samples& stored = model_.samples();
+  const Eigen::Map<const Matrix> x(later_.x.row(row), 1, later_.inputs());
+  const double y = later_.y.row(row)[output];
+  const Diagnosis found = model_.diagnose(x, execution);
+  std::vector<double> errors;
+  for (const Index other : model_.nearest_rows(x, kWitnesses, execution)) {
+    const double value = stored.y.row(other)[output];
+    const double step = found.coef.row(0)
+                            .segment(output * x.cols(), x.cols())
+                            .dot(stored.x.matrix().row(other) - x.row(0));
+    const double error = value - found.prediction(0, output) - step;
+    errors.push_back(std::isfinite(error) && value != y ? error : 0);
+  }
+  const double error = y - found.prediction(0, output);
+  const bool strange = std::abs(departures_[row].size) > Departure::kSuspicious;
+  const double remoteness = strange || found.limits.neighbor_distance == 0
+                                ? 1
+                                : found.neighbor_distance[0] / found.limits.neighbor_distance;
+  return std::abs(error) <=
+         kGrossError * std::max({borne_out(error, errors), remoteness * model_.error_scale(output),
+                                 kShareOfLevel * std::abs(found.prediction(0, output) -
+                                                          model_.median(output))});
+}
+
+void Intake::judge_row(Index row, const Matrix& predictions, const Execution& execution) {
+  const Index q = later_.outputs();
+  const auto is_gross = [&](Index column) {
+    const double size = std::abs(surprises_(recent_ + row, column));
+    if (size <= kGrossError) return false;
+    if (size > kGrossError * borne_out_in_time(recent_ + row, column)) return true;
+    later_.believed[row] = 1;
+    return false;
+  };
+  std::vector<Index> wrong;
+  for (Index j = 0; j < q; ++j) {
+    if (is_gross(j) && !borne_out_nearby(row, j, execution)) wrong.push_back(j);
+  }
+  const Departure& departure = departures_[row];
+  const bool unproven = later_.shares.matrix().row(row).isZero(0) || later_.believed[row] == 1;
+  const bool explains_errors = !wrong.empty() && std::abs(departure.size) > Departure::kSuspicious;
+  if ((is_gross(q) && (departure.is_spike || unproven)) || explains_errors) {
+    later_.believed[row] = 0;
+    return later_.set_aside(departure.outlier(later_));
+  }
+  if (!wrong.empty()) later_.believed[row] = 0;
+  for (const Index j : wrong) {
+    later_.set_aside(
+        {row, Outlier::Reason::kReference, j, later_.y.row(row)[j], predictions(row, j)});
+  }
+}
+
+void Intake::pardon_earlier_rows() {
+  const Samples& stored = model_.samples();
+  for (const Outlier& outlier : stored.outliers) {
+    const Index place = stored.row_of(outlier.row) - (stored.end() - recent_);
+    if (place < 0) continue;
+    bool borne = false;
+    bool refuted = false;
+    for (Index column = 0; column < surprises_.cols(); ++column) {
+      const double size = std::abs(surprises_(place, column));
+      if (size > kGrossError)
+        (size <= kGrossError * borne_out_in_time(place, column) ? borne : refuted) = true;
+    }
+    if (borne && !refuted) pardoned_.push_back(outlier.row);
+  }
+}
+
+Samples Intake::all_rows(std::optional<Index> max_samples) const {
+  Samples all = model_.samples().live();
+  for (const Index arrival : pardoned_) all.believed[all.row_of(arrival)] = 1;
+  all.append(later_);
+  return std::move(all).newest(max_samples);
+}
+
+}  // namespace localdr

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "regression/estimators/fitted_model.hpp"
+
+namespace localdr {
+
+/// Rows on their way into a fitted model: their gaps filled, and their gross errors set aside.
+/// The model predicts each before it has learnt it. A surprise is believed if the rows that arrived
+/// beside it, or its neighbours among the stored rows, bear it out.
+class Intake {
+ public:
+  /// `model` must outlive it, and is not changed.
+  Intake(const FittedModel& model, Samples later, Outliers mode, const Execution& execution);
+
+  const Samples& rows() const { return later_; }
+  /// False if they are too many to judge one by one, or have gaps that the model cannot fill.
+  bool is_judged() const { return judged_; }
+  /// Stored rows that were set aside, and that these rows bear out. They are counted as given.
+  const std::vector<Index>& pardoned() const { return pardoned_; }
+  /// The stored rows and these, to derive a model from.
+  Samples all_rows(std::optional<Index> max_samples) const;
+
+ private:
+  Matrix measure_surprises(const Matrix& predictions, const Matrix& fill_deviations);
+  double borne_out_in_time(Index place, Index column) const;
+  bool borne_out_nearby(Index row, Index output, const Execution& execution) const;
+  void judge_row(Index row, const Matrix& predictions, const Execution& execution);
+  void pardon_earlier_rows();
+
+  const FittedModel& model_;
+  Samples later_;
+  bool judged_ = false;
+  // A row for each of the newest stored rows and then for each later one. It has a column for each
+  // output and one for the inputs: signed errors, as multiples of the ordinary size.
+  Matrix surprises_;
+  Index recent_ = 0;
+  std::vector<Departure> departures_;
+  std::vector<Index> pardoned_;
+};
+
+}  // namespace localdr

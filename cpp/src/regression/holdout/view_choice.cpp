@@ -1,0 +1,160 @@
+#include "regression/holdout/view_choice.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "regression/holdout/count_search.hpp"
+#include "regression/stack/family.hpp"
+
+namespace localdr {
+namespace {
+
+constexpr Index kFewestChannels = 16;
+constexpr double kLeastSmoothness = 0.8;
+constexpr Index kStretchesInACurve = 10;
+// A column with this many times the usual variance is no noisy channel, but in other units.
+constexpr double kLargestVarianceRatio = 1000;
+// On spectra the two errors are alike. A much larger one means that the units differ after all.
+constexpr double kToleratedErrorRatio = 1.5;
+constexpr Index kChoiceRows = 1000;
+constexpr Index kChoiceFolds = 10;
+constexpr Index kChoiceComponents = 20;
+
+// Local members on every treatment did no better than on this many.
+constexpr Index kTreatmentsKept = 3;
+constexpr Index kBands = 4;
+// One round of learning the columns' weights leans towards some bands, and three leave little else.
+constexpr Index kFocusRounds[] = {1, 3};
+
+// A derivative's window grows with the channels, since finer ones are noisier.
+SavitzkyGolay first_derivative(Index channels) {
+  return {std::clamp<Index>(channels / 50, 7, 15) | 1, 2, 1};
+}
+
+SavitzkyGolay second_derivative(Index channels) {
+  return {std::clamp<Index>(channels / 20, 13, 41) | 1, 3, 2};
+}
+
+// The first few are those whose columns also get learnt weights.
+constexpr Index kFocusedTreatments = 3;
+std::vector<std::vector<Step>> treatments(Index channels) {
+  const Step first = first_derivative(channels);
+  const Step second = second_derivative(channels);
+  return {{},       {first}, {Snv(), first}, {Snv(), second},
+          {second}, {Snv()}, {first, Snv()}, {second, Snv()}};
+}
+
+Step band_of(Index band, Index channels, const Vector& wavelengths) {
+  const Index start = band * channels / kBands;
+  const Index stop = (band + 1) * channels / kBands;
+  const bool in_order = std::is_sorted(wavelengths.begin(), wavelengths.end()) ||
+                        std::is_sorted(wavelengths.begin(), wavelengths.end(), std::greater());
+  if (wavelengths.size() == 0 || !in_order) return Columns{start, stop};
+  return Band{wavelengths[start], wavelengths[stop - 1]};
+}
+
+// The least held-out error of global PLS, and its count.
+std::pair<double, Index> best_global(Job& job, const TrainingSet& set, const Holdout& plan) {
+  const std::vector<double> errors = global_errors(
+      job, set, {}, plan, Request::up_to(kChoiceComponents).counts, kChoiceFolds, kChoiceRows);
+  Index best = 0;
+  for (Index c = 0; c < kChoiceComponents; ++c) {
+    if (clearly_less(errors[c], errors[best])) best = c;
+  }
+  return {errors[best], best + 1};
+}
+
+}  // namespace
+
+// The covariance of two columns nears the mean of their variances only if they are both correlated
+// and of one size. That must hold for neighbours overall, or along some stretch if the rest is
+// noise.
+bool is_curve(const Samples& samples, const View& unscaled) {
+  const Scaling& scaling = unscaled.scaling();
+  std::vector<Index> varying;
+  for (Index j = 0; j < scaling.cols(); ++j) {
+    if (scaling.varies(j)) varying.push_back(j);
+  }
+  if (size_of(varying) < kFewestChannels) return false;
+  std::vector<Index> rows;
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (samples.input_weights[row] > 0) rows.push_back(row);
+  }
+  Table values;
+  scaling.apply(unscaled.rows(samples).select(spread_sample(rows, kChoiceRows)), values);
+  Matrix centered = values.matrix()(Eigen::indexing::all, varying);
+  centered.rowwise() -= RowArray(centered.colwise().mean()).matrix();
+  const Index pairs = centered.cols() - 1;
+  const RowArray variances = centered.colwise().squaredNorm();
+  const RowArray covariances =
+      centered.leftCols(pairs).cwiseProduct(centered.rightCols(pairs)).colwise().sum();
+  if (covariances.sum() > kLeastSmoothness * variances.sum()) return true;
+  const double usual = quantile(as_list(variances.transpose()), 0.5);
+  if (variances.maxCoeff() > kLargestVarianceRatio * usual) return false;
+  for (Index j = 0, stretch = 1; j < pairs; ++j) {
+    stretch =
+        covariances[j] > kLeastSmoothness * (variances[j] + variances[j + 1]) / 2 ? stretch + 1 : 1;
+    if (stretch >= std::max(2 * kFewestChannels, pairs / kStretchesInACurve)) return true;
+  }
+  return false;
+}
+
+bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
+                   const std::vector<Targets>& targets, const std::vector<Holdout>& plans) {
+  const View unscaled(samples, false, steps);
+  if (!is_curve(samples, unscaled)) return true;
+  const View scaled(samples, true, steps);
+  double unscaled_error = 0;
+  double scaled_error = 0;
+  for (std::size_t j = 0; j < targets.size(); ++j) {
+    unscaled_error += best_global(job, unscaled.set(samples, targets[j]), plans[j]).first;
+    scaled_error += best_global(job, scaled.set(samples, targets[j]), plans[j]).first;
+  }
+  return unscaled_error > kToleratedErrorRatio * scaled_error;
+}
+
+std::vector<View> screening_views(const Samples& samples) {
+  std::vector<View> views;
+  views.emplace_back(samples, true);
+  views.emplace_back(samples, false, std::vector<Step>{first_derivative(samples.inputs())});
+  views.emplace_back(samples, false, std::vector<Step>{Snv(), first_derivative(samples.inputs())});
+  return views;
+}
+
+std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
+                                         std::optional<bool> scale, const Targets& targets,
+                                         const Holdout& plan) {
+  std::vector<View> views;
+  for (std::vector<Step>& steps : treatments(samples.inputs()))
+    views.emplace_back(samples, scale.value_or(false), std::move(steps));
+  if (!scale) views.emplace_back(samples, true);
+  std::vector<std::pair<double, Index>> results;
+  results.reserve(views.size());
+  for (const View& view : views)
+    results.push_back(best_global(job, view.set(samples, targets), plan));
+  std::vector<Index> ranking(views.size());
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::stable_sort(ranking.begin(), ranking.end(),
+                   [&](Index a, Index b) { return results[a].first < results[b].first; });
+
+  std::vector<Proposal> proposals;
+  for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]]});
+  for (Index band = 0; band < kBands; ++band) {
+    proposals.push_back({View(samples, scale.value_or(false),
+                              {first_derivative(samples.inputs()),
+                               band_of(band, samples.inputs(), samples.wavelengths)})});
+  }
+  for (Index v = 0; v < kFocusedTreatments; ++v) {
+    for (const Index rounds : kFocusRounds)
+      proposals.push_back({views[v], rounds, results[v].second});
+  }
+  return proposals;
+}
+
+Index spectral_work(Index folds, Index tested) {
+  const auto focused = kFocusedTreatments * static_cast<Index>(std::size(kFocusRounds));
+  return (kTreatmentsKept + kBands) * Family::work(folds, tested) + 2 * focused * tested;
+}
+
+}  // namespace localdr

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "regression/screening/inputs.hpp"
+#include "regression/stack/view.hpp"
+
+namespace localdr {
+
+/// What cleaning learnt besides the marks that it left on the samples.
+struct Cleaned {
+  RowOrder order;
+  InputModel inputs;
+};
+
+/// What the outputs are. Classes are never wrong by degrees, and say nothing about replicates.
+enum class OutputKind { kQuantities, kClasses };
+
+/// The first step of every fit: fills the gaps, finds the groups, and sets gross errors aside.
+/// `make_views` is called once the gaps are filled. Each output is judged in the view that predicts
+/// it best.
+Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
+              const std::function<std::vector<View>()>& make_views);
+
+/// Roughly the progress that it will report.
+inline Index cleaning_work(const Samples& samples) {
+  constexpr Index kUsualQueries = 700;
+  return std::min(3 * samples.size(), kUsualQueries);
+}
+
+}  // namespace localdr

@@ -1,0 +1,109 @@
+"""The training rows as the model sees them."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import SymmetricalLogLocator
+
+from localdr import _core
+from localdr._execution import execution
+from localdr._local_estimator import QueryRegressor
+from localdr._screening import Outlier
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, literal
+from localdr.plot._columns import Output, require_regressor
+
+# More labels would hide one another.
+_MOST_LABELS = 12
+# The axis of errors is linear up to this many times their median size, and logarithmic beyond.
+_LINEAR_ERRORS = 6
+
+
+def review(model: QueryRegressor) -> _core.Review:
+    require_regressor(model)
+    with execution(model.n_jobs, model.verbose, "review") as run:
+        return model._regression().review(run)
+
+
+def set_aside(model: QueryRegressor, target: Output) -> dict[int, Outlier]:
+    """What was set aside for one output, by row."""
+    return {
+        core.row: shown
+        for core, shown in zip(model._regression().outliers, model.outliers_, strict=True)
+        if shown.reason == "inputs" or core.column == target.index
+    }
+
+
+def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = None) -> Axes:
+    """Draw the training rows' held-out errors against their distances, and label those set aside.
+
+    The distance is the largest of a row's held-out distances, as a multiple of its limit in the
+    domain. A wrong reference lies far up or down, and a bad scan far to the right.
+
+    Parameters
+    ----------
+    model : LWPLS, LWPCR, LWPCA, LWFA or AutoLWPLS
+        A fitted model. Up to 5,000 of its rows are drawn, and all that were set aside.
+    output : int or str, default=0
+        Which of several outputs to draw: its position, or its name if y was a frame.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from localdr import LWPLS, datasets, plot
+    >>> meat = datasets.load_tecator()
+    >>> plot.outliers(LWPLS().fit(meat.X_train, meat.y_train)).get_ylabel()
+    'held-out error of y'
+    """
+    found = review(model)
+    target = Output(model, output, found.errors)
+    errors, distances = found.errors[:, target.index], np.minimum(found.distances, 1e100)
+    aside = set_aside(model, target)
+    reasons = np.array([aside[row].reason if row in aside else "" for row in found.rows])
+    errors = np.where((reasons == "inputs") & np.isnan(errors), 0, errors)
+
+    ax = axes(ax)
+    sizes = np.abs(errors[np.isfinite(errors)])
+    ax.set_xscale("symlog", linthresh=1, linscale=2)
+    linear = _power_of_ten(np.median(sizes) if sizes.size else 0)
+    ax.set_yscale("symlog", linthresh=linear, linscale=2)
+    ax.yaxis.set_major_locator(SymmetricalLogLocator(base=10, linthresh=linear / 10))
+    ax.axhline(0, color="0.6", linewidth=0.8, zorder=0)
+    ax.axvline(1, color="0.3", linestyle="--", linewidth=1, label="edge of the domain")
+    for reason, name, marker, color in [
+        ("", "kept", ".", MAIN_COLOR),
+        ("reference", "wrong reference", "x", ALERT_COLOR),
+        ("inputs", "wrong inputs", "+", "black"),
+    ]:
+        if (rows := (reasons == reason) & ~np.isnan(errors)).any():
+            ax.scatter(
+                distances[rows],
+                errors[rows],
+                40,
+                color,
+                marker=marker,
+                label=f"{name} ({rows.sum():,})",
+            )
+    marked = np.flatnonzero(reasons != "")
+    for i in marked[np.argsort(-np.abs(errors[marked]))][:_MOST_LABELS]:
+        each = aside[found.rows[i]]
+        text = literal(str(each.row if each.label is None else each.label))
+        ax.annotate(
+            text, (distances[i], errors[i]), (4, 4), textcoords="offset points", fontsize="small"
+        )
+    ax.margins(0.08)
+    ax.set(
+        xlabel="distance, over its limit",
+        ylabel=f"held-out error of {target.label}",
+        xlim=(0, None),
+    )
+    ax.legend(loc="best")
+    return ax
+
+
+def _power_of_ten(usual: float) -> float:
+    return float(10 ** np.ceil(np.log10(_LINEAR_ERRORS * usual))) if usual > 0 else 1

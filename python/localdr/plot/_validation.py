@@ -1,0 +1,95 @@
+"""The picture that goes with a validation report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+
+from localdr import _arguments as check
+from localdr._validation import Validation
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, literal
+
+# More labels would hide one another.
+_MOST_LABELS = 12
+
+
+def validation(
+    report: Validation, *, output: int | str = 0, ax: Sequence[Axes] | None = None
+) -> tuple[Axes, Axes]:
+    """Draw the references, and the errors, against the predictions. Outliers are labelled.
+
+    Parameters
+    ----------
+    report : Validation
+        From `localdr.validate`.
+    output : int or str, default=0
+        Which of several outputs to draw: its position, or its name.
+    ax : two matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    The two axes.
+
+    Examples
+    --------
+    >>> from localdr import LWPLS, datasets, plot, validate
+    >>> meat = datasets.load_tecator()
+    >>> model = LWPLS().fit(meat.X_train, meat.y_train)
+    >>> plot.validation(validate(model, meat.X_test, meat.y_test))[0].get_ylabel()
+    'reference y'
+    """
+    if not isinstance(report, Validation):
+        raise TypeError(f"report must come from localdr.validate, got {type(report).__name__}")
+    names = [samples.name for samples in report._samples]
+    if not (output in names or (check.is_integer(output) and 0 <= int(output) < len(names))):
+        raise ValueError(
+            f"output must be from 0 to {len(names) - 1} or one of {names}, got {output!r}"
+        )
+    if ax is not None and np.array(ax).size != 2:
+        raise ValueError("ax must be two axes: for the references, and for the errors")
+    j = names.index(output) if isinstance(output, str) else int(output)
+    samples = report._samples[j]
+    rmsep, bias, sep, slope, intercept = (
+        np.atleast_1d(getattr(report, name))[j]
+        for name in ("rmsep", "bias", "sep", "slope", "intercept")
+    )
+
+    left, right = (
+        plt.subplots(1, 2, figsize=(9.5, 4), layout="constrained")[1] if ax is None else ax
+    )
+    x, errors, marked = (
+        samples.prediction,
+        samples.reference - samples.prediction,
+        samples.is_outlier,
+    )
+    ends = np.array([x.min(), x.max()])
+    left.plot(ends, ends, color="0.4", linewidth=1, zorder=0, label="equal")
+    left.plot(
+        ends, intercept + slope * ends, "--", color="black", linewidth=1, label=f"slope {slope:.3f}"
+    )
+    right.axhline(0, color="0.4", linewidth=1, zorder=0)
+    right.axhline(bias, color="black", linestyle="--", linewidth=1, label=f"bias {bias:.3g}")
+    right.axhspan(bias - 3 * sep, bias + 3 * sep, color="0.93", zorder=-1, label="within 3 SEP")
+    worst = np.argsort(-np.abs(errors - bias))[: min(marked.sum(), _MOST_LABELS)]
+    name = literal(samples.name)
+    for panel, heights in ((left, samples.reference), (right, errors)):
+        panel.scatter(x[~marked], heights[~marked], 16, MAIN_COLOR)
+        panel.scatter(x[marked], heights[marked], 36, ALERT_COLOR, marker="x")
+        for i in worst:
+            panel.annotate(
+                literal(samples.labels[i]),
+                (x[i], heights[i]),
+                (4, 4),
+                textcoords="offset points",
+                fontsize="small",
+            )
+        panel.margins(0.08)
+        panel.set_xlabel(f"predicted {name}")
+    left.set_ylabel(f"reference {name}")
+    right.set_ylabel("reference − prediction")
+    left.legend(loc="best", title=f"RMSEP {rmsep:.3g}")
+    right.legend(loc="best", title=f"SEP {sep:.3g}")
+    return left, right

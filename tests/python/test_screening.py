@@ -1,0 +1,182 @@
+"""Gross errors are set aside and named, and what is rare but real stays."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import localdr
+from localdr import LWPLS, AutoLWPLS, DataWarning
+from problems import ESTIMATORS, assert_close, rmse, sheet
+
+SEEDS = pytest.mark.parametrize("seed", range(3))
+BOTH = pytest.mark.parametrize("estimator", [LWPLS, AutoLWPLS])
+
+
+def named(model):
+    return {(each.row, each.reason) for each in model.outliers_}
+
+
+@SEEDS
+@pytest.mark.parametrize("estimator", [LWPLS, localdr.LWPCR, AutoLWPLS])
+def test_mistyped_references_are_as_if_deleted(estimator, seed):
+    X, y = sheet(seed, 600)
+    y += 10
+    rows = np.random.default_rng(seed).choice(300, 9, replace=False)
+    typed = y[:300].copy()
+    typed[rows] = np.r_[10 * y[rows[:3]], y[rows[3:6]] / 10, [-999] * 3]
+    with pytest.warns(DataWarning, match="Set aside 9 values.*and 6 more") as caught:
+        model = estimator().fit(X[:300], typed)
+    assert len(caught) == 1
+    assert named(model) == {(row, "reference") for row in rows}
+    assert all(abs(each.expected - y[each.row]) < 1 for each in model.outliers_)
+    deleted = estimator().fit(np.delete(X[:300], rows, 0), np.delete(typed, rows))
+    assert rmse(model.predict(X[300:]), y[300:]) < 1.08 * rmse(deleted.predict(X[300:]), y[300:])
+
+
+@SEEDS
+@BOTH
+def test_a_code_in_the_inputs_takes_its_row_out(estimator, seed):
+    X, y = sheet(seed)
+    X[17, 4] = -9999
+    with pytest.warns(DataWarning, match="row 17 has -9999 in column 4 of X"):
+        model = estimator().fit(X[:300], y[:300])
+    assert named(model) == {(17, "inputs")}
+    assert rmse(model.predict(X[300:]), y[300:]) < 0.2
+    X[300:, 4] -= 300
+    assert not model.diagnose(X[300:]).in_domain.any()
+    with pytest.warns(localdr.ExtrapolationWarning):
+        model.predict(X[300:])
+
+
+@pytest.mark.parametrize("estimator", [*ESTIMATORS.values(), AutoLWPLS])
+def test_clean_data_gives_the_same_as_plain_least_squares(estimator):
+    X, y = sheet(0, 150, 6)
+    screened, kept = (estimator(outliers=mode).fit(X, y) for mode in ("auto", "keep"))
+    assert screened.outliers_ == []
+    assert (screened.predict(X[:9]) == kept.predict(X[:9])).all()
+
+
+@SEEDS
+@pytest.mark.parametrize(
+    "response",
+    [
+        lambda X, noise: np.exp(1.5 * X[:, 0]) + noise,
+        lambda X, noise: X[:, 1] + 30 * (X[:, 0] > 2) + noise,
+        lambda X, noise: np.maximum(X[:, 0] - 1.5, 0),
+        lambda X, noise: np.abs(X[:, 0]) + X[:, 1],
+    ],
+    ids=["long tail", "rare regime", "mostly zeros", "no noise"],
+)
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+def test_what_is_rare_but_real_stays(response, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((3000, 3))
+    y = response(X, 0.05 * rng.standard_normal(3000))
+    assert len(LWPLS().fit(X, y).outliers_) <= 2
+    screened, kept = (
+        rmse(LWPLS(outliers=mode).fit(X[:1500], y[:1500]).predict(X[1500:]), y[1500:])
+        for mode in ("auto", "keep")
+    )
+    assert screened < 1.1 * kept
+
+
+@SEEDS
+def test_large_values_may_have_large_errors(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((600, 6))
+    y = np.maximum(X[:, 0] - 1, 0) ** 2 * rng.uniform(0.7, 1.3, 600) + 0.01 * rng.standard_normal(
+        600
+    )
+    assert LWPLS().fit(X, y).outliers_ == []
+
+
+@BOTH
+def test_a_wrong_reference_goes_for_its_output_alone(estimator, tmp_path):
+    X, y = sheet(1, 200)
+    index = [f"lot {i}" for i in range(200)]
+    outputs = pd.DataFrame({"fat": y, "water": X[:, 0] - y}, index)
+    outputs.loc["lot 5", "water"] = 700
+    with pytest.warns(DataWarning, match=r"row 5 \('lot 5'\) has 700 in column 'water' of y"):
+        model = estimator().fit(pd.DataFrame(X, index), outputs)
+    assert [each[:5] for each in model.outliers_] == [(5, "lot 5", "reference", "water", 700)]
+    assert_close(model.predict(X)[:, 0], estimator().fit(X, y).predict(X), 1e-7)
+    model.save(tmp_path / "model.ldr")
+    for copy in (localdr.load(tmp_path / "model.ldr"), pickle.loads(pickle.dumps(model))):
+        assert copy.outliers_ == model.outliers_
+        assert (copy.predict(X) == model.predict(X)).all()
+
+
+@SEEDS
+def test_equal_spikes_do_not_hide_each_other(seed):
+    meat = localdr.datasets.load_tecator()
+    X, rows = meat.X_train.copy(), np.random.default_rng(seed).choice(172, 2, replace=False)
+    X[rows, 40] += 0.05
+    with pytest.warns(DataWarning):
+        model = LWPLS().fit(X, meat.y_train)
+    assert {(each.row, each.column) for each in model.outliers_} == {(row, 40) for row in rows}
+    assert not model.diagnose(meat.X_test + 0.05 * (np.arange(100) == 40)).in_domain.any()
+
+
+def test_the_classifier_screens_its_inputs():
+    X, y = sheet(0, 300)
+    X[3, 2] = 1e5
+    with pytest.warns(DataWarning):
+        assert named(localdr.LWPLSClassifier().fit(X, y > 0)) == {(3, "inputs")}
+
+
+@SEEDS
+@pytest.mark.parametrize("batch", [1, 25])
+def test_partial_fit_names_a_typo_once(seed, batch):
+    X, y = sheet(seed, 500)
+    typed = y.copy()
+    typed[260] = -999
+    model = LWPLS().fit(X[:200], y[:200])
+
+    def stream():
+        for start in range(200, 425, batch):  # far enough to derive everything again
+            model.partial_fit(X[start : start + batch], typed[start : start + batch])
+
+    with pytest.warns(DataWarning, match="row 260") as caught:
+        stream()
+    assert len(caught) == 1
+    assert named(model) == {(260, "reference")}
+    clean = LWPLS().fit(X[:425], y[:425])
+    assert rmse(model.predict(X[425:]), y[425:]) < 1.05 * rmse(clean.predict(X[425:]), y[425:])
+
+
+@SEEDS
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+def test_partial_fit_believes_a_lasting_shift(seed):
+    X, y = sheet(seed, 700)
+    y[300:] += 20
+    model = LWPLS(half_life=30).fit(X[:300], y[:300])
+    for row in range(300, 650):
+        model.partial_fit(X[[row]], y[[row]])
+    assert model.outliers_ == []
+    assert rmse(model.predict(X[650:]), y[650:]) < 0.7
+
+
+@BOTH
+def test_a_constant_column_that_moves_is_out_of_domain(estimator):
+    X, y = sheet(0)
+    stored = np.where(np.arange(300) % 2, 0.1, float(np.float32(0.1)))
+    model = estimator().fit(np.c_[X[:300], stored], y[:300])
+    same, moved = (model.diagnose(np.c_[X[300:], np.full(100, v)]) for v in (0.1, 0.11))
+    assert same.in_domain.mean() > 0.85
+    assert not moved.in_domain.any()
+    assert (same.prediction == moved.prediction).all()
+
+
+def test_the_plot_labels_what_was_set_aside():
+    from localdr import plot
+
+    X, y = sheet(0, 200)
+    y[8], X[30, 1] = 90, -500
+    with pytest.warns(DataWarning):
+        model = LWPLS().fit(pd.DataFrame(X, [f"${i}$" for i in range(200)]), y)
+    ax = plot.outliers(model)
+    assert {text.get_text() for text in ax.texts} == {r"\$8\$", r"\$30\$"}
+    assert [len(points.get_offsets()) for points in ax.collections] == [198, 1, 1]
+    assert ax.collections[1].get_offsets()[0, 1] == pytest.approx(-90, abs=2)
