@@ -78,7 +78,9 @@ def require_numbers(name: str, values: Any) -> None:
 
 
 def unmasked(values: Any) -> Any:
-    """A masked cell is a missing value."""
+    """A masked cell is a missing value, as is pandas' NA among objects."""
+    if hasattr(values, "infer_objects") and "object" in map(str, np.atleast_1d(values.dtypes)):
+        return values.mask(values.isna(), np.nan)
     if not np.ma.is_masked(values) or values.dtype.kind not in "biuf":
         return values
     return values.astype(np.float64).filled(np.nan)

@@ -27,7 +27,7 @@ def is_temporal(dtype: Any) -> bool:
 
 def are_positions(labels: list[Any]) -> bool:
     """Whether there are no labels, or only the 0 to p − 1 that a frame gets by default."""
-    return all(str(label) == str(place) for place, label in enumerate(labels))
+    return all(str(label) in (f"{place}", f"{place}.0") for place, label in enumerate(labels))
 
 
 def column_numbers(labels: list[Any]) -> NDArray[np.float64] | None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.metrics import r2_score
 
 from localdr import _arguments as check
 from localdr import _core, _frames
@@ -75,8 +76,24 @@ class QueryRegressor(MultiOutputMixin, RegressorMixin, ScreeningEstimator, Growi
         """
         return self._outputs(predict_rows(self, X, self._fitted().predict, "predict"))
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R², averaged over the outputs. Each is judged on the rows that have its value."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
+        predicted, measured = check.targets(self.predict(X))[0], self._targets(y)
+        weights = np.ones(len(measured)) if sample_weight is None else check.weights(sample_weight)
+        if measured.shape != predicted.shape or len(weights) != len(measured):
+            raise ValueError(f"y must have the shape {predicted.shape}, and any weights its rows")
+        scores = [
+            r2_score(measured[known, j], predicted[known, j], sample_weight=weights[known])
+            for j, known in enumerate(~np.isnan(measured.T))
+            if known.any()
+        ]
+        if not scores:
+            raise ValueError("y holds only NaN")
+        return float(np.mean(scores))
+
     def local_model(self, x: ArrayLike) -> LocalModel:
-        """Return the `LocalModel` at one query. Its ``predict`` at x equals this estimator's."""
+        """Return the `LocalModel` at one query. It predicts a complete x as this model does."""
         point = check.point("x", self._samples(x))
         with execution(self.n_jobs) as run:
             return LocalModel(self._model.local_model(point, run), self)

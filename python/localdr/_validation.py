@@ -192,7 +192,9 @@ def _last_step(model: Any, X: Any) -> tuple[Any, Any]:
     model = getattr(model, "best_estimator_", model)
     if not isinstance(model, Pipeline):
         return model, X
-    return _last_step(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
+    for _, step in model.steps[:-1]:
+        X = X if step in (None, "passthrough") else step.transform(X)
+    return _last_step(model[-1], X)
 
 
 def _output_names(model: Any, y: Any, count: int) -> list[str]:

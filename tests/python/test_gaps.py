@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.metrics import r2_score
 
 import localdr
 from localdr import LWPLS, AutoLWPLS
@@ -77,15 +78,34 @@ def test_a_row_without_any_reading_does_not_fail_the_batch():
     [
         np.ma.masked_invalid,
         lambda X: pd.DataFrame(X).astype("Float64"),
+        lambda X: pd.DataFrame(X).astype("Float64").astype(object),
         lambda X: pl.DataFrame(X, orient="row").fill_nan(None),
     ],
-    ids=["masked", "pandas", "polars"],
+    ids=["masked", "pandas", "objects", "polars"],
 )
 def test_masked_and_null_cells_are_gaps(form):
     X, y = sheet(0, 150)
     X = with_gaps(X, 0.03)
     expected = LWPLS().fit(X, y).diagnose(X).prediction
     assert (LWPLS().fit(form(X), y).diagnose(form(X)).prediction == expected).all()
+
+
+def test_score_leaves_out_missing_references():
+    X, y = sheet(0, 100)
+    model, known = LWPLS().fit(X, y), np.arange(100) % 3 > 0
+    assert model.score(X, np.where(known, y, np.nan)) == pytest.approx(
+        r2_score(y[known], model.predict(X[known]))
+    )
+
+
+def test_a_window_outlasts_a_dead_sensor():
+    X, y = sheet(0, 450)
+    model = LWPLS(max_samples=100).fit(X[:100], y[:100])
+    X[:, 0] = np.nan
+    for start in range(100, 400, 10):
+        model.partial_fit(X[start : start + 10], y[start : start + 10])
+    expected = LWPLS().fit(X[300:400, 1:], y[300:400]).predict(X[400:, 1:])
+    assert rmse(model.predict(X[400:]), y[400:]) < 1.1 * rmse(expected, y[400:])
 
 
 def test_added_rows_and_files_keep_their_gaps(tmp_path):

@@ -120,6 +120,11 @@ def test_a_flat_row_is_finite_and_out_of_domain(level):
     assert not found.in_domain.any()
 
 
+def test_flat_rows_are_all_alike_after_a_derivative():
+    model = LWPLS(5, preprocess=[SavitzkyGolay(11, 2, 1), SNV()]).fit(X, y)
+    assert np.ptp(model.diagnose(np.outer([0, 1, 3.3, 7.1], np.ones(100))).prediction) == 0
+
+
 def test_a_fault_outside_the_band_is_out_of_domain():
     model = LWPLS(preprocess=[Columns(0, 50)]).fit(X, y)
     faulty = X[:5] + 0.01 * (np.arange(100) == 80)

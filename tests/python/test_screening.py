@@ -119,6 +119,63 @@ def test_equal_spikes_do_not_hide_each_other(seed):
     assert not model.diagnose(meat.X_test + 0.05 * (np.arange(100) == 40)).in_domain.any()
 
 
+def test_a_few_large_groups_do_not_stop_the_screening():
+    X, y = sheet(0, 300)
+    y[5] = -9999
+    with pytest.warns(DataWarning):
+        assert named(LWPLS().fit(X, y, groups=np.arange(300) // 30)) == {(5, "reference")}
+
+
+@SEEDS
+def test_codes_in_a_third_of_the_rows(seed):
+    X, y = sheet(seed, 300, 20)
+    struck = np.random.default_rng(seed).random(X.shape) < 0.02
+    with pytest.warns(DataWarning):
+        model = LWPLS().fit(np.where(struck, -9999, X), y)
+    assert named(model) == {(row, "inputs") for row in np.flatnonzero(struck.any(axis=1))}
+
+
+def test_a_code_in_a_rare_flag():
+    X, y = sheet(0, 300)
+    X[:, 0] = np.arange(300) % 14 == 0
+    X[7, 0] = -9999
+    with pytest.warns(DataWarning):
+        assert named(LWPLS().fit(X, y)) == {(7, "inputs")}
+
+
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize(("value", "shift"), [(-9999, 0), (120, 10)])
+def test_a_set_point_shifts_y_and_a_code_does_not(value, shift, streamed):
+    X, y = sheet(0, 420)
+    X[:, 0] = 80 + 0.1 * np.random.default_rng(0).standard_normal(420)
+    y += X[:, 0] - 80
+    X[400:, 0], y[400:] = value, y[400:] + shift
+    model = LWPLS().fit(X[: 400 if streamed else 420], y[: 400 if streamed else 420])
+    for row in range(model.n_samples_fit_, 420):
+        model.partial_fit(X[[row]], y[[row]])
+    assert len(model.outliers_) == pytest.approx(0 if shift else 20, abs=1)
+
+
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+def test_a_shift_is_believed_in_an_output_that_is_seldom_measured():
+    X, y = sheet(0, 400)
+    outputs = np.c_[X[:, 0], np.where(np.arange(400) % 8 == 0, y + 10, np.nan)]
+    outputs[:300, 1] = y[:300]
+    outputs[0, 1] = np.nan
+    model = LWPLS().fit(X[:300], outputs[:300])
+    for row in range(300, 400):
+        model.partial_fit(X[[row]], outputs[[row]])
+    assert model.outliers_ == []
+
+
+def test_the_classifier_keeps_a_rare_class_that_stands_apart():
+    X, y = sheet(0, 200)
+    X[:2, 0] += 30
+    labels = np.r_[2, 2, y[2:] > 0]
+    assert localdr.LWPLSClassifier().fit(X, labels).predict(X[:2]).tolist() == [2, 2]
+
+
 def test_the_classifier_screens_its_inputs():
     X, y = sheet(0, 300)
     X[3, 2] = 1e5

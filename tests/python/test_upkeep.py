@@ -95,6 +95,11 @@ def test_further_scans_of_a_sample_are_learnt_but_not_scored():
     thrice = copy.copy(once).partial_fit(X[[200] * 3], y[[200] * 3] + 0.3)
     assert thrice.bias_ == once.partial_fit(X[[200]], y[[200]] + 0.3).bias_ != 0
     assert thrice.n_samples_fit_ == 203
+    X, y = sheet(0, 205)
+    once = AutoLWPLS().fit(X[:200], y[:200])
+    rows = np.r_[200:205, 200:205]
+    in_turn = copy.copy(once).partial_fit(X[rows], y[rows], groups=rows)
+    assert in_turn.bias_ == once.partial_fit(X[200:], y[200:]).bias_
 
 
 @pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
@@ -128,6 +133,39 @@ def test_a_saved_model_goes_on_exactly(max_samples, tmp_path):
         assert np.array_equal(*(each.predict_interval(X[:5]) for each in both))
     assert model.n_samples_fit_ == (max_samples or 200)
     assert np.isfinite(model.cv_predictions_[150 if max_samples else 100])
+
+
+@pytest.mark.parametrize(("max_samples", "batch"), [(None, 1), (None, 250), (100, 1), (100, 99)])
+def test_a_shift_survives_tuning_again(max_samples, batch):
+    X, y = sheet(3, 650)
+    model = AutoLWPLS(max_samples=max_samples).fit(X[:100], y[:100])
+    usual, given = rmse(model.predict(X[350:]), y[350:]), y + 5 * (np.arange(650) >= 100)
+    given[300] = 700
+    for start in range(100, 350, batch):
+        rows = slice(start, min(start + batch, 350))
+        model.partial_fit(X[rows], given[rows])
+        if rows.stop > 130 and start % 5 == 0:
+            report = localdr.validate(model, X[350:], given[350:])
+            assert report.rmsep < 1.6 * usual
+            assert report.coverage > 0.7
+    assert [(each.row, each.value) for each in model.outliers_] == [(300, pytest.approx(700))]
+    assert np.nanmedian(np.abs(model.cv_predictions_ - given[:350])) < usual
+
+
+def test_scans_of_one_mistyped_sample_do_not_vouch_for_each_other():
+    X, y = sheet(0, 201)
+    model = AutoLWPLS().fit(X[:200], y[:200])
+    model.partial_fit(X[[200] * 3], [215, 216, 214], groups=["lot 7"] * 3)
+    assert ([each.row for each in model.outliers_], model.bias_) == ([200, 201, 202], 0)
+
+
+def test_rows_without_references_and_one_long_group_do_not_jam_a_window():
+    X, y = sheet(0, 400)
+    model = AutoLWPLS(max_samples=60).fit(X[:60], y[:60])
+    before = model.predict(X)
+    assert (model.partial_fit(X, y * np.nan).predict(X) == before).all()
+    model.partial_fit(X[60:300], y[60:300] + 1, groups=["campaign"] * 240)
+    assert rmse(model.predict(X[300:]), y[300:] + 1) < 1.5 * rmse(before[300:], y[300:])
 
 
 def test_a_window_keeps_the_size_flat():

@@ -55,11 +55,13 @@ ColumnModel::ColumnModel(const Matrix& rows)
     const double low = quantile(known, 0.1);
     const double high = quantile(known, 0.9);
     mostly_constant_[j] = same_to_rounding(low, high) ? 1 : 0;
-    units_[j] = mostly_constant(j) ? 0 : (high - low) / kCentralRange;
+    units_[j] = (high - low) / kCentralRange;
+    if (!mostly_constant(j)) continue;
+    std::vector<double> exceptions;
     for (const double value : known) {
-      if (mostly_constant(j) && !same_to_rounding(center_[j], value))
-        units_[j] = std::max(units_[j], std::abs(value - center_[j]));
+      if (!same_to_rounding(center_[j], value)) exceptions.push_back(std::abs(value - center_[j]));
     }
+    units_[j] = quantile(exceptions, 0.5);
   }
   set_precisions();
 

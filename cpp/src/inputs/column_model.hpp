@@ -26,7 +26,7 @@ class ColumnModel {
 
   /// Returns the squared Mahalanobis distance of a complete row. The first row of `departures`
   /// receives how far each value is from its mean given the others, in its standard deviations
-  /// given them.
+  /// given them. The third receives the row in its columns' own units.
   double inspect(const double* row, Table& departures) const;
   /// That mean, for one value and its departure.
   double expected(const double* row, Index col, double departure) const;

@@ -33,7 +33,8 @@ Table polynomials(const RowArray& places, Index window, Index order, Index deriv
 
 }  // namespace
 
-PolynomialFilter::PolynomialFilter(const SavitzkyGolay& step, Index cols) : cols_(cols) {
+PolynomialFilter::PolynomialFilter(const SavitzkyGolay& step, Index cols)
+    : cols_(cols), smooths_(step.derivative == 0) {
   const auto [window, order, derivative] = step;
   require(derivative >= 0 && derivative <= order && order < window && order <= kHighestOrder,
           "SavitzkyGolay needs 0 <= derivative <= order < window, and an order of at most ",
@@ -48,7 +49,10 @@ PolynomialFilter::PolynomialFilter(const SavitzkyGolay& step, Index cols) : cols
   middle_ = derivatives_.matrix().col(window).transpose().lazyProduct(basis_.matrix());
 }
 
-void PolynomialFilter::apply(const double* row, double* out) const {
+void PolynomialFilter::apply(double* row, double* out) const {
+  // Without its level, a flat row gives exact zeros, which no later step can magnify.
+  const double level = row[0];
+  Row(row, cols_) -= level;
   const Index inner = cols_ - 2 * edge();
   correlate(ConstRow(middle_.data(), window()), row + 1 - window() % 2, out + edge(), inner);
   Row left(out, edge());
@@ -59,6 +63,7 @@ void PolynomialFilter::apply(const double* row, double* out) const {
     right += dot(basis_.data(k), row + cols_ - window(), window()) *
              derivatives_.row(k).segment(window() - edge(), edge());
   }
+  if (smooths_) Row(out, cols_) += level;
 }
 
 void PolynomialFilter::pull_back(const double* slopes, double* out) const {

@@ -11,8 +11,9 @@ class PolynomialFilter {
   /// Refuses a step that is not valid, or whose window is longer than the rows.
   PolynomialFilter(const SavitzkyGolay& step, Index cols);
 
-  /// Both rows have room for a vector past their end, where `out` is left unspecified.
-  void apply(const double* row, double* out) const;
+  /// Both rows have room for a vector past their end, where `out` is left unspecified. It
+  /// overwrites `row`.
+  void apply(double* row, double* out) const;
   /// The transpose of that map.
   void pull_back(const double* slopes, double* out) const;
 
@@ -21,6 +22,7 @@ class PolynomialFilter {
   Index edge() const { return window() / 2; }
 
   Index cols_;
+  bool smooths_;
   // Orthonormal polynomials, one a row, at the places of a window; and their derivatives there.
   Table basis_;
   Table derivatives_;

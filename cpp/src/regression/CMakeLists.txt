@@ -28,6 +28,7 @@ target_sources(localdr PRIVATE
   estimators/options.cpp
   estimators/queries.cpp
   estimators/review.cpp
+  estimators/tracking.cpp
   holdout/class_search.cpp
   holdout/count_search.cpp
   holdout/plan.cpp

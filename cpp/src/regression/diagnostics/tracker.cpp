@@ -115,17 +115,18 @@ void Tracker::learn(const Score& score, const ErrorModel& errors) {
   }
 }
 
-Tracker Tracker::settled_anew(double factor) const {
+// The new held-out errors span the drift so far, so the intervals start from them.
+Tracker Tracker::settled_anew(const ErrorModel& errors, double factor,
+                              std::optional<double> level) const {
   factor = std::min(factor, kLargestTrackedError);
-  Tracker next = *this;
-  next.offsets_ = (factor * offsets_.row(0))
-                      .cwiseMin(kLargestTrackedError)
-                      .cwiseMax(-kLargestTrackedError)
-                      .replicate(2, 1);
-  next.losses_ = (factor * factor * losses_.row(0))
-                     .cwiseMin(kLargestTrackedError * kLargestTrackedError)
-                     .replicate(2, 1);
-  next.error_sum_ = std::min(factor * error_sum_, kLargestTrackedError);
+  const Index stack = level ? 1 : 0;
+  RowArray offsets = factor * (offsets_.row(stack).array() - level.value_or(0));
+  offsets[0] = 0;
+  Tracker next(errors);
+  next.offsets_.rowwise() = offsets.min(kLargestTrackedError).max(-kLargestTrackedError).matrix();
+  next.losses_.rowwise() =
+      (factor * factor * losses_.row(stack)).cwiseMin(kLargestTrackedError * kLargestTrackedError);
+  next.count_ = count_;
   return next;
 }
 

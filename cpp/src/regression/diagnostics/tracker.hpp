@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "io/record.hpp"
 #include "regression/diagnostics/error_model.hpp"
 
@@ -30,7 +32,8 @@ class Tracker {
 
   void learn(const Score& score, const ErrorModel& errors);
   /// For a stack that has been tuned on all rows, and whose unit is 1 / `factor` times as large.
-  Tracker settled_anew(double factor) const;
+  /// With a `level`, its references were corrected to that offset from the settled stack.
+  Tracker settled_anew(const ErrorModel& errors, double factor, std::optional<double> level) const;
 
   double offset() const { return (weights().array() * offsets_.array()).sum(); }
   double settled_share() const { return weights().row(1).sum(); }

@@ -36,7 +36,7 @@ AutoLWPLS& AutoLWPLS::fit(const MatrixView& X, const MatrixView& y, const Vector
     require(cv.groups.size() == 0 || *least != *most,
             "groups must hold at least 2 groups of positive weight, got 1");
   }
-  model_ = fit_stacked(std::move(samples), options_, cv, execution);
+  model_ = fit_stacked(std::move(samples), options_, cv, execution, false);
   folds_ = cv.splits.empty() ? cv.folds : CrossValidation().folds;
   return *this;
 }
@@ -45,10 +45,25 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
                                   const VectorView& sample_weight, const Execution& execution,
                                   const IndexVector& groups) {
   if (!fitted()) return fit(X, y, sample_weight, {folds_, groups, {}}, execution);
-  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.outliers,
-           options_.max_samples, execution, [&](Samples all) {
-             return fit_stacked(std::move(all), options_, {folds_, {}, {}}, execution);
-           });
+  const auto tune = [&](Samples all) {
+    return fit_stacked(std::move(all), options_, {folds_, {}, {}}, execution, true);
+  };
+  Samples later = model_->samples().later(X, y, sample_weight, groups);
+  if (later.size() <= n_samples() / 2) {
+    add_rows(model_, std::move(later), options_.outliers, options_.max_samples, execution, tune);
+    return *this;
+  }
+  // A model can judge and score only so many rows at once. An error leaves `model_` as it was.
+  std::shared_ptr<FittedModel> grown = model_;
+  for (Index first = 0, count = 0; first < X.rows(); first += count) {
+    count = std::min(grown->samples().size() / 2 + 1, X.rows() - first);
+    const Samples part = grown->samples().later(
+        X.middleRows(first, count), y.middleRows(first, count),
+        sample_weight.size() > 0 ? Vector(sample_weight.segment(first, count)) : Vector(),
+        groups.size() > 0 ? IndexVector(groups.segment(first, count)) : IndexVector());
+    add_rows(grown, part, options_.outliers, options_.max_samples, execution, tune);
+  }
+  model_ = std::move(grown);
   return *this;
 }
 
@@ -109,6 +124,8 @@ Matrix AutoLWPLS::cv_predictions() const {
         predictions(outlier.row, j) = at_row(0, j);
     }
   }
+  for (Index row = samples.first; row < samples.end(); ++row)
+    predictions.row(samples.arrivals[row]) -= samples.corrections.matrix().row(row);
   return predictions;
 }
 

@@ -106,7 +106,8 @@ Predictor fit_output(Job& job, const Samples& samples, std::vector<Proposal> pro
 }  // namespace
 
 std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& options,
-                                         const CrossValidation& cv, const Execution& execution) {
+                                         const CrossValidation& cv, const Execution& execution,
+                                         bool again) {
   samples.wavelengths = options.wavelengths;
   const std::vector<Step> steps = options.preprocess.value_or(std::vector<Step>());
   const auto is_spectral = [&] {
@@ -125,6 +126,7 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
 
   // Stretches of rows also show drift that is too slow to make a series.
   cleaned.order.is_series = !cleaned.order.is_sorted;
+  if (again) cleaned.order.largest_group = 2 * samples.size() / 3;
   std::vector<Targets> targets;
   std::vector<Holdout> plans;
   for (Index j = 0; j < samples.outputs(); ++j) {

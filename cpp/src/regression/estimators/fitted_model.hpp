@@ -55,11 +55,15 @@ class FittedModel {
   bool can_append(const Samples& later, const std::vector<Index>& pardoned,
                   std::optional<Index> max_samples) const;
   /// Whether it is time for that anyway, after so many more rows.
-  bool is_due(Index rows) const { return rows_since_ + rows >= rows_derived_from_; }
+  bool is_due(Index rows, std::optional<Index> max_samples) const;
   void append(const Samples& later, const std::vector<Index>& pardoned,
               std::optional<Index> max_samples, const Execution& execution);
+  /// Where the added rows show a drift that no input explains, it corrects the references in `all`
+  /// to the present level. Returns that level for each output that it corrected, in scaled units.
+  std::vector<std::optional<double>> level_references(Samples& all,
+                                                      const Execution& execution) const;
   /// Takes over what an earlier model of the same stream had tracked.
-  void go_on_from(const FittedModel& earlier);
+  void go_on_from(const FittedModel& earlier, const std::vector<std::optional<double>>& levels);
 
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,

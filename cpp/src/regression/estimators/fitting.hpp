@@ -15,7 +15,9 @@ std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& opti
                                        const ClassSearch& search_classes = {});
 
 /// For each output, a weighted average of the members that did well on held-out rows.
+/// When it tunes `again`, a group that has come to fill the library is held out in stretches.
 std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& options,
-                                         const CrossValidation& cv, const Execution& execution);
+                                         const CrossValidation& cv, const Execution& execution,
+                                         bool again);
 
 }  // namespace localdr

@@ -7,13 +7,6 @@
 
 namespace localdr {
 
-namespace {
-
-// A reference counts in full unless it is lighter than the median of this many before it.
-constexpr Index kRowsForUsualWeight = 20;
-
-}  // namespace
-
 bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
               std::optional<Index> max_samples, const Execution& execution, const Derive& derive) {
   const Intake intake(*model, std::move(later), mode, execution);
@@ -21,7 +14,8 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
   const auto can_append = [&](std::optional<Index> kept) {
     return intake.is_judged() && model->can_append(intake.rows(), intake.pardoned(), kept);
   };
-  if (can_append(max_samples) && !model->is_due(intake.rows().size())) {
+  if (can_append(max_samples) && !intake.needs_a_closer_look() &&
+      !model->is_due(intake.rows().size(), max_samples)) {
     // Keeping score can be cancelled part-way.
     const bool in_place = model.use_count() == 1 && !(keeps_score && execution.progress);
     const auto grown = in_place ? model : std::make_shared<FittedModel>(*model);
@@ -30,16 +24,32 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
     return true;
   }
   if (!derive) return false;
-  std::shared_ptr<FittedModel> fresh = derive(intake.all_rows(max_samples));
-  if (keeps_score && can_append(std::nullopt)) {
-    FittedModel grown = *model;
-    grown.append(intake.rows(), intake.pardoned(), std::nullopt, execution);
-    fresh->go_on_from(grown);
-  } else if (keeps_score && intake.is_judged()) {
-    fresh->go_on_from(*model);
+  Samples all = intake.all_rows(max_samples);
+  for (Index j = 0; max_samples && j < all.outputs(); ++j) {
+    require((!all.y.matrix().col(j).array().isNaN()).count() > (keeps_score ? 1 : 0),
+            "max_samples=", *max_samples, " would retire the last values in column ", j,
+            " of y; add rows that have one, or fit again without it");
   }
+  if (!keeps_score) {
+    model = derive(std::move(all));
+    return true;
+  }
+  FittedModel grown = *model;
+  if (can_append(std::nullopt))
+    grown.append(intake.rows(), intake.pardoned(), std::nullopt, execution);
+  const std::vector<std::optional<double>> levels = grown.level_references(all, execution);
+  std::shared_ptr<FittedModel> fresh = derive(std::move(all));
+  fresh->go_on_from(grown, levels);
   model = std::move(fresh);
   return true;
+}
+
+// The settled stack needs its rows, so a model that has one tunes again once half have retired.
+bool FittedModel::is_due(Index rows, std::optional<Index> max_samples) const {
+  const Index retired =
+      rows_derived_from_ + rows_since_ + rows - max_samples.value_or(Record::kLargest);
+  return rows_since_ + rows >= rows_derived_from_ ||
+         (leading().errors && retired >= (rows_derived_from_ + 1) / 2);
 }
 
 bool FittedModel::can_append(const Samples& later, const std::vector<Index>& pardoned,
@@ -93,58 +103,6 @@ void FittedModel::append(const Samples& later, const std::vector<Index>& pardone
   samples_.keep_newest(max_samples);
   for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
   extent_.follow(samples_);
-}
-
-void FittedModel::keep_score(Job& job, Predictor& predictor, Index first_row) {
-  const Targets& targets = predictor.stack.targets();
-  const ErrorModel& errors =
-      predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access)
-  // A further scan of the last sample would flatter both the added rows and a quick offset.
-  std::vector<Index> rows;
-  for (Index row = first_row; row < samples_.end(); ++row) {
-    const bool replicate = samples_.labels[row] == samples_.labels[row - 1] &&
-                           *targets.y.row(row) == *targets.y.row(row - 1);
-    if (targets.present(row) && !replicate) rows.push_back(row);
-  }
-  if (rows.empty()) return;
-
-  const Matrix queries = samples_.x.select(rows);
-  const RowFilter earlier = [&](Index i, Index row) { return row < rows[i]; };
-  const Outcome grown =
-      predictor.stack.evaluate(job, samples_, views_, queries, false, {}, earlier);
-  const Outcome settled =
-      predictor.stack.evaluate(job, samples_, views_, queries, false, {}, settled_rows());
-  const Context context = lead_context(predictor);
-  const Vector expected = errors.expected_errors(job, context, context.set.x.select(rows),
-                                                 grown.prediction, grown.spread);
-
-  Tracker& tracker = predictor.tracker ? *predictor.tracker : predictor.tracker.emplace(errors);
-  for (Index i = 0; i < size_of(rows); ++i) {
-    const double y = *targets.y.row(rows[i]);
-    const Index recent = std::max(rows[i] - kRowsForUsualWeight, samples_.first);
-    const double usual =
-        quantile({samples_.weights.begin() + recent, samples_.weights.begin() + rows[i]}, 0.5);
-    tracker.learn({targets.difference(y, grown.prediction(i, 0)),
-                   targets.difference(y, settled.prediction(i, 0)), expected[i],
-                   std::min(targets.weight(rows[i]) / usual, 1.0)},
-                  errors);
-  }
-}
-
-RowFilter FittedModel::settled_rows() const {
-  return [end = samples_.end() - rows_since_](Index /*query*/, Index row) { return row < end; };
-}
-
-void FittedModel::go_on_from(const FittedModel& earlier) {
-  for (Predictor& predictor : predictors_) {
-    const Targets& targets = predictor.stack.targets();
-    for (const Predictor& old : earlier.predictors_) {
-      const Targets& old_targets = old.stack.targets();
-      if (old.tracker && old_targets.columns == targets.columns)
-        predictor.tracker = old.tracker->settled_anew(old_targets.scaling.units()[0] *
-                                                      targets.scaling.factors()(0, 0));
-    }
-  }
 }
 
 }  // namespace localdr

@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "regression/screening/references.hpp"
 #include "regression/screening/support.hpp"
 
 namespace localdr {
+
+namespace {
+
+// Witnesses are looked for this many rows away, since some outputs are seldom measured.
+constexpr Index kRowsRemembered = 100;
+
+}  // namespace
 
 Intake::Intake(const FittedModel& model, Samples later, Outliers mode, const Execution& execution)
     : model_(model), later_(std::move(later)) {
@@ -29,7 +37,7 @@ Intake::Intake(const FittedModel& model, Samples later, Outliers mode, const Exe
   surprises_.resize(recent_ + later_.size(), surprises.cols());
   if (recent_ > 0) surprises_.topRows(recent_) = stored.recent_surprises.bottomRows(recent_);
   surprises_.bottomRows(later_.size()) = surprises;
-  later_.recent_surprises = surprises_.bottomRows(std::min(kWitnesses, surprises_.rows()));
+  later_.recent_surprises = surprises_.bottomRows(std::min(kRowsRemembered, surprises_.rows()));
 
   for (Index row = 0; row < later_.size(); ++row) judge_row(row, predictions, execution);
   pardon_earlier_rows();
@@ -57,12 +65,26 @@ Matrix Intake::measure_surprises(const Matrix& predictions, const Matrix& fill_d
   return surprises;
 }
 
-// A value that is repeated exactly is a code or a stuck sensor, and no witness.
+std::pair<const Samples&, Index> Intake::row_at(Index place) const {
+  if (place >= recent_) return {later_, place - recent_};
+  return {model_.samples(), model_.samples().end() - recent_ + place};
+}
+
+Index Intake::sample_at(Index place) const {
+  const auto label_at = [&](Index i) { return row_at(i).first.labels[row_at(i).second]; };
+  Index scans = 0;
+  for (Index i = std::max<Index>(place - kWitnesses, 0);
+       i <= place + kWitnesses && i < surprises_.rows(); ++i)
+    scans += label_at(i) == label_at(place) ? 1 : 0;
+  return scans <= kMostScans ? label_at(place) : Samples::kNoLabel;
+}
+
+// A value that is repeated exactly is a code or a stuck sensor, and no witness. The scans of a
+// sample are one witness, and none for each other.
 double Intake::borne_out_in_time(Index place, Index column) const {
   const Samples& stored = model_.samples();
   const auto values_at = [&](Index i) {
-    const Samples& rows = i < recent_ ? stored : later_;
-    const Index row = i < recent_ ? stored.end() - recent_ + i : i - recent_;
+    const auto [rows, row] = row_at(i);
     return column < later_.outputs() ? rows.y.row(row) + column : rows.x.row(row);
   };
   Index col = 0;
@@ -74,9 +96,13 @@ double Intake::borne_out_in_time(Index place, Index column) const {
                           : departures_[place - recent_].column;
   }
   std::vector<double> others;
-  for (Index step = 1; step <= kWitnesses; ++step) {
+  std::set<Index> heard{sample_at(place)};
+  for (Index step = 1; step <= kRowsRemembered; ++step) {
     for (const Index other : {place - step, place + step}) {
       if (other < 0 || other >= surprises_.rows() || size_of(others) == kWitnesses) continue;
+      if (std::isnan(values_at(other)[col])) continue;
+      const Index sample = sample_at(other);
+      if (sample != Samples::kNoLabel && !heard.insert(sample).second) continue;
       others.push_back(values_at(other)[col] == values_at(place)[col] ? 0
                                                                       : surprises_(other, column));
     }
@@ -91,6 +117,7 @@ bool Intake::borne_out_nearby(Index row, Index output, const Execution& executio
   const Eigen::Map<const Matrix> x(later_.x.row(row), 1, later_.inputs());
   const double y = later_.y.row(row)[output];
   const Diagnosis found = model_.diagnose(x, execution);
+  const Index sample = sample_at(recent_ + row);
   std::vector<double> errors;
   for (const Index other : model_.nearest_rows(x, kWitnesses, execution)) {
     const double value = stored.y.row(other)[output];
@@ -98,7 +125,8 @@ bool Intake::borne_out_nearby(Index row, Index output, const Execution& executio
                             .segment(output * x.cols(), x.cols())
                             .dot(stored.x.matrix().row(other) - x.row(0));
     const double error = value - found.prediction(0, output) - step;
-    errors.push_back(std::isfinite(error) && value != y ? error : 0);
+    const bool same_sample = sample != Samples::kNoLabel && stored.labels[other] == sample;
+    errors.push_back(std::isfinite(error) && value != y && !same_sample ? error : 0);
   }
   const double error = y - found.prediction(0, output);
   const bool strange = std::abs(departures_[row].size) > Departure::kSuspicious;
@@ -154,11 +182,35 @@ void Intake::pardon_earlier_rows() {
   }
 }
 
+// Only all rows together can tell a new set point from a stuck sensor. Asking each time that the
+// run has grown fourfold bounds the cost.
+bool Intake::needs_a_closer_look() const {
+  constexpr Index kFirstRun = 8;
+  const auto run_of = [](const Samples& rows) {
+    const auto newest = rows.input_weights.rbegin();
+    return std::find_if(newest, newest + rows.size(), [](double weight) { return weight > 0; }) -
+           newest;
+  };
+  const Index before = run_of(later_) == later_.size() ? run_of(model_.samples()) : 0;
+  Index next = kFirstRun;
+  while (next <= before) next *= 4;
+  return before + run_of(later_) >= next;
+}
+
 Samples Intake::all_rows(std::optional<Index> max_samples) const {
   Samples all = model_.samples().live();
   for (const Index arrival : pardoned_) all.believed[all.row_of(arrival)] = 1;
   all.append(later_);
-  return std::move(all).newest(max_samples);
+  all = std::move(all).newest(max_samples);
+  // A window can outlast a dead sensor's last reading. Its fillings then stand for readings.
+  std::vector<Index> missing(all.inputs());
+  for (Index row = 0; row < all.end(); ++row) {
+    for (const Index col : all.gaps[row]) missing[col] += std::isnan(all.x.row(row)[col]) ? 0 : 1;
+  }
+  const auto is_dead = [&](Index col) { return missing[col] == all.end(); };
+  for (std::vector<Index>& gaps : all.gaps)
+    gaps.erase(std::remove_if(gaps.begin(), gaps.end(), is_dead), gaps.end());
+  return all;
 }
 
 }  // namespace localdr

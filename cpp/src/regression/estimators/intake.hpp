@@ -17,11 +17,17 @@ class Intake {
   bool is_judged() const { return judged_; }
   /// Stored rows that were set aside, and that these rows bear out. They are counted as given.
   const std::vector<Index>& pardoned() const { return pardoned_; }
+  /// Whether so many of the newest rows have had their inputs set aside that it is time to derive.
+  bool needs_a_closer_look() const;
   /// The stored rows and these, to derive a model from.
   Samples all_rows(std::optional<Index> max_samples) const;
 
  private:
   Matrix measure_surprises(const Matrix& predictions, const Matrix& fill_deviations);
+  /// The rows and the number of the one at a place in `surprises_`.
+  std::pair<const Samples&, Index> row_at(Index place) const;
+  /// Its label if only a few rows near that place have it, as the scans of one sample do.
+  Index sample_at(Index place) const;
   double borne_out_in_time(Index place, Index column) const;
   bool borne_out_nearby(Index row, Index output, const Execution& execution) const;
   void judge_row(Index row, const Matrix& predictions, const Execution& execution);

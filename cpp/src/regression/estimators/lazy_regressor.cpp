@@ -33,7 +33,14 @@ Neighbors LazyRegressor::kneighbors(const MatrixView& X, const Execution& execut
 Review LazyRegressor::review(const Execution& execution) const { return model().review(execution); }
 
 std::vector<Outlier> LazyRegressor::outliers() const {
-  std::vector<Outlier> all = model().samples().outliers;
+  const Samples& samples = model().samples();
+  std::vector<Outlier> all = samples.outliers;
+  for (Outlier& outlier : all) {
+    if (outlier.reason != Outlier::Reason::kReference) continue;
+    const double correction = samples.corrections.row(samples.row_of(outlier.row))[outlier.column];
+    outlier.value -= correction;
+    outlier.expected -= correction;
+  }
   std::stable_sort(all.begin(), all.end(),
                    [](const Outlier& a, const Outlier& b) { return a.row < b.row; });
   return all;

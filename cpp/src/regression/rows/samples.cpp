@@ -18,11 +18,20 @@ std::vector<Item> tail(const std::vector<Item>& items, Index first) {
 }  // namespace
 
 Samples::Samples(Index inputs, Index outputs, Index capacity)
-    : x(inputs, capacity), y(outputs, capacity), shares(outputs, capacity) {}
+    : x(inputs, capacity),
+      y(outputs, capacity),
+      corrections(outputs, capacity),
+      shares(outputs, capacity) {}
 
 Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                  const IndexVector& given_groups)
     : Samples(X.cols(), Y.cols(), std::min(X.rows(), Y.rows())) {
+  take(X, Y, sample_weight, given_groups);
+  require(size() > 0, "column 0 of y has no values: it is NaN in every row of positive weight");
+}
+
+void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
+                   const IndexVector& given_groups) {
   require_training_data(X, "X", Gaps::kAllowed);
   require_same_rows(X, Y);
   require_training_data(Y, "y", Gaps::kAllowed);
@@ -31,7 +40,7 @@ Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sam
   require(given_groups.size() == 0 || given_groups.size() == given,
           "groups must have one entry for each of the ", given, " rows, got ", given_groups.size());
   for (Index i = 0; i < given; ++i) {
-    if (checked[i] == 0) continue;
+    if (checked[i] == 0 || Y.row(i).array().isNaN().all()) continue;
     x.append(X.row(i).data());
     y.append(Y.row(i).data());
     shares.append(Y.row(i).data());
@@ -40,6 +49,7 @@ Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sam
     labels.push_back(given_groups.size() == 0 ? kNoLabel : std::max(given_groups[i], kNoLabel + 1));
     arrivals.push_back(i);
   }
+  corrections = RowStore(Matrix::Zero(end(), outputs()));
   groups = arrivals;
   input_weights = weights;
   believed.resize(end());
@@ -49,7 +59,8 @@ Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sam
 Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                        const IndexVector& given_groups) const {
   const bool all_absent = sample_weight.size() == X.rows() && (sample_weight.array() == 0).all();
-  Samples rows(X, Y, all_absent ? Vector() : Vector(sample_weight), given_groups);
+  Samples rows(X.cols(), Y.cols(), 0);
+  rows.take(X, Y, all_absent ? Vector() : Vector(sample_weight), given_groups);
   require(X.cols() == inputs(), "X must have ", inputs(), " columns, got ", X.cols());
   require(Y.cols() == outputs(), "y must have ", outputs(), " columns, got ", Y.cols());
   if (all_absent) rows.keep_newest(0);
@@ -59,6 +70,7 @@ Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorVie
 void Samples::append(const Samples& later) {
   x.append(later.x.matrix(later.first));
   y.append(later.y.matrix(later.first));
+  corrections.append(later.corrections.matrix(later.first));
   shares.append(later.shares.matrix(later.first));
   for (Index row = later.first; row < later.end(); ++row) {
     gaps.push_back(later.gaps[row]);
@@ -146,6 +158,7 @@ Record Samples::record() const {
   Record record;
   record.set("x", x.matrix(first)).set_with_gaps("y", y.matrix(first)).set("gaps", gap_cells);
   record.set("weights", as_vector(weights, first)).set("shares_with_gaps", as_vector(lowered));
+  if (!corrections.matrix(first).isZero(0)) record.set("corrections", corrections.matrix(first));
   record.set("recent_surprises", recent_surprises).set("wavelengths", wavelengths);
   record.set("believed", tail(believed, first)).set("labels", tail(labels, first));
   record.set("groups", tail(groups, first)).set("arrivals", tail(arrivals, first));
@@ -156,6 +169,8 @@ Record Samples::record() const {
 Samples::Samples(const Record& record)
     : x(record.matrix("x")),
       y(record.matrix_with_gaps("y", end())),
+      corrections(record.has("corrections") ? record.matrix("corrections", end(), outputs())
+                                            : Matrix::Zero(end(), outputs())),
       weights(as_list(record.vector("weights", end()))),
       input_weights(weights),
       shares(y),

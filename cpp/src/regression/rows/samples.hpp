@@ -10,8 +10,8 @@
 namespace localdr {
 
 /// The model's own copy of the training rows, in the original units, and what screening made of
-/// them. Rows of weight 0 are left out. A moving window retires old rows without renumbering the
-/// others. Each list has an entry for each row.
+/// them. Rows of weight 0, or without any reference, are left out. A moving window retires old rows
+/// without renumbering the others. Each list has an entry for each row.
 struct Samples {
   static constexpr Index kNoLabel = -Record::kLargest;
 
@@ -21,7 +21,7 @@ struct Samples {
   explicit Samples(const Record& record);
   Record record() const;
 
-  /// Checks rows that are to follow these. All of them may have weight 0.
+  /// Checks rows that are to follow these. All of them may be left out.
   Samples later(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                 const IndexVector& given_groups) const;
   /// Adds rows that arrived after these.
@@ -53,6 +53,8 @@ struct Samples {
   /// `x` has NaN only until its gaps are filled. `y` keeps them.
   RowStore x;
   RowStore y;
+  /// What has been added to `y` since it was given, to bring it to the present level of a drift.
+  RowStore corrections;
   /// The columns of `x` that were missing.
   std::vector<std::vector<Index>> gaps;
   std::vector<double> weights;
@@ -79,6 +81,8 @@ struct Samples {
 
  private:
   Samples(Index inputs, Index outputs, Index capacity);
+  void take(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
+            const IndexVector& given_groups);
 };
 
 }  // namespace localdr

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "regression/screening/references.hpp"
 #include "regression/screening/replicates.hpp"
@@ -10,6 +12,10 @@
 
 namespace localdr {
 namespace {
+
+// A set point shows in this many rows, whose errors are shifted by this many times their spread.
+constexpr Index kFewestAtSetPoint = 5;
+constexpr double kClearShift = 2;
 
 void require_values(const RowStore& values, const char* name) {
   for (Index j = 0; j < values.cols(); ++j) {
@@ -41,6 +47,9 @@ Holdout dealt_plan(const Samples& samples, RowOrder order,
   constexpr Index kMostReplicates = 32;
   order.is_series = false;
   order.largest_group = kMostReplicates;
+  Holdout plan(samples, order, covers);
+  if (plan.group_count() >= kFewestScreened) return plan;
+  order.largest_group = kMostScans;
   return {samples, order, covers};
 }
 
@@ -62,6 +71,7 @@ class Suspects {
       rows.push_back(row);
     }
     const std::vector<Verdict> found = judge.judge_strangers(rows);
+    find_set_points(judge, places);
     for (Index k = 0; k < size_of(rows); ++k) {
       verdicts_[places[k]] = std::max(verdicts_[places[k]].value_or(0), found[k].surprise);
     }
@@ -79,7 +89,7 @@ class Suspects {
       const bool borne = verdicts_[i]
                              ? *verdicts_[i] < kGrossError + std::min(size, Departure::kWild) / 4
                              : size < Departure::kWild;
-      if (borne && !departures_[i].is_spike) {
+      if ((borne && !departures_[i].is_spike) || set_points_.count(i) > 0) {
         samples_.take_back(row);
       } else {
         outliers.push_back(samples_.outliers[i]);
@@ -91,10 +101,44 @@ class Suspects {
   }
 
  private:
+  // Rows that share one exact value hold a code, or a set point. Only a set point shifts y.
+  void find_set_points(const Judge& judge, const std::vector<Index>& places) {
+    std::map<std::pair<Index, double>, std::vector<Index>> by_value;
+    for (const Index i : places) {
+      const Outlier reading = departures_[i].outlier(samples_);
+      by_value[{reading.column, reading.value}].push_back(i);
+    }
+    for (const auto& [value, alike] : by_value) {
+      if (size_of(alike) < kFewestAtSetPoint) continue;
+      std::vector<double> shifts;
+      for (const Index i : alike)
+        shifts.push_back(judge.surprise_without(departures_[i].outlier(samples_)));
+      const double shift = quantile(shifts, 0.5);
+      const double spread = normal_scale(as_list((as_vector(shifts).array() - shift).abs()), 0.5);
+      if (std::abs(shift) > kClearShift * std::max(spread, 1.0))
+        set_points_.insert(alike.begin(), alike.end());
+    }
+  }
+
   Samples& samples_;
   std::vector<Departure> departures_;
   std::vector<std::optional<double>> verdicts_;
+  std::set<Index> set_points_;
 };
+
+// If all the rows of a class stand apart, that is what the class is like.
+void spare_whole_classes(const Samples& samples, std::vector<Departure>& suspects) {
+  std::vector<bool> ordinary(samples.end(), true);
+  for (const Departure& suspect : suspects) ordinary[suspect.row] = false;
+  const auto is_whole_class = [&](const Departure& suspect) {
+    for (Index row = 0; row < samples.end(); ++row) {
+      if (ordinary[row] && samples.y.matrix().row(row) == samples.y.matrix().row(suspect.row))
+        return false;
+    }
+    return true;
+  };
+  suspects.erase(std::remove_if(suspects.begin(), suspects.end(), is_whole_class), suspects.end());
+}
 
 void screen_outputs(Job& job, Samples& samples, const RowOrder& order, const ColumnModel& columns,
                     Outliers mode, std::vector<View> views, Suspects& suspects) {
@@ -136,6 +180,7 @@ Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
   if (mode == Outliers::kAuto && plan.group_count() >= kFewestScreened) {
     departures = HeldOutColumns(job, samples, plan, true).find_suspects(job, plan);
   }
+  if (kind == OutputKind::kClasses) spare_whole_classes(samples, departures);
   Suspects suspects(samples, std::move(departures));
   if (kind == OutputKind::kQuantities && (mode == Outliers::kAuto || has_gaps(samples))) {
     screen_outputs(job, samples, order, columns, mode, make_views(), suspects);

@@ -18,6 +18,10 @@ constexpr double kUsualShare = 0.9;
 // of the models that judge.
 constexpr Index kRowsForFirstLook = 128;
 constexpr double kUnusualMultiple = 5;
+// Scattered faults can strike most rows, so the lower quartile sets a limit too.
+constexpr double kMultipleOfQuartile = 30;
+// In a column that is mostly constant, only a value this many times the other exceptions is wrong.
+constexpr double kWildException = 1000;
 // The others determine a column if they leave less than this share of its variance.
 constexpr double kDeterminedShare = 0.1;
 // A long tail thins out gradually. Rows stand apart if the next departure is this much smaller.
@@ -68,7 +72,8 @@ void remove_unusual_rows(Job& job, const Samples& samples, std::vector<std::vect
     sizes.reserve(rows.size());
     for (const Index row : rows)
       sizes.push_back(std::abs(model.worst_departure(samples, row, workspace).size));
-    const double limit = kUnusualMultiple * quantile(sizes, kUsualShare);
+    const double limit = std::min(kUnusualMultiple * quantile(sizes, kUsualShare),
+                                  kMultipleOfQuartile * quantile(sizes, 0.25));
     for (Index i = 0; i < size_of(rows); ++i) {
       if (sizes[i] > limit) unusual[f].push_back(rows[i]);
     }
@@ -105,7 +110,8 @@ Departure InputModel::worst_departure(const Samples& samples, Index row, Table& 
   Index column = 0;
   const double size = (workspace.row().abs() / usual_departures).maxCoeff();
   workspace.row().abs().maxCoeff(&column);
-  if (columns.mostly_constant(column)) return {row};
+  if (columns.mostly_constant(column) && std::abs(workspace(2, column)) < kWildException)
+    return {row};
   return {row, column, std::copysign(size, workspace(0, column)),
           columns.expected(samples.x.row(row), column, workspace(0, column)),
           size > Departure::kWild && columns.own_share(column) < kDeterminedShare};
@@ -152,10 +158,8 @@ HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& 
   const Index per_fold = std::min(kRowsForCalibration, ColumnModel::useful_rows(p)) / kColumnFolds;
   std::vector<std::vector<Index>> tested;
   std::vector<Index> starts{0};
-  for (const Fold& fold : folds_.folds)
-    starts.push_back(starts.back() +
-                     size_of(tested.emplace_back(spread_sample(fold.tested, per_fold))));
-
+  for (const std::vector<Index>& part : parts)
+    starts.push_back(starts.back() + size_of(tested.emplace_back(spread_sample(part, per_fold))));
   Matrix departures(p, starts.back());
   std::vector<double> distances(starts.back());
   const auto measure = [&](Index f, Index /*end*/) {

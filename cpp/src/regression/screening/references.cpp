@@ -154,6 +154,17 @@ double Judge::fill_deviation(Index row, ConstRow slopes) const {
       view_.recipe().pull_back(samples_.x.row(row), unscaled.data(), workspace));
 }
 
+double Judge::surprise_without(const Outlier& reading) const {
+  RowArray x = samples_.x.matrix().row(reading.row);
+  x[reading.column] = reading.expected;
+  Table seen;
+  Table workspace;
+  double prediction = 0;
+  global_.front().predict(context().set, view_.recipe().apply(x.data(), seen), &prediction,
+                          workspace);
+  return trusted_.difference(samples_.y.row(reading.row)[output_], prediction) / scale_;
+}
+
 double Judge::share_after_filling(Index row) const {
   return filled_share(fill_deviation(row, global_[fold_of_row_[row]].slopes().row()), scale_);
 }

@@ -25,6 +25,8 @@ class Judge {
   std::vector<Verdict> find_surprises(double least) const;
   /// For rows with strange inputs, whose errors no disagreement of the models excuses.
   std::vector<Verdict> judge_strangers(const std::vector<Index>& rows) const;
+  /// The global model's signed error, in ordinary sizes, with the expected value for a wrong input.
+  double surprise_without(const Outlier& reading) const;
   /// The share of its weight that a row keeps, given the uncertainty of its filled inputs.
   double share_after_filling(Index row) const;
 

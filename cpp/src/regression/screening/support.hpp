@@ -18,6 +18,8 @@ constexpr double kLeastErrorScale = 1e-3;
 constexpr double kShareOfLevel = 0.1;
 /// Fewer rows cannot show what is ordinary.
 constexpr Index kFewestScreened = 12;
+/// A larger group is a batch or a campaign, whose rows are different samples.
+constexpr Index kMostScans = 5;
 /// The rows that may vouch for one, by their nearness in the inputs or in time.
 constexpr Index kWitnesses = 10;
 
