@@ -101,6 +101,20 @@ def test_a_failed_sensor_is_never_commanded_and_leaves_no_trace(start, length, k
     assert error(model) < 1.3 * error(learned)
 
 
+@pytest.mark.parametrize("rows", [slice(3, 4), slice(0, 40)])
+def test_a_sensor_that_starts_with_garbage_is_never_commanded(rows):
+    readings = y[:300].copy()
+    readings[rows] = 1e9
+    assert np.abs(commands_while_learning(OnlineLWPLS(), X[:300], readings)).max() < 1
+
+
+def test_a_spike_soon_after_a_change_is_skipped(model):
+    model.partial_fit(LATER_X[:80], LATER_Y[:80] + 3)
+    skipped = model.n_skipped_
+    model.update(LATER_X[80], LATER_Y[80] + 18)
+    assert (model.n_changes_, model.n_skipped_) == (1, skipped + 1)
+
+
 def test_a_short_glitch_is_counted_and_never_predicted(model):
     assert (model.n_skipped_, model.n_changes_) == (0, 0)
     for i, x in enumerate(LATER_X[:200]):
@@ -156,6 +170,16 @@ def test_a_change_is_learned_and_undone(factor, offset, model, learned):
     model.partial_fit(X[:200], y[:200])
     assert model.n_changes_ == 2
     assert error(model) < 2 * error(learned)
+
+
+def test_a_small_jump_of_one_output_does_not_hide_a_smooth_change_of_another():
+    t = np.arange(6030) / 200
+    inputs = np.c_[np.sin(t), np.cos(t)]
+    outputs = np.random.default_rng(0).normal(inputs, 0.002)
+    inputs[6000:, 0] += 1
+    outputs[6000:, 1] += 0.05
+    model = OnlineLWPLS().fit(inputs, outputs)
+    assert abs(model.feedforward(inputs[-1])[0] - outputs[-1, 0]) < 0.1
 
 
 def test_a_version_1_file_goes_on_learning():

@@ -87,6 +87,7 @@ void Context::restore(const Record& record, Index fields) {
   restore_non_negative(record, "earned", earned);
   restore_non_negative(record, "parent_variance", parent_variance_);
   require_intact(familiarity <= 1 && earned.row().maxCoeff() <= 1, "a share is above 1");
+  require_intact((lowest.row() <= highest.row()).all(), "the range of an output is empty");
   require_intact(!seamless || parent != kNoContext, "a context lacks its parent");
   derive();
 }

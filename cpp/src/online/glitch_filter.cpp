@@ -11,9 +11,10 @@ bool GlitchFilter::is_glitch(Model& model, const Blend& blend, const Estimate& e
                              const ConstRow& y, Index number, double weight) {
   const Context& context = model.context();
   if (context.weight < kFarRun && !context.seamless) return false;
-  // A young context has seen only a part of the outputs' range.
+  // A young context has seen only a part of the outputs' range, unless it has its parent's.
+  const double experience = model.contexts[model.standalone()].weight;
   const double scales =
-      std::clamp(kWildScales * kMatureWeight / context.weight, tolerance_, kAlwaysWildScales);
+      std::clamp(kWildScales * kMatureWeight / experience, tolerance_, kAlwaysWildScales);
   Scratch size(y.size());
   Scratch bound(y.size());
   size.row() = (y - estimate.mean.row()).abs().min(kLargestError);

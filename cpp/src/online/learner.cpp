@@ -221,7 +221,11 @@ void Learner::learn(const Query& query, const Blend& blend, bool apart, bool ada
   context.latest_x.row() = x;
   context.latest_target.row() += vote() / kLeanMemory * (target() - context.latest_target.row());
   flush(context.latest_target);
-  earn(model_, vote());
+  // The first samples are credited only once they have been judged. They may hold a glitch of any
+  // size, which no small share would make harmless.
+  if (samples_seen_ == kStartupSamples)
+    earn(model_, std::min<double>(context.weight, kStartupSamples));
+  if (samples_seen_ > kStartupSamples) earn(model_, vote());
 
   teacher_.teach(model_, lesson);
   metric_.step(model_);

@@ -181,6 +181,9 @@ constexpr double kPeakGrowth = 1.25;
 /// It lasts until errors are ordinary again, within the second number.
 constexpr double kSurprisingPeaks = 3;
 constexpr double kOrdinaryPeaks = 2;
+/// An output's jump counts only if its error, in peaks, is this share of the largest. Otherwise
+/// noise in one output could pass for a jump of the stream, and hide a load that others show.
+constexpr double kLeadingShare = 0.33;
 /// On new ground errors vary more. A run begins with this many peaks there, and only once the peaks
 /// come from the second number of samples.
 constexpr double kRoamingPeaks = 7;

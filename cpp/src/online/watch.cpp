@@ -90,9 +90,11 @@ bool Watch::is_surprising(const ConstRow& y, const ConstRow& size, const Estimat
   const bool familiar = model.familiarity() > kAlertFamiliarity;
   if (!familiar && weight_ < kRoamingWeight) return false;
   if (run_ > 0) return (size > above(peaks_, kOrdinaryPeaks, context)).any();
-  const auto large = size > above(peaks_, familiar ? kSurprisingPeaks : kRoamingPeaks, context);
+  const auto bound = above(peaks_, familiar ? kSurprisingPeaks : kRoamingPeaks, context);
+  const auto large = size > bound;
   if (!large.any()) return false;
-  const bool jumped = (large && (y - last_y_.row()).abs() > size / 2).any();
+  const auto leading = large && size / bound > kLeadingShare * (size / bound).maxCoeff();
+  const bool jumped = (leading && (y - last_y_.row()).abs() > size / 2).any();
   began_smoothly_ = !jumped && is_continuous(context);
   if (began_smoothly_ ||
       (large && size > context.bound(estimate, kContradictingDeviations)).any()) {
