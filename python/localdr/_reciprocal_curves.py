@@ -56,7 +56,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         rows.
     cv_correlation_ : float
         The same on rows that were held out: near 0 if the blocks are unrelated. NaN with fewer
-        than five distinct rows.
+        than five distinct rows, where the replicates of a sample count as one.
     strays_ : ndarray of bool, of shape (n_samples,)
         The training rows that were left out as isolated.
     n_iter_ : int

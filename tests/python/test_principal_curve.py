@@ -99,11 +99,15 @@ def test_columns_of_unequal_noise_do_not_hide_the_order():
 
 
 # The last turn of the spiral has so few rows that it is sometimes joined to the wrong end.
-@pytest.mark.parametrize(("name", "allowed"), [("S", 0), ("spiral", 2)])
+@pytest.mark.parametrize(("name", "allowed"), [("S", 0), ("spiral", 1)])
 def test_a_curve_is_followed_where_its_rows_thin_out(name, allowed):
     samples = [skewed(name, seed) for seed in range(10)]
     found = np.array([order_agreement(PrincipalCurve().fit_transform(X), t) for X, t in samples])
     assert np.sum(found < 0.8) <= allowed
+
+
+def test_a_line_across_the_hollows_of_a_thick_s_does_not_win():
+    assert min(PrincipalCurve().fit(shape("S", seed, 500, 0.3)[0]).df_ for seed in range(8)) > 5
 
 
 def test_a_crowd_does_not_hide_the_rest_of_a_spiral():

@@ -272,6 +272,14 @@ def test_the_held_out_correlation_is_that_of_new_rows(rows):
     assert model.cv_correlation_ == pytest.approx(np.corrcoef(u.T, v.T)[0, 1], abs=0.05)
 
 
+def test_the_scans_of_a_few_samples_are_held_out_together():
+    found = []
+    for rng in map(np.random.default_rng, range(10)):
+        both = rng.normal(size=(8, 120)).repeat(3, axis=0) + rng.normal(0, 0.01, (24, 120))
+        found.append(ReciprocalCurves().fit(both[:, :100], both[:, 100:]).cv_correlation_)
+    assert np.mean(found) < 0.3
+
+
 def test_four_rows_have_no_held_out_correlation():
     assert np.isnan(ReciprocalCurves().fit(*pair("arc", rows=4)[:2]).cv_correlation_)
 

@@ -78,8 +78,8 @@ class ReciprocalCurves : public Saveable<ReciprocalCurves> {
   double y_origin() const;
   /// Of the two scores on the training rows. It flatters when there are many columns for the rows.
   double correlation() const;
-  /// Of the two scores on rows that were held out. Empty with fewer than five distinct rows, and in
-  /// a model saved by release 0.1.
+  /// Of the two scores on rows that were held out. Empty with fewer than five distinct rows, where
+  /// the replicates of a sample count as one, and in a model saved by release 0.1.
   std::optional<double> cv_correlation() const;
 
   Index n_iter() const;

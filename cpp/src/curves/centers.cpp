@@ -13,7 +13,10 @@ constexpr int kLloydRounds = 3;
 }  // namespace
 
 Centers::Centers(const Cloud& cloud)
-    : cloud_(cloud), centers_(1, cloud.cols()), owners_(cloud.rows(), 0), masses_{1.0} {}
+    : cloud_(cloud),
+      centers_(1, cloud.cols()),
+      owners_(cloud.rows(), 0),
+      masses_(Vector::Ones(1)) {}
 
 void Centers::grow(Index count) {
   for (Index before = 0; before < centers_.rows() && centers_.rows() < count;) {
@@ -70,7 +73,7 @@ void Centers::assign() {
 
 void Centers::average() {
   Table sums(centers_.rows(), cloud_.cols());
-  masses_.assign(centers_.rows(), 0.0);
+  masses_.setZero(centers_.rows());
   for (Index i = 0; i < cloud_.rows(); ++i) {
     sums.row(owners_[i]) += cloud_.weights[i] * cloud_.points.row(i);
     masses_[owners_[i]] += cloud_.weights[i];
@@ -78,14 +81,6 @@ void Centers::average() {
   for (Index k = 0; k < centers_.rows(); ++k) {
     if (masses_[k] > 0) centers_.row(k) = sums.row(k) / masses_[k];
   }
-}
-
-Table Centers::heavier_than(double share) const {
-  std::vector<Index> kept;
-  for (Index k = 0; k < centers_.rows(); ++k) {
-    if (masses_[k] * static_cast<double>(centers_.rows()) > share) kept.push_back(k);
-  }
-  return gather(centers_.matrix(), kept);
 }
 
 }  // namespace localdr::curves

@@ -15,8 +15,9 @@ class Centers {
   /// Splits the clusters with the largest error until there are `count`, or none can be split.
   void grow(Index count);
 
-  /// The centers of the clusters that have more than this share of the average weight.
-  Table heavier_than(double share) const;
+  const Table& points() const { return centers_; }
+  /// The weight of each cluster over the average one. A cluster may be empty.
+  Vector shares() const { return masses_ * static_cast<double>(centers_.rows()); }
 
  private:
   void split(Index most);
@@ -26,7 +27,7 @@ class Centers {
   const Cloud& cloud_;
   Table centers_;
   std::vector<Index> owners_;
-  std::vector<double> masses_;
+  Vector masses_;
 };
 
 }  // namespace localdr::curves

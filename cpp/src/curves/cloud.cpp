@@ -245,25 +245,22 @@ double squared_distance(const Table& a, Index i, const Table& b, Index j) {
   return (a.row(i) - b.row(j)).square().sum();
 }
 
-std::vector<Neighbor> nearest_rows(const Table& points, Index row, Index count) {
+std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
+                                   Index count) {
   checkpoint();
-  std::vector<Neighbor> near;  // with squared distances, until the end
+  std::vector<Neighbor> found;  // with squared distances, until the end
   for (Index other = 0; other < points.rows(); ++other) {
-    const double square = squared_distance(points, row, points, other);
-    const bool is_full = static_cast<Index>(near.size()) == count;
-    if (other == row || (is_full && square >= near.back().distance)) continue;
-    if (is_full) near.pop_back();
+    if (other == row && &points == &queries) continue;
+    const double square = squared_distance(queries, row, points, other);
+    if (static_cast<Index>(found.size()) == count) {
+      if (square >= found.back().distance) continue;
+      found.pop_back();
+    }
     const auto is_farther = [square](const Neighbor& known) { return known.distance > square; };
-    near.insert(std::find_if(near.begin(), near.end(), is_farther), {square, other});
+    found.insert(std::find_if(found.begin(), found.end(), is_farther), {square, other});
   }
-  for (Neighbor& neighbor : near) neighbor.distance = std::sqrt(neighbor.distance);
-  return near;
-}
-
-Index nearest_row(const Table& points, const Table& point) {
-  Index nearest = 0;
-  (points.matrix().rowwise() - point.matrix().row(0)).rowwise().squaredNorm().minCoeff(&nearest);
-  return nearest;
+  for (Neighbor& neighbor : found) neighbor.distance = std::sqrt(neighbor.distance);
+  return found;
 }
 
 Index rows_per_chunk(Index cols) {

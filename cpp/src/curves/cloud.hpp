@@ -110,11 +110,10 @@ struct Neighbor {
   Index row;
 };
 
-/// The `count` other rows that are nearest to this one, or all of them, with the nearest first.
-std::vector<Neighbor> nearest_rows(const Table& points, Index row, Index count);
-
-/// The row that is nearest to the one row of `point`.
-Index nearest_row(const Table& points, const Table& point);
+/// The `count` rows of `points` that are nearest to this row of `queries`, or all of them, with the
+/// nearest first. If both are the same table, the row itself is left out.
+std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
+                                   Index count);
 
 /// The rows in one chunk of a parallel loop: enough to pay for starting a thread.
 Index rows_per_chunk(Index cols);

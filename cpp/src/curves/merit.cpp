@@ -2,18 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "curves/ribbon.hpp"
 
 namespace localdr::curves {
 namespace {
 
-// Each U-turn must pay for itself: the first with a band that is 35% narrower, and later ones with
+// Each U-turn must pay for itself: the first with a band that is 38% narrower, and later ones with
 // less. The cost also parts a curve that goes straight over a crossing from one that rebounds
 // there.
-constexpr double kTurningCost = 0.63;
-// Tearing one pair of neighbours in ten to ten times their distance takes a band 37% narrower.
+constexpr double kTurningCost = 0.7;
+// Tearing one pair of neighbours in ten to ten times their distance takes a band 37% narrower. A
+// higher cost would make a curve rebound at a crossing, where going straight on tears more.
 constexpr double kTearingCost = 2;
+// Running twice as far from the nearest rows takes a band 38% narrower. That is measured at the
+// feet of this many rows.
+constexpr double kEmptinessCost = 0.7;
+constexpr Index kJudgedFeet = 100;
 // Neighbours are the nearest 1% of a sample, so that tearing does not depend on the number of rows.
 constexpr Index kJudgedRows = 400;
 constexpr Index kNeighborsPerRow = 4;
@@ -34,9 +40,9 @@ double total_turning(const Polyline& line) {
 
 Judge::Judge(const Cloud& cloud, bool closed) : cloud_(cloud), closed_(closed) {
   const std::vector<Index> rows = thin(cloud.weights, kJudgedRows).rows;
-  const Table sample = gather(cloud.points.matrix(), rows);
-  for (Index i = 0; i < sample.rows(); ++i) {
-    for (const auto& [distance, j] : nearest_rows(sample, i, kNeighborsPerRow)) {
+  sample_ = gather(cloud.points.matrix(), rows);
+  for (Index i = 0; i < sample_.rows(); ++i) {
+    for (const auto& [distance, j] : nearest_rows(sample_, sample_, i, kNeighborsPerRow)) {
       if (distance > 0) pairs_.push_back({rows[i], rows[j], distance});
     }
   }
@@ -46,7 +52,8 @@ double Judge::loss(const PrincipalFit& fit) const {
   const Vector arcs = fit.arc_lengths(closed_);
   return std::log(ribbon_about(fit.line, arcs, cloud_).width) + cost_of_df(cloud_.rows()) * fit.df +
          kTurningCost * std::log(kTurn / 2 + total_turning(fit.line)) +
-         kTearingCost * tearing(arcs, fit.line.length());
+         kTearingCost * tearing(arcs, fit.line.length()) +
+         kEmptinessCost * emptiness(fit.line, arcs);
 }
 
 // The mean logarithm of the factor by which the curve lengthens the way between neighbours. The
@@ -59,6 +66,19 @@ double Judge::tearing(const Vector& arcs, double length) const {
     if (along > pair.distance) total += std::log(along / pair.distance);
   }
   return pairs_.empty() ? 0 : total / static_cast<double>(pairs_.size());
+}
+
+// The mean logarithm of the radius that holds a few rows, about the points that rows project to.
+// A line through a thick S can have a band nearly as good as the S's own, but it crosses both
+// hollows. A line through a blob stays among the rows.
+double Judge::emptiness(const Polyline& line, const Vector& arcs) const {
+  const Table feet = line.at(Vector(arcs(thin(cloud_.weights, kJudgedFeet).rows)));
+  double total = 0;
+  for (Index i = 0; i < feet.rows(); ++i) {
+    const double radius = nearest_rows(sample_, feet, i, kNeighborsPerRow).back().distance;
+    total += std::log(std::max(radius, std::numeric_limits<double>::epsilon()));
+  }
+  return total / static_cast<double>(feet.rows());
 }
 
 }  // namespace localdr::curves

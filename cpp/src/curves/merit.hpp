@@ -13,8 +13,8 @@ class Judge {
   /// `cloud` must outlive this.
   Judge(const Cloud& cloud, bool closed);
 
-  /// The logarithm of the width of the band about the curve, plus costs for its df, for its turns
-  /// and for tearing neighbouring rows apart. Lower is better.
+  /// The logarithm of the width of the band about the curve, plus costs for its df, for its turns,
+  /// for tearing neighbouring rows apart and for running through empty space. Lower is better.
   double loss(const PrincipalFit& fit) const;
 
  private:
@@ -25,9 +25,11 @@ class Judge {
   };
 
   double tearing(const Vector& arcs, double length) const;
+  double emptiness(const Polyline& line, const Vector& arcs) const;
 
   const Cloud& cloud_;
   bool closed_;
+  Table sample_;
   std::vector<Neighbors> pairs_;
 };
 

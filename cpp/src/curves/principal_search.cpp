@@ -53,30 +53,54 @@ Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
   return smooth(cloud, angles, {kRoundLoopDf, 0, kMostDf, true}, job).trace();
 }
 
-std::vector<Table> centers_at_each_scale(const Cloud& cloud, double most_df) {
+// The points that one tour visits.
+struct Stops {
+  Table points;
+  Vector tolls;
+};
+
+Stops heavier_than(double least_share, const Centers& centers) {
+  const Vector shares = centers.shares();
+  std::vector<Index> kept;
+  for (Index k = 0; k < shares.size(); ++k) {
+    if (shares[k] > least_share) kept.push_back(k);
+  }
+  return {gather(centers.points().matrix(), kept), shares(kept).cwiseMax(kLightShare)};
+}
+
+// A long empty link is to be expected between light clusters, but not next to a heavy one, so the
+// weights are its toll. Within either kind they differ mostly by chance, so all light clusters pay
+// the same, and a tour of the heavy ones has no tolls.
+std::vector<Stops> centers_at_each_scale(const Cloud& cloud, double most_df) {
   const auto most = static_cast<Index>(std::min(kMostCenters, kCentersPerDf * most_df));
-  std::vector<Table> levels;
+  std::vector<Stops> levels;
   Centers centers(cloud);
   for (Index count = kFewestCenters; count <= most; count += count / 2) {
     if (count >= cloud.rows()) break;
     centers.grow(count);
-    Table heavy = centers.heavier_than(kLightShare);
-    Table all = centers.heavier_than(0);
-    if (all.rows() > heavy.rows()) levels.push_back(std::move(all));
-    levels.push_back(std::move(heavy));
+    Table heavy = heavier_than(kLightShare, centers).points;
+    Stops all = heavier_than(0, centers);
+    if (all.points.rows() > heavy.rows()) levels.push_back(std::move(all));
+    levels.push_back({std::move(heavy), {}});
   }
-  if (cloud.rows() <= most) levels.push_back(cloud.points);
+  if (cloud.rows() <= most) levels.push_back({cloud.points, {}});
   return levels;
+}
+
+Polyline tour_through(const Stops& stops, bool closed) {
+  return connect(stops.points, short_tour(stops.points, closed, stops.tolls), closed);
 }
 
 // If the data forks beyond `beginning`, the average of the centers at each distance from there.
 // Noise or too few centers can make the tree of a curve fork too, but seldom at every scale.
-std::optional<Polyline> outward_start(const std::vector<Table>& levels, const Table& beginning,
+std::optional<Polyline> outward_start(const std::vector<Stops>& levels, const Table& beginning,
                                       Job& job) {
   std::optional<Polyline> start;
-  for (const Table& centers : levels) {
+  for (const Stops& level : levels) {
+    const Table& centers = level.points;
     if (centers.rows() < kFewestCentersOfFork) continue;
-    const std::optional<Vector> depths = depths_in_fork(centers, nearest_row(centers, beginning));
+    const Index root = nearest_rows(centers, beginning, 0, 1).front().row;
+    const std::optional<Vector> depths = depths_in_fork(centers, root);
     if (!depths) return std::nullopt;
     if (start) continue;  // finer trees zigzag, which distorts their lengths
     const Cloud cloud(centers, Vector::Ones(centers.rows()));
@@ -99,13 +123,13 @@ Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
   smoothness.df.reset();
   const bool closed = search.closed;
   const Judge judge(cloud, closed);
-  const std::vector<Table> levels = centers_at_each_scale(cloud, smoothness.most_df);
+  const std::vector<Stops> levels = centers_at_each_scale(cloud, smoothness.most_df);
   std::vector<PrincipalFit> fits(1 + levels.size());
   Vector losses(fits.size());
   parallel_for(job, losses.size(), 1, [&] {
     return [&](Index k, Index /*end*/) {
-      Polyline start = k == 0 ? linear_start(cloud, closed, job)
-                              : connect(levels[k - 1], short_tour(levels[k - 1], closed), closed);
+      Polyline start =
+          k == 0 ? linear_start(cloud, closed, job) : tour_through(levels[k - 1], closed);
       fits[k] = alternate(cloud, std::move(start), smoothness, search.stopping, job);
       losses[k] = judge.loss(fits[k]);
     };
@@ -126,7 +150,7 @@ Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
 
 PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
   PrincipalFit fit;
-  fit.line = connect(cloud.points, short_tour(cloud.points, closed), closed);
+  fit.line = tour_through({cloud.points, {}}, closed);
   fit.project(cloud, closed, job);
   fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : 2);
   fit.rounds = 1;
@@ -191,7 +215,7 @@ PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& sea
   }
 
   const Replicates replicates(cloud);
-  if (!replicates.found()) return fit_bent_curve(cloud, search, job);
+  if (replicates.samples() < kFewestSamples) return fit_bent_curve(cloud, search, job);
   PrincipalFit fit = fit_bent_curve(replicates.averaged(cloud), search, job);
   fit.project(cloud, closed, job);
   return fit;

@@ -73,24 +73,26 @@ FramedBlocks::FramedBlocks(const MatrixView& x, const MatrixView& y, const Selec
     : x_(x_frame_.fit(x, rows, x_options)), y_(y_frame_.fit(y, rows, y_options)) {
   if (x_.rows() > kSampleRows) return;
   const Replicates replicates(joined(x_, y_));
-  if (!replicates.found()) return;
+  if (replicates.samples() == 0) return;
   x_averages_ = replicates.averaged(x_);
   y_averages_ = replicates.averaged(y_);
 }
 
 ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Job& job) const {
+  const bool is_averaged = x_averages_.rows() >= kFewestSamples;
+  const Cloud& x_samples = is_averaged ? x_averages_ : x_;
+  const Cloud& y_samples = is_averaged ? y_averages_ : y_;
   // The first PLS pair is that of all rows.
-  const ReciprocalFit fit =
-      df == 2.0 ? find_reciprocal_curves(x_, y_, df, stopping, job)
-                : find_reciprocal_curves(x_samples(), y_samples(), df, stopping, job);
+  const ReciprocalFit fit = df == 2.0
+                                ? find_reciprocal_curves(x_, y_, df, stopping, job)
+                                : find_reciprocal_curves(x_samples, y_samples, df, stopping, job);
   Curve::Model x_curve{x_frame_, {}, false, 0, "X"};
   Curve::Model y_curve{y_frame_, {}, false, 0, "y"};
   const bool reverse = runs_backwards(fit.y.line);
   const Vector x_arcs = finish_curve(fit.x, reverse != (fit.correlation < 0), x_, x_curve, job);
   const Vector y_arcs = finish_curve(fit.y, reverse, y_, y_curve, job);
   Spline inner = fit_inner_relation(
-      y_samples(), x_averages_ ? index_on(x_curve.line, *x_averages_, false, job).arcs : x_arcs,
-      job);
+      y_samples, is_averaged ? index_on(x_curve.line, x_samples, false, job).arcs : x_arcs, job);
   inner.domain = {std::min(inner.domain.low, x_arcs.minCoeff()),
                   std::max(inner.domain.high, x_arcs.maxCoeff())};
   return {{Curve(std::move(x_curve)), mean(x_arcs, x_.weights)},
@@ -104,8 +106,10 @@ ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Jo
 std::optional<double> FramedBlocks::held_out_correlation(const ReciprocalPair& pair,
                                                          Stopping stopping, Job& job) const {
   const double df = std::max(pair.x.curve.df(), pair.y.curve.df());
+  // However few the samples are, a row is not held out while its replicates stay in.
   const std::optional<HeldOut> held_out =
-      cross_validate(x_samples(), y_samples(), df, stopping, job);
+      x_averages_.rows() > 0 ? cross_validate(x_averages_, y_averages_, df, stopping, job)
+                             : cross_validate(x_, y_, df, stopping, job);
   return held_out ? std::optional(held_out->correlation) : std::nullopt;
 }
 

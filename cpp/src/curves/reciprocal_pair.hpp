@@ -51,16 +51,13 @@ class FramedBlocks {
                                              Job& job) const;
 
  private:
-  /// The rows that count as separate evidence: replicates are averaged.
-  const Cloud& x_samples() const { return x_averages_ ? *x_averages_ : x_; }
-  const Cloud& y_samples() const { return y_averages_ ? *y_averages_ : y_; }
-
   Frame x_frame_;
   Frame y_frame_;
   Cloud x_;
   Cloud y_;
-  std::optional<Cloud> x_averages_;
-  std::optional<Cloud> y_averages_;
+  /// One row for each sample, or no rows if there are no replicates.
+  Cloud x_averages_;
+  Cloud y_averages_;
 };
 
 }  // namespace localdr::curves

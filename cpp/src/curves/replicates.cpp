@@ -14,18 +14,16 @@ constexpr double kSeparation = 2.5;
 constexpr double kLeastReplicatedShare = 2.0 / 3;
 // That share is estimated from this many rows.
 constexpr Index kProbes = 48;
-// Fewer samples cannot show which of their bends are noise.
-constexpr Index kFewestSamples = 10;
 
 // The other rows of this row's group.
 std::vector<Neighbor> replicates_of(const Cloud& cloud, Index row) {
-  std::vector<Neighbor> near = nearest_rows(cloud.points, row, kMostReplicates);
-  while (!near.empty()) {
-    const double outside = near.back().distance;
-    near.pop_back();
-    if (!near.empty() && outside > kSeparation * near.back().distance) break;
+  std::vector<Neighbor> group = nearest_rows(cloud.points, cloud.points, row, kMostReplicates);
+  while (!group.empty()) {
+    const double outside = group.back().distance;
+    group.pop_back();
+    if (!group.empty() && outside > kSeparation * group.back().distance) break;
   }
-  return near;
+  return group;
 }
 
 }  // namespace
@@ -52,7 +50,6 @@ Replicates::Replicates(const Cloud& cloud) {
     }
     ++samples_;
   }
-  if (samples_ < kFewestSamples) samples_ = 0;
 }
 
 Cloud Replicates::averaged(const Cloud& cloud) const {

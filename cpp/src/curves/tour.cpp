@@ -29,19 +29,22 @@ constexpr int kMostSweeps = 30;
 // Every tour is a loop. An open one passes through an extra stop, `gap_`, at no cost.
 class TourSearch {
  public:
-  TourSearch(const Table& points, bool closed)
+  TourSearch(const Table& points, bool closed, const Vector& tolls)
       : gap_(points.rows()),
         size_(closed ? gap_ : gap_ + 1),
         distances_(size_, size_),
+        links_(size_, size_),
         places_(size_),
         savings_(size_) {
     std::vector<double> spacings;
     for (Index a = 0; a < gap_; ++a) {
       for (Index b = 0; b < gap_; ++b) {
         distances_(a, b) = std::sqrt(squared_distance(points, a, points, b));
+        links_(a, b) = distances_(a, b) * (tolls.size() > 0 ? std::max(tolls[a], tolls[b]) : 1);
       }
       Order others;
-      for (const Neighbor& other : nearest_rows(points, a, kNeighbors)) others.push_back(other.row);
+      for (const Neighbor& other : nearest_rows(points, points, a, kNeighbors))
+        others.push_back(other.row);
       spacings.push_back(distances_(a, others[0]));
       if (!closed) others.push_back(gap_);
       neighbors_.push_back(std::move(others));
@@ -95,7 +98,7 @@ class TourSearch {
       Index nearest = k;
       double least = std::numeric_limits<double>::infinity();
       for (Index j = k; j < gap_; ++j) {
-        double step = distances_(order[k - 1], order[j]);
+        double step = links_(order[k - 1], order[j]);
         if (step < least && k > 1) step += turn(order[k - 2], order[k - 1], order[j]);
         if (step < least) {
           least = step;
@@ -112,7 +115,7 @@ class TourSearch {
     cost_ = 0;
     double turn_before = turn(at(-1), at(0), at(1));
     for (Index k = 0; k < size_; ++k) {
-      const double link = distances_(at(k), at(k + 1));
+      const double link = links_(at(k), at(k + 1));
       const double turn_after = turn(at(k), at(k + 1), at(k + 2));
       places_[order_[k]] = k;
       savings_[k] = turn_before + link + turn_after;
@@ -132,7 +135,7 @@ class TourSearch {
     Index previous = links.back() - size_;
     for (const Index p : links) {
       if (p == previous) continue;
-      total += distances_(stop(p), stop(p + 1)) + turn(stop(p), stop(p + 1), stop(p + 2));
+      total += links_(stop(p), stop(p + 1)) + turn(stop(p), stop(p + 1), stop(p + 2));
       if (p > previous + 1) total += turn(stop(p - 1), stop(p), stop(p + 1));
       previous = p;
     }
@@ -162,7 +165,7 @@ class TourSearch {
   bool try_joining(Index a, Index b) {
     const Index base = wrap(places_[a] + 1);
     const Index m = wrap(places_[b] - base);
-    const double budget = saving(base - 1) - distances_(a, b);
+    const double budget = saving(base - 1) - links_(a, b);
     if (m == 0 || budget <= 0) return false;
     if (try_move(base, 0, m, true)) return true;
 
@@ -171,8 +174,7 @@ class TourSearch {
       const Index k = wrap(places_[c] - base);
       if (k == 0 || k == size_ - 1) continue;
       const auto [low, high] = std::minmax(k, m);
-      const double added =
-          distances_(c, next) + distances_(at(base + low - 1), at(base + high + 1));
+      const double added = links_(c, next) + links_(at(base + low - 1), at(base + high + 1));
       if (added < budget + saving(base + low - 1) + saving(base + high) &&
           try_move(base, low, high, k < m)) {
         return true;
@@ -195,6 +197,7 @@ class TourSearch {
   Index gap_;
   Index size_;
   Table distances_;
+  Table links_;
   Order places_;
   std::vector<double> savings_;
   std::vector<Order> neighbors_;
@@ -205,8 +208,8 @@ class TourSearch {
 
 }  // namespace
 
-std::vector<Index> short_tour(const Table& points, bool closed) {
-  if (points.rows() > 2) return TourSearch(points, closed).best();
+std::vector<Index> short_tour(const Table& points, bool closed, const Vector& tolls) {
+  if (points.rows() > 2) return TourSearch(points, closed, tolls).best();
   Order order(points.rows());
   std::iota(order.begin(), order.end(), 0);
   return order;
