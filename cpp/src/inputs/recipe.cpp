@@ -42,7 +42,7 @@ std::vector<Index> kept_places(const Step& step, const std::vector<Index>& sourc
 }
 
 // Returns the inverse of the standard deviation, or 0 for a row that is flat to rounding.
-double standardize_row(ConstRow row, Row out) {
+double standardize_row(const ConstRow& row, Row out) {
   constexpr double kFlat = 16 * std::numeric_limits<double>::epsilon();
   const double largest = std::max(row.abs().maxCoeff(), 1 / kLargestValue);
   out = (row - row[0]) * (1 / largest);

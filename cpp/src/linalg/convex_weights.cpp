@@ -60,7 +60,8 @@ void newton_step(const Table& form, Row x) {
 
 }  // namespace
 
-RowArray convex_weights(const Table& errors, double ridge, double negligible, RowArray start) {
+RowArray convex_weights(const Table& errors, double ridge, double negligible,
+                        const RowArray& start) {
   const Index n = errors.rows();
   RowArray squares(n);
   for (Index i = 0; i < n; ++i) squares[i] = squared_norm(errors.data(i), errors.stride());

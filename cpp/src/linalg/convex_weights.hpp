@@ -13,6 +13,7 @@ namespace localdr {
 /// over the rows eᵢ of `errors`. The ridge, which must be positive, shares weight among rows that
 /// do about equally well. A row shorter than `negligible` counts as that long.
 /// The weights of a similar problem, as `start`, save steps.
-RowArray convex_weights(const Table& errors, double ridge, double negligible, RowArray start = {});
+RowArray convex_weights(const Table& errors, double ridge, double negligible,
+                        const RowArray& start = {});
 
 }  // namespace localdr

@@ -97,7 +97,7 @@ inline void dot_rows(const RowRange& rows, const double* x, double* out) {
 }
 
 /// out[j] = Σ factors[k] · x[j + k] for j < n. `x` is readable as far as the padding of `out` asks.
-inline void correlate(ConstRow factors, const double* x, double* out, Index n) {
+inline void correlate(const ConstRow& factors, const double* x, double* out, Index n) {
   simd::kernels().linear.multiply({factors.data(), 0, 1}, {x, 1, simd::kPadding}, {out, 0}, 1, n,
                                   factors.size(), simd::Store::kAssign);
 }

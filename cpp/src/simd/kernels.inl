@@ -41,6 +41,6 @@ void transform(double* x, Size n, Function function) {
 
 // The tables are defined `const`, as they are declared, because MSVC refuses `constexpr` there.
 // This function being constexpr still sets them at compile time, so no wide code runs at start-up.
-constexpr Kernels kernel_table(const char* name) {
+constexpr Kernels kernel_table(const char* name) noexcept {
   return {name, kLinearKernels, kSymmetricKernels, kCurveKernels, kNeighborKernels, kOnlineKernels};
 }

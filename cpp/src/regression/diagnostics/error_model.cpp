@@ -133,7 +133,7 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
 // Walks outwards from the level, and takes in all that are tied with the last.
 double ErrorModel::mean_error_at_level(double level,
                                        const std::function<bool(Index)>& counts) const {
-  const auto gap = [&](auto place) { return std::abs(levels_[*place] - level); };
+  const auto gap = [&](const auto& place) { return std::abs(levels_[*place] - level); };
   auto above = std::partition_point(by_level_.begin(), by_level_.end(),
                                     [&](Index i) { return levels_[i] < level; });
   auto below = std::make_reverse_iterator(above);

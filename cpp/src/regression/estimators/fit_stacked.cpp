@@ -129,6 +129,7 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   if (again) cleaned.order.largest_group = 2 * samples.size() / 3;
   std::vector<Targets> targets;
   std::vector<Holdout> plans;
+  plans.reserve(samples.outputs());
   for (Index j = 0; j < samples.outputs(); ++j) {
     plans.emplace_back(samples, cleaned.order, targets.emplace_back(samples, std::vector{j}, true),
                        cv);

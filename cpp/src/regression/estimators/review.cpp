@@ -59,12 +59,14 @@ Review FittedModel::review(const Execution& execution) const {
     solve_rows(job, source, {fit}, rows, plan.withholding(rows), [&] { return record; });
 
     // Where the whole stack was tested, its errors take the place of the lead's.
-    for (Index k = 0; predictor.errors && k < size_of(predictor.errors->tested()); ++k) {
-      const Index row = predictor.errors->tested()[k];
+    if (!predictor.errors) continue;
+    const ErrorModel& held_out = *predictor.errors;
+    for (Index k = 0; k < size_of(held_out.tested()); ++k) {
+      const Index row = held_out.tested()[k];
       const auto place = std::lower_bound(rows.begin(), rows.end(), row);
       if (place == rows.end() || *place != row) continue;
       result.errors(place - rows.begin(), targets.columns[0]) =
-          predictor.errors->errors()[k] * targets.scaling.units()[0];
+          held_out.errors()[k] * targets.scaling.units()[0];
     }
   }
   job.finish();

@@ -26,18 +26,21 @@ constexpr Index kTreatmentsKept = 3;
 constexpr Index kBands = 4;
 // One round of learning the columns' weights leans towards some bands, and three leave little else.
 constexpr Index kFocusRounds[] = {1, 3};
+constexpr Index kFocusedTreatments = 3;
+constexpr Index kFocusedViews = kFocusedTreatments * std::size(kFocusRounds);
+
+Index next_odd(Index n) { return n + 1 - n % 2; }
 
 // A derivative's window grows with the channels, since finer ones are noisier.
 SavitzkyGolay first_derivative(Index channels) {
-  return {std::clamp<Index>(channels / 50, 7, 15) | 1, 2, 1};
+  return {next_odd(std::clamp<Index>(channels / 50, 7, 15)), 2, 1};
 }
 
 SavitzkyGolay second_derivative(Index channels) {
-  return {std::clamp<Index>(channels / 20, 13, 41) | 1, 3, 2};
+  return {next_odd(std::clamp<Index>(channels / 20, 13, 41)), 3, 2};
 }
 
-// The first few are those whose columns also get learnt weights.
-constexpr Index kFocusedTreatments = 3;
+// The first kFocusedTreatments also get learnt column weights.
 std::vector<std::vector<Step>> treatments(Index channels) {
   const Step first = first_derivative(channels);
   const Step second = second_derivative(channels);
@@ -139,6 +142,7 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
                    [&](Index a, Index b) { return results[a].first < results[b].first; });
 
   std::vector<Proposal> proposals;
+  proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
   for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]]});
   for (Index band = 0; band < kBands; ++band) {
     proposals.push_back({View(samples, scale.value_or(false),
@@ -153,8 +157,7 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
 }
 
 Index spectral_work(Index folds, Index tested) {
-  const auto focused = kFocusedTreatments * static_cast<Index>(std::size(kFocusRounds));
-  return (kTreatmentsKept + kBands) * Family::work(folds, tested) + 2 * focused * tested;
+  return (kTreatmentsKept + kBands) * Family::work(folds, tested) + 2 * kFocusedViews * tested;
 }
 
 }  // namespace localdr

@@ -86,9 +86,9 @@ class Suspects {
       const Index row = departures_[i].row;
       const double size = std::abs(departures_[i].size);
       // A far row's prediction is as far off as the slopes are, so it is allowed more.
-      const bool borne = verdicts_[i]
-                             ? *verdicts_[i] < kGrossError + std::min(size, Departure::kWild) / 4
-                             : size < Departure::kWild;
+      const std::optional<double> surprise = verdicts_[i];
+      const bool borne = surprise ? *surprise < kGrossError + std::min(size, Departure::kWild) / 4
+                                  : size < Departure::kWild;
       if ((borne && !departures_[i].is_spike) || set_points_.count(i) > 0) {
         samples_.take_back(row);
       } else {

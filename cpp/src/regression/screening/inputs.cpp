@@ -151,6 +151,7 @@ HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& 
       models_(folds_.folds.size()) {
   const Index p = samples.inputs();
   std::vector<std::vector<Index>> parts;
+  parts.reserve(folds_.folds.size());
   for (const Fold& fold : folds_.folds)
     parts.push_back(spread_sample(fold.tested, ColumnModel::useful_rows(p) / (kColumnFolds - 1)));
   if (wary) remove_unusual_rows(job, samples, parts);

@@ -145,7 +145,7 @@ void Judge::choose_local_count() {
                     kLeastErrorScale);
 }
 
-double Judge::fill_deviation(Index row, ConstRow slopes) const {
+double Judge::fill_deviation(Index row, const ConstRow& slopes) const {
   if (samples_.gaps[row].empty()) return 0;
   const RowArray unscaled = slopes * view_.scaling().factors().row();
   Table workspace;

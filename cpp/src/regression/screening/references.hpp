@@ -38,7 +38,7 @@ class Judge {
   void fit_global();
   void choose_local_count();
   double global_prediction(Index row, Table& workspace) const;
-  double fill_deviation(Index row, ConstRow slopes) const;
+  double fill_deviation(Index row, const ConstRow& slopes) const;
   std::vector<Verdict> judge(const std::vector<Index>& rows, bool excuse_disagreement) const;
 
   Job& job_;

@@ -61,7 +61,7 @@ std::vector<Index> cut_into_parts(const FoldList& list) {
 }
 
 // The square of each part's mean error over what chance would make it, averaged over the parts.
-double drift_of(ConstRow errors, const RowArray& shares, const std::vector<Index>& parts) {
+double drift_of(const ConstRow& errors, const RowArray& shares, const std::vector<Index>& parts) {
   RowArray sums = RowArray::Zero(parts.back() + 1);
   RowArray chance = sums + kRoundingError * kRoundingError;
   const double variance = (errors.square() * shares).sum();
