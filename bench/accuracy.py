@@ -95,6 +95,7 @@ def main():
         tasks = {f"tecator_{target}": tecator(target) for target in ("fat", "water", "protein")}
     warnings.simplefilter("ignore", localdr.ExtrapolationWarning)
     warnings.simplefilter("ignore", localdr.DataWarning)
+    warnings.filterwarnings("ignore", "X does not have valid feature names")  # Cubist invents them
     with threadpool_limits(1):
         report(tasks, arguments.methods, TREATMENTS[:1] if arguments.prepared else TREATMENTS)
 

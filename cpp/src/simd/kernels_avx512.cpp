@@ -28,7 +28,6 @@ inline void store(double* p, Vec a) { _mm512_storeu_pd(p, a.v); }
 inline Vec operator+(Vec a, Vec b) { return {_mm512_add_pd(a.v, b.v)}; }
 inline Vec operator-(Vec a, Vec b) { return {_mm512_sub_pd(a.v, b.v)}; }
 inline Vec operator*(Vec a, Vec b) { return {_mm512_mul_pd(a.v, b.v)}; }
-inline Vec operator/(Vec a, Vec b) { return {_mm512_div_pd(a.v, b.v)}; }
 inline Vec fma(Vec a, Vec b, Vec c) { return {_mm512_fmadd_pd(a.v, b.v, c.v)}; }
 inline Vec fma_pairs(Vec a, Vec b, Vec c) {
   return {_mm512_castps_pd(

@@ -26,7 +26,6 @@ struct Lanes {
 Lanes operator+(Lanes a, Lanes b) { return {a[0] + b[0], a[1] + b[1]}; }
 Lanes operator-(Lanes a, Lanes b) { return {a[0] - b[0], a[1] - b[1]}; }
 Lanes operator*(Lanes a, Lanes b) { return {a[0] * b[0], a[1] * b[1]}; }
-Lanes operator/(Lanes a, Lanes b) { return {a[0] / b[0], a[1] / b[1]}; }
 #endif
 
 struct Vec {
@@ -44,7 +43,6 @@ inline void store(double* p, Vec a) { memcpy(p, &a.v, sizeof a.v); }
 inline Vec operator+(Vec a, Vec b) { return {a.v + b.v}; }
 inline Vec operator-(Vec a, Vec b) { return {a.v - b.v}; }
 inline Vec operator*(Vec a, Vec b) { return {a.v * b.v}; }
-inline Vec operator/(Vec a, Vec b) { return {a.v / b.v}; }
 #if defined(__aarch64__)
 inline Vec fma(Vec a, Vec b, Vec c) {
   return pair(::fma(a.v[0], b.v[0], c.v[0]), ::fma(a.v[1], b.v[1], c.v[1]));
