@@ -88,7 +88,9 @@ Matrix ByteReader::numbers(Index rows, Index cols) { return all_finite(any_numbe
 
 Matrix ByteReader::any_numbers(Index rows, Index cols) {
   const auto words = static_cast<Index>(rest_.size() / kWordSize);
-  require_intact(cols == 0 || rows <= words / cols, "a matrix runs past its end");
+  // Rows without columns take no bytes, but a loop over them still takes time.
+  constexpr Index kMostEmptyRows = 100'000;
+  require_intact(rows <= (cols == 0 ? kMostEmptyRows : words / cols), "a matrix runs past its end");
   Matrix values(rows, cols);
   for (Index i = 0; i < values.size(); ++i) {
     const std::uint64_t bits = get_bytes(take(kWordSize), kWordSize);
