@@ -1,5 +1,7 @@
 """The incremental learner for control loops."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, overload
 
@@ -8,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from localdr import _arguments as check
-from localdr import _core
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import GrowingEstimator
 
@@ -92,6 +94,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
 
     def fit(self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh, and learn the rows in order. `update` explains the weights."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         with self._unchanged_on_error():
             self._start(X, y, sample_weight)
             if self.n_samples_seen_ == 0:
@@ -105,6 +108,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
 
         A batch that is refused or interrupted leaves the model unchanged.
         """
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         if not self.__sklearn_is_fitted__():
             self._start(X, y, sample_weight)
             return self

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from localdr import _arguments, _core
+from localdr import _arguments, _core, _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator
 from localdr._execution import execution
@@ -104,6 +104,7 @@ class PrincipalCurve(CurveEstimator):
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> PrincipalCurve:
         """Fit the curve to the rows of X. A weight counts as that many copies; `y` is ignored."""
+        _frames.require_aligned(X, sample_weight=sample_weight)
         options = self._options()
         weights = _arguments.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as how:

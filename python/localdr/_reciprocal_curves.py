@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from localdr import _arguments, _core
+from localdr import _arguments, _core, _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator, one_column
 from localdr._execution import execution
@@ -99,6 +99,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> ReciprocalCurves:
         """Fit both curves and the inner relation. A weight counts as that many copies of a row."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         options = self._options()
         weights = _arguments.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as how:

@@ -29,6 +29,15 @@ def code(page, language):
     return [text for kind, text in blocks(page) if kind == language]
 
 
+def prose(page):
+    return "".join(page.read_text(encoding="utf-8").split("```")[::2])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     """The C++ blocks and example projects, built together against the installed library."""
@@ -62,9 +71,10 @@ def test_page(page, programs, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    prose = "".join(page.read_text(encoding="utf-8").split("```")[::2])
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)]*\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)\)", prose(page)):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
 
 
 def test_example_projects(programs, tmp_path):

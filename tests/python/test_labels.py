@@ -44,6 +44,12 @@ def test_an_index_in_another_order_is_refused(name):
         LWPLS().fit(pd.DataFrame(X), **arguments)
 
 
+@pytest.mark.parametrize("estimator", [localdr.OnlineLWPLS, localdr.ReciprocalCurves])
+def test_the_other_estimators_check_the_index_too(estimator):
+    with pytest.raises(ValueError, match="different orders"):
+        estimator().fit(pd.DataFrame(X), pd.Series(y)[::-1])
+
+
 def test_an_unrelated_index_pairs_by_position():
     model = LWPLS().fit(pd.DataFrame(X), pd.Series(y, np.arange(100, 160)))
     assert (model.predict(X) == LWPLS().fit(X, y).predict(X)).all()

@@ -67,8 +67,9 @@ Tracker::Tracker(const Record& record)
       error_sum_(record.number("error_sum")),
       expected_sum_(record.number("expected_sum")),
       corrections_(record.vector("corrections", kCoverageCount)) {
-  require_intact(offsets_.cwiseAbs().maxCoeff() <= 2 * kLargestTrackedError && losses_.minCoeff() >= 0 && count_ >= 0 && error_sum_ >= 0 && expected_sum_ > 0 &&
-                     corrections_.cwiseAbs().maxCoeff() <= kLargestCorrection,
+  require_intact(offsets_.cwiseAbs().maxCoeff() <= 2 * kLargestTrackedError &&
+                     losses_.minCoeff() >= 0 && count_ >= 0 && error_sum_ >= 0 &&
+                     expected_sum_ > 0 && corrections_.cwiseAbs().maxCoeff() <= kLargestCorrection,
                  "what it has tracked is out of range");
 }
 
