@@ -2,7 +2,7 @@
 
     python bench/study.py [--trials 30] [--seed 0] [--figure study.png]
 
-docs/study.md describes the conditions and the result. The figure needs the `plot` extra.
+docs/methods/study.md describes the conditions and the result. The figure needs the `plot` extra.
 """
 
 import argparse

@@ -66,7 +66,7 @@ def test_bindings_leave_the_gil_to_the_guards_that_are_safe_at_exit():
 
 def test_documented_builds_limit_their_compilers():
     # With Make, a bare --parallel starts a compiler for every file at once.
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     text = "\n".join(page.read_text("utf-8") for page in pages)
     builds = re.findall(r"cmake --build[^&`\n]*", text)
     assert builds

@@ -14,7 +14,7 @@ import pytest
 import localdr
 from programs import ROOT, build, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = ROOT / "docs" / "examples"
 PROJECTS = sorted(EXAMPLES.glob("*/CMakeLists.txt"))
 MODULES = [module.name for module in pkgutil.walk_packages(localdr.__path__, "localdr.")]

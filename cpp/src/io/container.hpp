@@ -1,7 +1,7 @@
 #pragma once
 
 // A model file: a header, what every type of model shares, and the model in the encoding of the
-// header's version. docs/model-files.md describes it.
+// header's version. docs/reference/model-files.md describes it.
 
 #include <cstdint>
 #include <string>
