@@ -15,7 +15,7 @@
 namespace localdr {
 namespace {
 
-constexpr Index kJoiningAtOnce = 24;
+constexpr std::size_t kJoiningAtOnce = 24;
 // Some tens of steps are usual.
 constexpr Index kMostNewtonSteps = 1000;
 // A smaller gain, of a slope that starts at 1, is rounding error.
@@ -30,23 +30,37 @@ std::vector<Index> free_rows(const RowArray& x, const RowArray& gains, const Row
     if (x[i] == 0 && gains[i] > kLeastGain) joining.emplace_back(-gains[i] / lengths[i], i);
   }
   std::sort(joining.begin(), joining.end());
-  joining.resize(std::min<std::size_t>(joining.size(), kJoiningAtOnce));
+  joining.resize(std::min(joining.size(), kJoiningAtOnce + rows.size() / 2));
   for (const auto& [gain, row] : joining) rows.push_back(row);
   return rows;
 }
 
-// Moves x towards the minimum over these rows, and keeps it from turning negative.
-void newton_step(const Table& form, Row x) {
-  const std::optional<Table> target =
-      solve_positive_definite(form, Table(Matrix::Ones(1, x.size())));
-  if (!target) return;
-  const RowArray step = target->row() - x;
+// The minimum of xᵀ(AAᵀ + I)x / 2 − bᵀx, from the smaller of A's two squares.
+std::optional<RowArray> free_minimum(const Table& a, const RowArray& b) {
+  const bool tall = a.rows() > a.cols();
+  Table square;
+  tall ? column_products(a, square) : row_products(a, square);
+  square.matrix().diagonal().array() += 1;
+  const Table side(b.matrix());
+  Table product = side;
+  if (tall) multiply(side, a, product);
+  const std::optional<Table> solved = solve_positive_definite(square, product);
+  if (!solved) return std::nullopt;
+  if (!tall) return solved->row();
+  multiply_by_transpose(*solved, a, product);
+  return b - product.row();
+}
 
-  Table point(2, x.size());
+// Moves x towards that minimum, and keeps it from turning negative.
+void newton_step(const Table& a, const RowArray& b, RowArray& x) {
+  const std::optional<RowArray> target = free_minimum(a, b);
+  if (!target) return;
+  const RowArray step = *target - x;
+
+  Table sum(1, a.cols());
   const auto loss = [&](const RowArray& at) {
-    point.row() = at;
-    dot_rows(form, form.rows(), point.data(), point.data(1));
-    return (at * (point.row(1) / 2 - 1)).sum();
+    combine_rows(at.data(), a, a.rows(), sum.data());
+    return sum.row().square().sum() / 2 + (at * (at / 2 - b)).sum();
   };
   // The loss is sure to fall until the first weight reaches 0. A longer step may drop many at once.
   const RowArray limits = (x > 0 && step < 0).select(-x / step, 2.0);
@@ -83,20 +97,19 @@ RowArray convex_weights(const Table& errors, double ridge, double negligible,
   RowArray x = RowArray::Zero(n);
   if (start.size() > 0) x = start / (start * times_form(start)).sum();
   Table chosen;
-  Table form;
   for (Index step = 0; step < kMostNewtonSteps; ++step) {
     const RowArray gains = 1 - times_form(x);
     if (((x > 0).select(gains.abs(), gains) <= kLeastGain).all()) break;
     const std::vector<Index> rows = free_rows(x, gains, lengths);
     chosen.resize(static_cast<Index>(rows.size()), errors.cols());
-    for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = errors.row(rows[i]);
-    row_products(chosen, form);
-    mirror_triangle(form);
-    form.matrix().diagonal() += penalties(rows).matrix().transpose();
-    RowArray part = x(rows);
-    newton_step(form, Row(part.data(), part.size()));
-    if ((part == x(rows)).all()) break;
-    x(rows) = part;
+    // In these units the ridge is the identity.
+    const RowArray units = penalties(rows).sqrt();
+    for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = errors.row(rows[i]) / units[i];
+    const RowArray before = x(rows) * units;
+    RowArray after = before;
+    newton_step(chosen, units.inverse(), after);
+    if ((after == before).all()) break;
+    x(rows) = after / units;
     checkpoint();
   }
   return x / x.sum();
