@@ -7,6 +7,7 @@ speed.py measures what `diagnose` costs.
 """
 
 import argparse
+import warnings
 
 import numpy as np
 from sklearn.preprocessing import scale
@@ -68,6 +69,7 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=["LWPLS"])
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", localdr.DataWarning)
     if arguments.folder:
         tasks = load_folder(arguments.folder, arguments.sets)
     else:

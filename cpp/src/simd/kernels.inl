@@ -10,7 +10,7 @@
 #endif
 
 inline Vec zero() { return broadcast(0.0); }
-// Keeps GCC from loading a value again for each of its uses.
+// Keeps GCC from loading a value again for each of its uses, or holding it once for each type.
 inline Vec in_register(Vec a) {
 #if defined(__GNUC__) && defined(__x86_64__)
   __asm__("" : "+v"(a.v));

@@ -45,7 +45,7 @@ void multiply_tile(Strided a, Panels b, Rows c, Size k, Store mode) {
       for (int v = 0; v < kSpan; ++v) {
         const Size column = v * kWidth;
         const double* source = right + column / kPadding * b.panel_stride + column % kPadding;
-        sums[i][v] = kPairs ? fma_pairs(factor, load(source), sums[i][v])
+        sums[i][v] = kPairs ? in_register(fma_pairs(factor, load(source), sums[i][v]))
                             : fma(factor, load(source), sums[i][v]);
       }
     }

@@ -17,7 +17,7 @@ constexpr Index kFewestGramColumns = 16;
 // variance.
 constexpr Index kAxesAtOnce = 8;
 constexpr Index kMostAxes = 24;
-constexpr double kDwarfedShare = 0.01;
+constexpr double kDwarfedShare = 3e-4;
 
 // A component costs m² operations from inner products, and from 2mp to 4mp without them.
 Shortcut quickest(Index n, Index p, Index outputs, std::optional<Index> n_neighbors) {

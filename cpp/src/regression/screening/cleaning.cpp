@@ -142,7 +142,13 @@ void spare_whole_classes(const Samples& samples, std::vector<Departure>& suspect
 
 void screen_outputs(Job& job, Samples& samples, const RowOrder& order, const ColumnModel& columns,
                     Outliers mode, std::vector<View> views, Suspects& suspects) {
-  for (View& view : views) view.prepare_search(samples);
+  // Beyond this, the rows' inner products cost more than the judges' few hundred fits.
+  constexpr Index kMostRowsForShortcut = 1000;
+  for (View& view : views) {
+    view.prepare_search(samples);
+    if (samples.size() <= kMostRowsForShortcut)
+      view.prepare_shortcut(view.set(samples, {samples, {0}, true}), kUsualLocality.n_neighbors);
+  }
   for (Index j = 0; j < samples.outputs(); ++j) {
     const Holdout plan =
         dealt_plan(samples, order, [&](Index row) { return samples.shares.row(row)[j] > 0; });
