@@ -5,9 +5,10 @@ target_sources(localdr PRIVATE
   cloud.cpp
   cross_validation.cpp
   curve.cpp
+  distinct_rows.cpp
   fork.cpp
   frame.cpp
-  merit.cpp
+  judge.cpp
   nuisance.cpp
   polyline.cpp
   principal_curve.cpp

@@ -181,6 +181,7 @@ Table signal_axes(const Cloud& cloud) {
   // A weak direction can still part two stretches of a curve, and a few more cost little.
   constexpr Index kFewest = 4;
   constexpr Index kMost = 32;
+  // The edge of the noise is only estimated, so a direction must clear it by this factor.
   constexpr double kMargin = 1.1;
   Axes axes = principal_axes(cloud, kMost);
   const auto rows = static_cast<double>(cloud.rows());

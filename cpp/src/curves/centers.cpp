@@ -9,6 +9,8 @@ namespace {
 
 // The centers only start a curve, so they need not settle.
 constexpr int kLloydRounds = 3;
+// A split moves two centers this share of the way to a point and away, which only sets the cut.
+constexpr double kNudge = 0.01;
 
 }  // namespace
 
@@ -24,7 +26,7 @@ void Centers::grow(Index count) {
     split(std::min(count - before, (before + 1) / 2));
     for (int round = 0; round < kLloydRounds; ++round) {
       assign();
-      average();
+      masses_ = average_groups(cloud_, owners_, centers_);
     }
   }
 }
@@ -45,7 +47,6 @@ void Centers::split(Index most) {
     }
   }
   const std::vector<Index> order = ranked(-errors);
-  constexpr double kNudge = 0.01;
   for (Index rank = 0; rank < most && errors[order[rank]] > 0; ++rank) {
     const Index k = order[rank];
     centers_.resize(count + rank + 1, cloud_.cols());
@@ -68,18 +69,6 @@ void Centers::assign() {
     const double least = costs.row().minCoeff();
     if (costs(0, owners_[i]) == least) continue;
     owners_[i] = std::find(costs.data(), costs.data() + count, least) - costs.data();
-  }
-}
-
-void Centers::average() {
-  Table sums(centers_.rows(), cloud_.cols());
-  masses_.setZero(centers_.rows());
-  for (Index i = 0; i < cloud_.rows(); ++i) {
-    sums.row(owners_[i]) += cloud_.weights[i] * cloud_.points.row(i);
-    masses_[owners_[i]] += cloud_.weights[i];
-  }
-  for (Index k = 0; k < centers_.rows(); ++k) {
-    if (masses_[k] > 0) centers_.row(k) = sums.row(k) / masses_[k];
   }
 }
 

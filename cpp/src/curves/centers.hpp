@@ -6,7 +6,8 @@
 
 namespace localdr::curves {
 
-/// k-means centers, refined step by step. It draws nothing at random, and turns with the data.
+/// k-means centers, refined step by step. Nothing is random, and rotated data gives rotated
+/// centers.
 class Centers {
  public:
   /// One center, at the mean. `cloud` must outlive this.
@@ -22,7 +23,6 @@ class Centers {
  private:
   void split(Index most);
   void assign();
-  void average();
 
   const Cloud& cloud_;
   Table centers_;

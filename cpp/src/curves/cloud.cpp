@@ -14,69 +14,11 @@ namespace {
 
 // A row this much lighter than the heavy ones cannot bend a curve, so it must not steer its start.
 constexpr double kNegligibleWeight = 1e-3;
-// One this much lighter does not lengthen it either. A row among many copies of others still does.
+// A row this much lighter does not lengthen the curve either. The share is smaller, so that a
+// single row still counts beside rows that are repeated many times.
 constexpr double kWeightWithoutExtent = 1e-6;
 // "Heavy" is a quantile, so that a few anchoring rows do not make all others negligible.
 constexpr double kHeavyQuantile = 0.9;
-
-struct KeyedRow {
-  double key;
-  Index row;
-};
-
-// Adds the rows' position along an irrational direction, on which distinct rows rarely tie.
-void add_keys(const MatrixView& block, std::vector<KeyedRow>& rows) {
-  constexpr double kGoldenRatio = 1.618033988749895;
-  RowArray low = block.row(rows[0].row);
-  RowArray high = low;
-  for (const KeyedRow& entry : rows) {
-    low = low.min(block.row(entry.row).array());
-    high = high.max(block.row(entry.row).array());
-  }
-  RowArray direction(block.cols());
-  for (Index j = 0; j < block.cols(); ++j) {
-    const double share = 0.5 + std::fmod(kGoldenRatio * static_cast<double>(j + 1), 1.0);
-    direction[j] = share / std::max(high[j] - low[j], 1e-300);
-  }
-  for (KeyedRow& entry : rows) {
-    const double* x = block.row(entry.row).data();
-    double key = entry.key;
-    for (Index j = 0; j < block.cols(); ++j) key += (x[j] - low[j]) * direction[j];
-    entry.key = key;
-  }
-}
-
-// Deals the rows into buckets first, which makes the usual case linear.
-template <class Less>
-void sort_by_key(std::vector<KeyedRow>& rows, Less less) {
-  constexpr std::size_t kRowsPerBucket = 8;
-  double largest = 1;
-  for (const KeyedRow& entry : rows) largest = std::max(largest, entry.key);
-  const std::size_t last = rows.size() / kRowsPerBucket;
-  const double scale = static_cast<double>(last) / largest;
-  const auto bucket = [&](const KeyedRow& entry) {
-    return static_cast<std::size_t>(entry.key * scale);
-  };
-  std::vector<std::size_t> next(last + 2, 0);
-  for (const KeyedRow& entry : rows) ++next[bucket(entry) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<KeyedRow> dealt(rows.size());
-  for (const KeyedRow& entry : rows) dealt[next[bucket(entry)]++] = entry;
-  checkpoint();
-  for (std::size_t b = 0; b <= last; ++b) {
-    std::sort(dealt.data() + (b == 0 ? 0 : next[b - 1]), dealt.data() + next[b], less);
-  }
-  rows = std::move(dealt);
-}
-
-int compare_rows(std::initializer_list<const MatrixView*> blocks, Index a, Index b) {
-  for (const MatrixView* block : blocks) {
-    for (Index j = 0; j < block->cols(); ++j) {
-      if ((*block)(a, j) != (*block)(b, j)) return (*block)(a, j) < (*block)(b, j) ? -1 : 1;
-    }
-  }
-  return 0;
-}
 
 double heavy_weight(const Vector& weights) {
   if (weights.minCoeff() == weights.maxCoeff()) return weights[0];
@@ -103,43 +45,10 @@ Selection Selection::at(const std::vector<Index>& places) const {
   return part;
 }
 
-Selection all_rows(const Vector& weights) {
-  Selection all{std::vector<Index>(weights.size()), weights};
-  std::iota(all.rows.begin(), all.rows.end(), 0);
-  return all;
-}
-
-DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights) {
-  // A power of two keeps sums finite without rounding a weight.
-  const double unit = std::ldexp(1.0, std::ilogb(weights.maxCoeff()));
-  constexpr double kLightest = 1e-16;  // a lighter row is lost in the rounding of the total
-  std::vector<KeyedRow> rows;
-  rows.reserve(weights.size());
-  for (Index i = 0; i < weights.size(); ++i) {
-    if (weights[i] / unit > kLightest) rows.push_back({0, i});
-  }
-  for (const MatrixView* block : blocks) add_keys(*block, rows);
-  sort_by_key(rows, [&](const KeyedRow& a, const KeyedRow& b) {
-    if (a.key != b.key) return a.key < b.key;
-    const int order = compare_rows(blocks, a.row, b.row);
-    return order != 0 ? order < 0 : weights[a.row] < weights[b.row];
-  });
-
-  Selection distinct{{}, Vector::Zero(static_cast<Index>(rows.size()))};
-  distinct.rows.reserve(rows.size());
-  std::vector<Index> originals(weights.size(), DistinctRows::kNone);
-  Index count = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i == 0 || rows[i].key != rows[i - 1].key ||
-        compare_rows(blocks, rows[i].row, rows[i - 1].row) != 0) {
-      distinct.rows.push_back(rows[i].row);
-      ++count;
-    }
-    distinct.weights[count - 1] += weights[rows[i].row] / unit;
-    originals[rows[i].row] = distinct.rows.back();
-  }
-  distinct.weights.conservativeResize(count);
-  return {std::move(distinct), std::move(originals)};
+std::vector<Index> first_numbers(Index count) {
+  std::vector<Index> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 Selection thin(const Vector& weights, Index most) {
@@ -179,6 +88,19 @@ Table subtract_mean(Table& points, const Vector& weights) {
   combine_rows(weights.data(), points, points.rows(), center.data());
   for (Index i = 0; i < points.rows(); ++i) points.row(i) -= center.row();
   return center;
+}
+
+Vector average_groups(const Cloud& cloud, const std::vector<Index>& group_of_row, Table& means) {
+  Table sums(means.rows(), cloud.cols());
+  Vector weights = Vector::Zero(means.rows());
+  for (Index i = 0; i < cloud.rows(); ++i) {
+    sums.row(group_of_row[i]) += cloud.weights[i] * cloud.points.row(i);
+    weights[group_of_row[i]] += cloud.weights[i];
+  }
+  for (Index k = 0; k < means.rows(); ++k) {
+    if (weights[k] > 0) means.row(k) = sums.row(k) / weights[k];
+  }
+  return weights;
 }
 
 Cloud coordinates(const Cloud& cloud, const Table& axes) {
@@ -234,8 +156,7 @@ double correlation(const Vector& a, const Vector& b, const Vector& weights) {
 }
 
 std::vector<Index> ranked(const Vector& values) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = first_numbers(values.size());
   std::stable_sort(order.begin(), order.end(),
                    [&](Index a, Index b) { return values[a] < values[b]; });
   return order;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <initializer_list>
+#include <cmath>
 #include <vector>
 
 #include "linalg/table.hpp"
@@ -12,6 +12,11 @@ constexpr double kTurn = 6.283185307179586;
 
 /// Starts are tried on at most this many rows. Only the best one goes on to all rows.
 constexpr Index kSampleRows = 2000;
+
+/// The power of two at or just below `size`, or 1 for a size of 0. Dividing by it rounds nothing.
+inline double power_of_two_near(double size) {
+  return size > 0 ? std::ldexp(1.0, std::ilogb(size)) : 1.0;
+}
 
 /// Weighted points whose mean is the origin.
 struct Cloud {
@@ -51,21 +56,12 @@ struct Selection {
   Selection at(const std::vector<Index>& places) const;
 };
 
-Selection all_rows(const Vector& weights);
+/// 0, 1, …, count − 1
+std::vector<Index> first_numbers(Index count);
 
-struct DistinctRows {
-  /// Marks a row that has no weight.
-  static constexpr Index kNone = -1;
-
-  Selection selection;
-  /// For each row of the data, the selected row that equals it.
-  std::vector<Index> originals;
-};
-
-/// The distinct rows of positive weight, with the weights of their copies added up, in an order
-/// that depends on their values alone. A fit therefore sees no difference between shuffled rows,
-/// nor between a weight and repeated rows. A row spans all `blocks`.
-DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, const Vector& weights);
+inline Selection all_rows(const Vector& weights) {
+  return {first_numbers(weights.size()), weights};
+}
 
 /// At most `most` rows at even steps, leaving out those of negligible weight. In the order of
 /// `distinct_rows` that is a stratified sample.
@@ -79,6 +75,10 @@ Cloud subset(const Cloud& cloud, const Selection& selection);
 
 /// Subtracts the weighted mean from every row, and returns it. The weights sum to 1.
 Table subtract_mean(Table& points, const Vector& weights);
+
+/// Writes the weighted mean of each group's points into its row of `means`, and returns the groups'
+/// weights. The row of an empty group stays as it is.
+Vector average_groups(const Cloud& cloud, const std::vector<Index>& group_of_row, Table& means);
 
 /// The points' coordinates along each row of `axes`.
 Cloud coordinates(const Cloud& cloud, const Table& axes);
@@ -104,6 +104,9 @@ double correlation(const Vector& a, const Vector& b, const Vector& weights);
 std::vector<Index> ranked(const Vector& values);
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j);
+inline double distance_between(const Table& a, Index i, const Table& b, Index j) {
+  return std::sqrt(squared_distance(a, i, b, j));
+}
 
 struct Neighbor {
   double distance;

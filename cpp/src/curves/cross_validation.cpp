@@ -9,6 +9,7 @@
 namespace localdr::curves {
 namespace {
 
+// Every fold costs a whole search, so there are few.
 constexpr Index kFolds = 5;
 // Large data is tested on a sample, with only as many folds as it takes to hold out enough rows.
 constexpr Index kMostValidatedRows = 1250;
@@ -57,8 +58,8 @@ std::optional<HeldOut> cross_validate(const Cloud& x, const Cloud& y, double df,
       const ReciprocalFit fit =
           find_reciprocal_curves(x_split.training, y_split.training, df, stopping, job);
 
-      const Vector x_arcs = fit.x.line.project(x_split.held_out, Ends::kSlide, job).arcs;
-      const Vector y_arcs = fit.y.line.project(y_split.held_out, Ends::kSlide, job).arcs;
+      const Vector x_arcs = fit.x.line.sliding_arcs(x_split.held_out, job);
+      const Vector y_arcs = fit.y.line.sliding_arcs(y_split.held_out, job);
       u(fold) = x_split.scores(x_arcs, fit.x);
       v(fold) = y_split.scores(y_arcs, fit.y) * (fit.correlation < 0 ? -1 : 1);
       const Table predicted =

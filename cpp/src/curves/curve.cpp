@@ -92,7 +92,8 @@ Matrix Curve::evaluate(const VectorView& arc_lengths) const {
 }
 
 void curves::validate_iteration(std::optional<double> df, Index max_iter, double tol) {
-  if (df) require(*df >= 2 && *df <= kMostDf, "df must be from 2 to ", kMostDf, ", got ", *df);
+  if (df)
+    require(*df >= kStraightDf && *df <= kMostDf, "df must be from 2 to ", kMostDf, ", got ", *df);
   require(max_iter >= 1, "max_iter must be at least 1, got ", max_iter);
   require(tol >= 0 && std::isfinite(tol), "tol must be finite and not negative, got ", tol);
 }

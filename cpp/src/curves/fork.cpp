@@ -28,14 +28,14 @@ std::optional<Vector> depths_in_fork(const Table& points, Index root) {
     depths[next] = depths[parents[next]] + links[next];
     links[next] = HUGE_VAL;
     for (Index other = 0; other < count; ++other) {
-      const double link = std::sqrt(squared_distance(points, next, points, other));
+      const double link = distance_between(points, next, points, other);
       if (is_joined[other] || link >= links[other]) continue;
       links[other] = link;
       parents[other] = next;
     }
   }
 
-  // The depth at which the path to each point leaves the longest path.
+  // The depth at which the path to each point leaves the longest path, or −1 while that is unknown.
   Index deepest = 0;
   const double longest = depths.maxCoeff(&deepest);
   Vector partings = Vector::Constant(count, -1);

@@ -1,7 +1,5 @@
 #include "curves/frame.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -11,9 +9,6 @@
 
 namespace localdr::curves {
 namespace {
-
-// Dividing by a power of two rounds nothing.
-double power_of_two_near(double size) { return size > 0 ? std::ldexp(1.0, std::ilogb(size)) : 1.0; }
 
 ConstRow as_row(const Vector& values) { return {values.data(), values.size()}; }
 

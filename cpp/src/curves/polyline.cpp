@@ -16,7 +16,7 @@ constexpr Index kProjectedRows = 12;
 Table without_repeats(const Table& vertices) {
   std::vector<Index> kept = {0};
   for (Index k = 1; k < vertices.rows(); ++k) {
-    const double step = std::sqrt(squared_distance(vertices, k, vertices, kept.back()));
+    const double step = distance_between(vertices, k, vertices, kept.back());
     if (step > kShortestSegment) kept.push_back(k);
   }
   if (kept.size() == 1) {
@@ -100,7 +100,8 @@ Polyline Polyline::shifted(const Table& offset) const {
 
 Polyline Polyline::between(double low, double high) const {
   // An end segment sets the direction in which points slide, so it must not be a sliver.
-  const double sliver = 1e-9 * length();
+  constexpr double kSliverShare = 1e-9;
+  const double sliver = kSliverShare * length();
   std::vector<double> stops = {low};
   for (Index k = 1; k < segments(); ++k) {
     if (arcs_[k] > low + sliver && arcs_[k] < high - sliver) stops.push_back(arcs_[k]);
@@ -122,11 +123,12 @@ Polyline Polyline::through(const std::vector<double>& arcs) const {
 }
 
 Polyline covering(const Polyline& line, const Vector& arcs, const Cloud& cloud, Job& job) {
+  // After this many halvings an end has given up nearly all that was added to it.
   constexpr int kMostHalvings = 4;
   // A row belongs to another stretch if it lies this many times the added length from the end.
   constexpr double kOtherStretch = 3;
   const Table sample = gather(cloud.points.matrix(), thin(cloud.weights, kSampleRows).rows);
-  const Vector before = line.project(sample, Ends::kSlide, job).arcs;
+  const Vector before = line.sliding_arcs(sample, job);
   const double length = line.length();
   const Range whole = covered_range(arcs, cloud.weights);
   const auto is_far_from_low = before.array() > -kOtherStretch * whole.low;

@@ -37,6 +37,9 @@ class Polyline {
   void project(const Table& points, Index begin, Index end, Ends ends, double* arcs,
                double* squared_distances) const;
   Projection project(const Table& points, Ends ends, Job& job) const;
+  Vector sliding_arcs(const Table& points, Job& job) const {
+    return project(points, Ends::kSlide, job).arcs;
+  }
 
   Polyline reversed() const;
   /// Moved by the one row of `offset`.

@@ -1,8 +1,6 @@
 #include "localdr/principal_curve.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "curves/curve_model.hpp"
@@ -22,9 +20,8 @@ constexpr std::string_view kPrincipalCurveType = "PrincipalCurve";
 
 Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& frame) {
   const Matrix& given = options.initial_curve;
-  std::vector<Index> order(given.rows());
-  std::iota(order.begin(), order.end(), 0);
-  Polyline line = connect(frame.enter(given, 0, given.rows(), "init"), order, options.closed);
+  const Table points = frame.enter(given, 0, given.rows(), "init");
+  Polyline line = connect(points, first_numbers(points.rows()), options.closed);
   require(line.length() > 0, "init must hold at least two distinct points");
   return line;
 }
@@ -44,12 +41,12 @@ Polyline orient_open(const Polyline& line, const std::optional<Table>& start) {
 // Anticlockwise in the first two columns in which the loop is wide, from `start` or else from the
 // loop's highest value in the first of them.
 Polyline orient_closed(Polyline line, const std::optional<Table>& start, Job& job) {
+  // A column narrower than this share of the widest may be noise, which would set no direction.
   constexpr double kWideShare = 0.1;
   const Matrix vertices = line.vertices().matrix();
   const RowArray widths = vertices.colwise().maxCoeff() - vertices.colwise().minCoeff();
   const double wide = kWideShare * widths.maxCoeff();
-  std::vector<Index> columns(widths.size());
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<Index> columns = first_numbers(widths.size());
   std::stable_partition(columns.begin(), columns.end(), [&](Index j) { return widths[j] >= wide; });
   const auto x = vertices.col(columns[0]);
   const auto y = vertices.col(columns[columns.size() > 1 ? 1 : 0]);
@@ -99,7 +96,7 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   const DistinctRows distinct = distinct_rows({&x}, weights);
   // The first principal component is that of all rows.
   const Selection rows =
-      options.df == 2.0 ? distinct.selection : without_strays({&x}, distinct.selection);
+      options.df == kStraightDf ? distinct.selection : without_strays({&x}, distinct.selection);
   Curve::Model curve;
   const Cloud cloud = curve.frame.fit(x, rows, {});
   PrincipalSearch search;

@@ -19,17 +19,17 @@ constexpr double kNegligibleError = 1e-6;
 // near another stretch takes rows from it, and so creeps on around the data. Rows slide past an end
 // anyway, so the tails are cut off.
 void cut_tails(Smooth& fitted, const Vector& arcs) {
-  constexpr double kMostRows = 0.01;
-  // In distances from the curve. A longer tail is a sparse part of the curve itself.
+  constexpr double kTailShareOfRows = 0.01;
+  // A tail longer than this many times the rows' usual distance is a sparse part of the curve.
   constexpr double kLongestTail = 2;
-  const Range inner = central_range(arcs, kMostRows);
+  const Range inner = central_range(arcs, kTailShareOfRows);
   if (inner.span() == 0) return;
   const double longest = kLongestTail * std::sqrt(fitted.error);
   Range& domain = fitted.spline.domain;
   domain = {std::min(inner.low, domain.low + longest), std::max(inner.high, domain.high - longest)};
 }
 
-// In the unit of the index, which for a closed curve is one turn.
+// The penalty depends on the unit of the index, which for a closed curve is one turn.
 double stable_penalty(const PrincipalFit& fit, const Cloud& cloud, bool closed) {
   const double penalty = ribbon_about(fit.line, fit.arc_lengths(closed), cloud).stable_penalty;
   return closed && penalty > 0 ? penalty / std::pow(fit.line.length(), 3) : penalty;
@@ -52,7 +52,7 @@ PrincipalFit alternate(const Cloud& cloud, Polyline start, Smoothness smoothness
     if (!smoothness.df) smoothness.least_penalty = stable_penalty(fit, cloud, smoothness.closed);
     Smooth fitted = smooth(cloud, fit.projection.arcs, smoothness, job, fit.df);
     fit.df = fitted.df;
-    if (!smoothness.closed && fit.df > 2) cut_tails(fitted, fit.projection.arcs);
+    if (!smoothness.closed && fit.df > kStraightDf) cut_tails(fitted, fit.projection.arcs);
     fit.line = fitted.trace();
     fit.project(cloud, smoothness.closed, job);
     if (++fit.rounds == kRoundsToChooseDf && !smoothness.df) smoothness.df = fit.df;

@@ -8,7 +8,7 @@
 #include "curves/axes.hpp"
 #include "curves/centers.hpp"
 #include "curves/fork.hpp"
-#include "curves/merit.hpp"
+#include "curves/judge.hpp"
 #include "curves/replicates.hpp"
 #include "curves/tour.hpp"
 
@@ -43,7 +43,8 @@ Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
 Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
   const Axes axes = principal_axes(cloud, closed ? 2 : 1);
   if (!closed) {
-    return smooth(cloud, scores(cloud, axes.directions.data()), Smoothness::fixed(2), job).trace();
+    return smooth(cloud, scores(cloud, axes.directions.data()), Smoothness::fixed(kStraightDf), job)
+        .trace();
   }
   const Table plane = whitened(cloud, axes).points;
   Vector angles(cloud.rows());
@@ -53,7 +54,7 @@ Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
   return smooth(cloud, angles, {kRoundLoopDf, 0, kMostDf, true}, job).trace();
 }
 
-// The points that one tour visits.
+// The points that one tour visits, and their tolls: see `short_tour`.
 struct Stops {
   Table points;
   Vector tolls;
@@ -68,9 +69,9 @@ Stops heavier_than(double least_share, const Centers& centers) {
   return {gather(centers.points().matrix(), kept), shares(kept).cwiseMax(kLightShare)};
 }
 
-// A long empty link is to be expected between light clusters, but not next to a heavy one, so the
-// weights are its toll. Within either kind they differ mostly by chance, so all light clusters pay
-// the same, and a tour of the heavy ones has no tolls.
+// A long empty link is to be expected between light clusters, but not next to a heavy one. So in a
+// tour of all clusters, the cost of a link grows with the weights at its ends. Among the light
+// ones, and in a tour of the heavy ones alone, the weights differ mostly by chance and are ignored.
 std::vector<Stops> centers_at_each_scale(const Cloud& cloud, double most_df) {
   const auto most = static_cast<Index>(std::min(kMostCenters, kCentersPerDf * most_df));
   std::vector<Stops> levels;
@@ -152,7 +153,7 @@ PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
   PrincipalFit fit;
   fit.line = tour_through({cloud.points, {}}, closed);
   fit.project(cloud, closed, job);
-  fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : 2);
+  fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : kStraightDf);
   fit.rounds = 1;
   fit.converged = true;
   return fit;
@@ -209,9 +210,12 @@ PrincipalFit fit_bent_curve(const Cloud& cloud, const PrincipalSearch& search, J
 
 PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
   const bool closed = search.closed;
-  if (cloud.rows() <= (search.df == 2.0 ? 2 : 3)) return through_every_point(cloud, closed, job);
-  if (search.df == 2.0 || (!closed && is_straight(cloud))) {
-    return alternate(cloud, linear_start(cloud, false, job), Smoothness::fixed(2), kOneRound, job);
+  const bool wants_line = search.df == kStraightDf;
+  if (cloud.rows() <= (wants_line ? 2 : kMostInterpolatedRows))
+    return through_every_point(cloud, closed, job);
+  if (wants_line || (!closed && is_straight(cloud))) {
+    return alternate(cloud, linear_start(cloud, false, job), Smoothness::fixed(kStraightDf),
+                     kOneRound, job);
   }
 
   const Replicates replicates(cloud);

@@ -106,7 +106,7 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
   const Frame::Options y_frame{options.scale, 0};
   const DistinctRows distinct = distinct_rows({&x, &y}, weights);
   Selection rows = distinct.selection;
-  if (options.df != 2.0) {  // the first PLS pair is that of all rows
+  if (options.df != kStraightDf) {  // the first PLS pair is that of all rows
     rows = without_strays({&x, &y}, std::move(rows));
     // Stretching a narrow direction can bring out more.
     if (options.scale || options.whiten) {

@@ -31,7 +31,7 @@ class Side {
     // Points on a line have one possible curve, even where the other block would fold it.
     if (!is_straight(cloud_)) return;
     own_line_ = scores(cloud_, principal_axes(cloud_, 1).directions.data());
-    smoothness_.df = 2;
+    smoothness_.df = kStraightDf;
   }
 
   const BlockFit& fit() const { return fit_; }
@@ -46,7 +46,7 @@ class Side {
     const Smooth fitted = smooth(cloud_, guide, smoothness_, job, fit_.df);
     fit_.df = fitted.df;
     fit_.line = fitted.trace();
-    fit_.arcs = index_on(fit_.line, cloud_, false, job).arcs;
+    fit_.arcs = fit_.line.sliding_arcs(cloud_.points, job);
     return move_towards(standardized(fit_.arcs, cloud_.weights));
   }
 
@@ -67,7 +67,7 @@ class Side {
   Vector index_;
   Vector steps_;
   Vector pulls_;
-  Vector own_line_;
+  Vector own_line_;  // the scores of a block that is straight, and otherwise empty
   BlockFit fit_;
 };
 
@@ -99,7 +99,7 @@ ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, 
 Spline fit_inner_relation(const Cloud& y, const Vector& x_arcs, Job& job) {
   Smoothness smoothness{std::nullopt, kInnerDfCost / static_cast<double>(y.rows())};
   // So few rows leave nothing to cross-validate, and the curves pass through them.
-  if (y.rows() <= 3) smoothness.df = static_cast<double>(y.rows());
+  if (y.rows() <= kMostInterpolatedRows) smoothness.df = static_cast<double>(y.rows());
   return smooth(y, x_arcs, smoothness, job).spline;
 }
 

@@ -15,10 +15,10 @@ Vector finish_curve(const BlockFit& fit, bool reverse, const Cloud& cloud, Curve
                     Job& job) {
   const bool is_projected = fit.arcs.size() == cloud.rows();
   curve.line = covering(
-      fit.line, is_projected ? fit.arcs : index_on(fit.line, cloud, false, job).arcs, cloud, job);
+      fit.line, is_projected ? fit.arcs : fit.line.sliding_arcs(cloud.points, job), cloud, job);
   if (reverse) curve.line = curve.line.reversed();
   curve.df = fit.df;
-  return index_on(curve.line, cloud, false, job).arcs;
+  return curve.line.sliding_arcs(cloud.points, job);
 }
 
 Table residuals(const ScoredCurve& block, const MatrixView& values, const Table& fitted) {
@@ -83,7 +83,7 @@ ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Jo
   const Cloud& x_samples = is_averaged ? x_averages_ : x_;
   const Cloud& y_samples = is_averaged ? y_averages_ : y_;
   // The first PLS pair is that of all rows.
-  const ReciprocalFit fit = df == 2.0
+  const ReciprocalFit fit = df == kStraightDf
                                 ? find_reciprocal_curves(x_, y_, df, stopping, job)
                                 : find_reciprocal_curves(x_samples, y_samples, df, stopping, job);
   Curve::Model x_curve{x_frame_, {}, false, 0, "X"};
@@ -92,7 +92,7 @@ ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Jo
   const Vector x_arcs = finish_curve(fit.x, reverse != (fit.correlation < 0), x_, x_curve, job);
   const Vector y_arcs = finish_curve(fit.y, reverse, y_, y_curve, job);
   Spline inner = fit_inner_relation(
-      y_samples, is_averaged ? index_on(x_curve.line, x_samples, false, job).arcs : x_arcs, job);
+      y_samples, is_averaged ? x_curve.line.sliding_arcs(x_samples.points, job) : x_arcs, job);
   inner.domain = {std::min(inner.domain.low, x_arcs.minCoeff()),
                   std::max(inner.domain.high, x_arcs.maxCoeff())};
   return {{Curve(std::move(x_curve)), mean(x_arcs, x_.weights)},

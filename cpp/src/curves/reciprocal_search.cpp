@@ -19,8 +19,9 @@ constexpr Index kMostComponents = 32;
 constexpr Index kRowsPerComponent = 10;
 // Losses closer than this are a tie.
 constexpr double kClearGain = 0.02;
-// Nuisance can hide all that a fit explains. So within this much loss, about a tenth of the
-// unexplained variance, a fit also wins by leaving at most this share of the other's 1 − r².
+// Wide, unrelated scatter can dominate the loss. So where two losses are within kSimilarLoss, about
+// a tenth of the unexplained variance, a fit also wins if its 1 − r² is at most kClearAgreement
+// times its rival's.
 constexpr double kSimilarLoss = 0.1;
 constexpr double kClearAgreement = 0.5;
 // A bend must lower the loss by this many times the cost of one df. Chance seldom gives two.
@@ -28,8 +29,8 @@ constexpr double kEvidenceOfBend = 4;
 // Two blocks that trace the same arc look linear to each other. A curve through both then leaves
 // less than this share of a line's error; one that wanders in a blob leaves more.
 constexpr double kClearCurve = 0.25;
-// Up to this many rows, only a strong bend gives that evidence. Cross-validation then tries a
-// gentle one, with these df, and keeps it if it leaves less than this share of the lines' error.
+// With up to kFewRows, only a strong bend gives that evidence. Cross-validation then tries a gentle
+// one, and keeps it if it leaves less than kClearlyBetter times the error of straight lines.
 constexpr Index kFewRows = 100;
 constexpr double kGentleDf = 4;
 constexpr double kClearlyBetter = 0.95;
@@ -43,10 +44,11 @@ double cautious_cost(Index rows) {
   return cost_of_df(std::min(rows, kMostRows));
 }
 
-// Two blocks, either of which may be flattened along nuisance axes.
-class Blocks {
+// Two blocks without their nuisance axes. One that has none is not copied.
+class FlattenedBlocks {
  public:
-  Blocks(const Cloud& x, const Cloud& y, const Table& x_axes, const Table& y_axes) : x_(x), y_(y) {
+  FlattenedBlocks(const Cloud& x, const Cloud& y, const Table& x_axes, const Table& y_axes)
+      : x_(x), y_(y) {
     if (x_axes.rows() > 0) flat_x_ = flattened(x, x_axes);
     if (y_axes.rows() > 0) flat_y_ = flattened(y, y_axes);
   }
@@ -130,7 +132,7 @@ class Search {
 
   double gain_from_bending(const Cloud& block, const Vector& index) const {
     Smoothness straight = smoothness_;
-    straight.df = 2;
+    straight.df = kStraightDf;
     return loss(block, index, straight) - loss(block, index, smoothness_);
   }
 
@@ -140,7 +142,7 @@ class Search {
       candidate.x_nuisance = nuisance_axes(x_, start.y, job_);
       candidate.y_nuisance = nuisance_axes(y_, start.x, job_);
     }
-    const Blocks blocks(x_, y_, candidate.x_nuisance, candidate.y_nuisance);
+    const FlattenedBlocks blocks(x_, y_, candidate.x_nuisance, candidate.y_nuisance);
     candidate.fit =
         reciprocate({&blocks.x(), smoothness_}, {&blocks.y(), smoothness_}, start, stopping, job_);
     candidate.loss =
@@ -166,9 +168,9 @@ class Search {
   bool joint_is_curved_ = false;
 };
 
-// The first PLS pair is co-consistent already, so one round only draws its lines.
+// In the first PLS pair each line is the regression on the other score already, so one round does.
 ReciprocalFit straight_lines(const Cloud& x, const Cloud& y, Job& job) {
-  const Smoothness straight = Smoothness::fixed(2);
+  const Smoothness straight = Smoothness::fixed(kStraightDf);
   return reciprocate({&x, straight}, {&y, straight}, pls_scores(x, y), kOneRound, job);
 }
 
@@ -176,7 +178,7 @@ ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
   const std::vector<Index> order = short_tour(joined(x, y).points, false);
   const auto visit = [&](const Cloud& block) {
     const Polyline line = connect(block.points, order, false);
-    return BlockFit{line, index_on(line, block, false, job).arcs, static_cast<double>(x.rows())};
+    return BlockFit{line, line.sliding_arcs(block.points, job), static_cast<double>(x.rows())};
   };
   ReciprocalFit fit{visit(x), visit(y)};
   fit.rounds = 1;
@@ -186,7 +188,7 @@ ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
 }
 
 bool gentle_bend_predicts_better(const Cloud& x, const Cloud& y, Stopping stopping, Job& job) {
-  const std::optional<HeldOut> straight = cross_validate(x, y, 2, stopping, job);
+  const std::optional<HeldOut> straight = cross_validate(x, y, kStraightDf, stopping, job);
   const std::optional<HeldOut> bent = cross_validate(x, y, kGentleDf, stopping, job);
   return straight && bent && bent->y_error < kClearlyBetter * straight->y_error;
 }
@@ -200,21 +202,21 @@ ReciprocalFit fit_from_best_start(const Cloud& x, const Cloud& y, std::optional<
   const Search search(x_sample, y_sample, df, job);
   if (!df && !search.finds_bend()) {
     const bool is_bent = x.rows() <= kFewRows && gentle_bend_predicts_better(x, y, stopping, job);
-    return find_reciprocal_curves(x, y, is_bent ? kGentleDf : 2, stopping, job);
+    return find_reciprocal_curves(x, y, is_bent ? kGentleDf : kStraightDf, stopping, job);
   }
   Candidate draft = search.best({std::min(kDraftRounds, stopping.max_rounds), stopping.tolerance});
   const bool is_finished = draft.fit.converged || stopping.max_rounds <= kDraftRounds;
   if (is_finished && x_sample.rows() == x.rows()) return std::move(draft.fit);
 
-  const Blocks all(x, y, draft.x_nuisance, draft.y_nuisance);
+  const FlattenedBlocks all(x, y, draft.x_nuisance, draft.y_nuisance);
   const double cost = draft.fit.converged ? cost_of_df(x.rows()) : cautious_cost(x.rows());
   const auto block = [&](const Cloud& cloud, const BlockFit& fit) {
     Smoothness smoothness{df, cost};
     if (!df) smoothness.most_df = grown_df(fit.df, x_sample.rows(), x.rows());
     return Block{&cloud, smoothness};
   };
-  IndexPair start{index_on(draft.fit.x.line.shifted(x_sample.offset), x, false, job).arcs,
-                  index_on(draft.fit.y.line.shifted(y_sample.offset), y, false, job).arcs};
+  IndexPair start{draft.fit.x.line.shifted(x_sample.offset).sliding_arcs(x.points, job),
+                  draft.fit.y.line.shifted(y_sample.offset).sliding_arcs(y.points, job)};
   return reciprocate(block(all.x(), draft.fit.x), block(all.y(), draft.fit.y), std::move(start),
                      stopping, job);
 }
@@ -248,8 +250,8 @@ class Narrowed {
 
 ReciprocalFit find_reciprocal_curves(const Cloud& x, const Cloud& y, std::optional<double> df,
                                      Stopping stopping, Job& job) {
-  if (df == 2.0 || x.variance == 0 || y.variance == 0) return straight_lines(x, y, job);
-  if (x.rows() <= 3) return through_every_point(x, y, job);
+  if (df == kStraightDf || x.variance == 0 || y.variance == 0) return straight_lines(x, y, job);
+  if (x.rows() <= kMostInterpolatedRows) return through_every_point(x, y, job);
 
   const Narrowed narrow_x(x);
   const Narrowed narrow_y(y);

@@ -54,12 +54,7 @@ Replicates::Replicates(const Cloud& cloud) {
 
 Cloud Replicates::averaged(const Cloud& cloud) const {
   Table means(samples_, cloud.cols());
-  Vector weights = Vector::Zero(samples_);
-  for (Index i = 0; i < cloud.rows(); ++i) {
-    means.row(sample_of_row_[i]) += cloud.weights[i] * cloud.points.row(i);
-    weights[sample_of_row_[i]] += cloud.weights[i];
-  }
-  for (Index k = 0; k < samples_; ++k) means.row(k) /= weights[k];
+  Vector weights = average_groups(cloud, sample_of_row_, means);
   return {std::move(means), std::move(weights)};
 }
 

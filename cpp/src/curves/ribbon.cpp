@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 namespace localdr::curves {
 namespace {
@@ -14,7 +13,7 @@ constexpr Index kRowsPerStretch = 25;
 constexpr Index kMostStretches = 20;
 // A squared distance below this share of the variance is as good as none for choosing a curve.
 constexpr double kNearEnough = 1e-4;
-// Each step is multiplied with this many earlier ones.
+// Each step is multiplied with this many earlier ones, which steadies the estimate at linear cost.
 constexpr Index kPartners = 4;
 // One λ serves the whole curve, so the mean of σ⁴ p needs a margin for the thicker parts.
 constexpr double kPenaltyMargin = 5.5;

@@ -13,18 +13,20 @@ namespace {
 // With this many knots the penalty, not their number, sets the smoothness.
 constexpr Index kFewestIntervals = 24;
 constexpr double kIntervalsPerDf = 1.5;
+// With this many segments between knots, a polyline stays close to its spline.
 constexpr Index kSegmentsPerInterval = 4;
 
 // The central range leaves out this share of the rows at each end. The knots follow a sparse part
 // for this many central ranges beyond it, and no further: a few far rows must not take them all.
 constexpr double kTailShare = 0.025;
 constexpr double kReach = 4;
+// The range need only be rough, so it comes from a sample.
 constexpr Index kRowsForQuantiles = 512;
 
 // An error below this share of the variance is not worth more df: the polyline would lose it.
 constexpr double kSmallestError = 1e-7;
 
-// A step that changes the df by less than half.
+// A step of this size in the stiffness changes the df by less than half.
 constexpr double kStiffnessStep = 1.5;
 
 // Counts come from a short ladder, so that a small change in df seldom moves the knots.
@@ -44,8 +46,8 @@ Range knot_range(Range central, Range whole) {
 
 // Knots are evenly spaced, so a long sparse part takes more of them to leave the dense part enough.
 Index intervals_to_resolve(Range central, Range knots) {
-  constexpr double kCentralDf = 10;
-  constexpr double kMostWidening = 6;
+  constexpr double kCentralDf = 10;    // enough for a full turn
+  constexpr double kMostWidening = 6;  // bounds the cost of a very long tail
   const bool is_narrow = kMostWidening * central.span() < knots.span();
   return intervals_for(kCentralDf * (is_narrow ? kMostWidening : knots.span() / central.span()));
 }
@@ -141,7 +143,7 @@ double cost_of_df(Index rows) {
 }
 
 Polyline Smooth::trace() const {
-  const bool straight = !closed && df <= 2;
+  const bool straight = !closed && df <= kStraightDf;
   return spline.trace(straight ? 1 : kSegmentsPerInterval * spline.basis.intervals(), closed);
 }
 
@@ -149,10 +151,10 @@ Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothn
               double expected_df) {
   const bool closed = smoothness.closed;
   const Range domain = closed ? Range{0, 1} : range_of(index);
-  if (smoothness.df == 2.0 || domain.span() == 0 || cloud.variance == 0) {
+  if (smoothness.df == kStraightDf || domain.span() == 0 || cloud.variance == 0) {
     const Basis basis(domain, 1);
     const auto [line, error] = SplineSystem(cloud, index, basis, false, job).stiffest();
-    return {{basis, line, domain}, 2, error, closed};
+    return {{basis, line, domain}, kStraightDf, error, closed};
   }
 
   const Range central = closed ? domain : central_range(index, kTailShare);

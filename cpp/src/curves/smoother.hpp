@@ -1,14 +1,19 @@
 #pragma once
 
+// An index is one number a row, which says where the row lies along a curve. Smoothing the points
+// on an index gives a curve, and projecting them on that curve gives a new index.
+
 #include <optional>
 
 #include "curves/spline.hpp"
 
 namespace localdr::curves {
 
-/// The most degrees of freedom of any curve. The cost of a projection grows with them.
+/// The degrees of freedom (df) of a straight line.
+constexpr double kStraightDf = 2;
+/// The most df of any curve. The cost of a projection grows with them.
 constexpr double kMostDf = 500;
-/// A center and one turn around it.
+/// A loop needs a center and one turn around it.
 constexpr double kFewestClosedDf = 3;
 /// With these, an open curve can bend once.
 constexpr double kOneBendDf = 3;
@@ -28,6 +33,9 @@ struct Smoothness {
 
   static Smoothness fixed(double df) { return {df}; }
 };
+
+/// Up to this many rows leave nothing to smooth, so a curve passes through every one.
+constexpr Index kMostInterpolatedRows = 3;
 
 /// ½ ln n / n, the cost in the Bayesian information criterion. Plain cross-validation overfits a
 /// curve, because the index was fitted to the same points.

@@ -17,7 +17,7 @@ struct Sums {
 };
 
 Sums sum_rows(const Cloud& cloud, const Vector& index, const Basis& basis, Index begin, Index end) {
-  constexpr Index kBatch = 128;
+  constexpr Index kBatch = 128;  // rows whose factors stay in cache
   Sums sums{Table(basis.size(), cloud.cols()), Table(basis.size(), 4)};
   std::array<simd::Size, kBatch> first{};
   std::array<double, 4 * kBatch> factors{};
@@ -132,7 +132,10 @@ void SplineSystem::remove_line(const Table& products, Table& sums) {
 }
 
 Range SplineSystem::stiffness_range() const {
-  // The data weigh about 1 / K on each coefficient, and the gentlest bend costs about 500 / K⁴.
+  // With K coefficients the data weigh about 1 / K on each, and the gentlest bend costs about
+  // 500 λ / K⁴. So λ runs from a tiny share of 1 / K to a multiple of K³.
+  constexpr double kLoosest = 1e-7;
+  constexpr double kStiffest = 10;
   const auto count = static_cast<double>(unknowns_);
   const double cube = count * count * count;
   // A distant row makes one element huge. Its rounding must stay below the penalty on a bend across
@@ -140,8 +143,8 @@ Range SplineSystem::stiffness_range() const {
   constexpr double kRounding = 1e-14;
   double largest = 0;
   for (Index k = 0; k < unknowns_; ++k) largest = std::max(largest, gram_(k, k));
-  const double least = std::max(1e-7 / count, kRounding * largest * cube);
-  return {std::log(least), std::log(10 * std::max(cube, least))};
+  const double least = std::max(kLoosest / count, kRounding * largest * cube);
+  return {std::log(least), std::log(kStiffest * std::max(cube, least))};
 }
 
 void SplineSystem::factor(double stiffness) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -35,16 +34,15 @@ constexpr Index kTailRows = 10;
 // center, within the angle of this cosine, may be this many times as long.
 constexpr double kSameWay = 0.8;
 constexpr double kOnwardGain = 2;
+// The rows are covered with balls half a gap in radius. Two balls are linked if their centers are
+// within this many radii: a gap, and a margin because the nearest rows need not be the centers.
+constexpr double kLinkRadii = 3;
 // Linking balls is quadratic in their number. Data that needs more gets larger ones.
 constexpr Index kMostBalls = 1000;
 
 // The rows that a group needs besides its first.
 Index companions(Index rows) {
   return std::max<Index>(2, static_cast<Index>(kGroupShare * static_cast<double>(rows)));
-}
-
-double distance(const Table& points, Index a, Index b) {
-  return std::sqrt(squared_distance(points, a, points, b));
 }
 
 double norm_of(const Table& points, Index row) { return std::sqrt(points.row(row).square().sum()); }
@@ -125,8 +123,7 @@ Vector tail_steps(const Table& points, const Cover& cover) {
   // Only the outermost quarter of the rows can be a tail.
   const Index outer = std::min(points.rows() / 4, kMostBalls);
   const Index tail = std::min(kTailRows, outer);
-  std::vector<Index> rows(points.rows());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Index> rows = first_numbers(points.rows());
   std::partial_sort(rows.begin(), rows.begin() + outer + tail, rows.end(), [&](Index a, Index b) {
     return std::pair(radii[a], a) > std::pair(radii[b], b);
   });
@@ -151,9 +148,9 @@ void mark_isolated(const Table& points, const Vector& weights, double gap,
     masses[cover.ball_of_row[i]] += weights[i];
   }
   const auto apart = [&](Index a, Index b) {
-    return distance(points, cover.centers[a], cover.centers[b]);
+    return distance_between(points, cover.centers[a], points, cover.centers[b]);
   };
-  const double link = 3 * cover.radius;
+  const double link = kLinkRadii * cover.radius;
   const Index sample = std::min(points.rows(), kScaleRows);
   const double large =
       masses.sum() * (static_cast<double>(companions(sample)) + 0.5) / static_cast<double>(sample);

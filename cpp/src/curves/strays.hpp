@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "curves/cloud.hpp"
+#include "curves/distinct_rows.hpp"
 #include "io/record.hpp"
 
 namespace localdr::curves {

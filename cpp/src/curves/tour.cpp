@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "curves/cloud.hpp"
@@ -24,6 +22,7 @@ constexpr Index kMostAttempts = 4;
 constexpr Index kMostStops = 350;
 // A move must join a point to one of this many nearest.
 constexpr Index kNeighbors = 6;
+// This bounds the time of a tour that keeps finding small gains.
 constexpr int kMostSweeps = 30;
 
 // Every tour is a loop. An open one passes through an extra stop, `gap_`, at no cost.
@@ -39,7 +38,7 @@ class TourSearch {
     std::vector<double> spacings;
     for (Index a = 0; a < gap_; ++a) {
       for (Index b = 0; b < gap_; ++b) {
-        distances_(a, b) = std::sqrt(squared_distance(points, a, points, b));
+        distances_(a, b) = distance_between(points, a, points, b);
         links_(a, b) = distances_(a, b) * (tolls.size() > 0 ? std::max(tolls[a], tolls[b]) : 1);
       }
       Order others;
@@ -72,6 +71,7 @@ class TourSearch {
   }
 
  private:
+  // A gain below this share of the cost is rounding.
   static constexpr double kRounding = 1e-9;
 
   // 1 − cos of the turn at b, by the law of cosines.
@@ -91,8 +91,7 @@ class TourSearch {
   Index at(Index place) const { return order_[wrap(place)]; }
 
   Order greedy(Index first) const {
-    Order order(size_);
-    std::iota(order.begin(), order.end(), 0);
+    Order order = first_numbers(size_);
     std::swap(order[0], order[first]);
     for (Index k = 1; k < gap_; ++k) {
       Index nearest = k;
@@ -209,10 +208,8 @@ class TourSearch {
 }  // namespace
 
 std::vector<Index> short_tour(const Table& points, bool closed, const Vector& tolls) {
-  if (points.rows() > 2) return TourSearch(points, closed, tolls).best();
-  Order order(points.rows());
-  std::iota(order.begin(), order.end(), 0);
-  return order;
+  if (points.rows() <= 2) return first_numbers(points.rows());
+  return TourSearch(points, closed, tolls).best();
 }
 
 }  // namespace localdr::curves

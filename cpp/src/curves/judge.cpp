@@ -1,4 +1,4 @@
-#include "curves/merit.hpp"
+#include "curves/judge.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,16 +9,17 @@
 namespace localdr::curves {
 namespace {
 
-// Each U-turn must pay for itself: the first with a band that is 38% narrower, and later ones with
-// less. The cost also parts a curve that goes straight over a crossing from one that rebounds
-// there.
+// The costs are in units of ln(width), so each says how much narrower a band must be to pay for it.
+//
+// The first U-turn needs a band that is 38% narrower, and later ones less. This cost also prefers a
+// curve that goes straight over a crossing to one that rebounds there.
 constexpr double kTurningCost = 0.7;
-// Tearing one pair of neighbours in ten to ten times their distance takes a band 37% narrower. A
-// higher cost would make a curve rebound at a crossing, where going straight on tears more.
+// Pulling a tenth of the neighbouring pairs to ten times their distance needs 37%. A higher cost
+// would make a curve rebound at a crossing, since going straight on pulls more pairs apart.
 constexpr double kTearingCost = 2;
-// Running twice as far from the nearest rows takes a band 38% narrower. That is measured at the
-// feet of this many rows.
+// Running twice as far from the nearest rows needs 38%.
 constexpr double kEmptinessCost = 0.7;
+// That distance is measured from the projections of this many rows, since each takes a search.
 constexpr Index kJudgedFeet = 100;
 // Neighbours are the nearest 1% of a sample, so that tearing does not depend on the number of rows.
 constexpr Index kJudgedRows = 400;
