@@ -1,12 +1,14 @@
 target_sources(localdr PRIVATE
   atlas.cpp
   blend.cpp
+  change_watch.cpp
   command.cpp
   context.cpp
   dwell.cpp
   field.cpp
   field_solver.cpp
   glitch_filter.cpp
+  input_screen.cpp
   learner.cpp
   metric_learner.cpp
   model.cpp
@@ -16,9 +18,7 @@ target_sources(localdr PRIVATE
   recurrence.cpp
   recycler.cpp
   scales.cpp
-  screen.cpp
   startup.cpp
   teacher.cpp
   trial.cpp
-  watch.cpp
 )

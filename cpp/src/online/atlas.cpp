@@ -1,7 +1,7 @@
 #include "online/atlas.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "online/kernels.hpp"
 #include "online/storage.hpp"
@@ -9,7 +9,7 @@
 namespace localdr::online {
 namespace {
 
-// For a candidate inside the horizon.
+// The candidate must lie inside the horizon.
 void insert(Nearest& nearest, Neighbor candidate) {
   auto& list = nearest.neighbors;
   if (nearest.count < kNeighbors) {
@@ -84,11 +84,10 @@ void Atlas::apply_metric(const Scratch& difference, Scratch& out) const {
 void Atlas::search(const Scratch& x, Neighborhood& nearest) const {
   for (int context = 0; context <= kContexts; ++context) {
     for (int level = 0; level <= kLevels; ++level) {
+      // No field lies within a horizon of −∞, which keeps roots and vacant places out.
       const bool searched = context != kNoContext && level > 0;
       nearest[context][level].count = 0;
-      nearest[context][level].horizon = {kNoField, searched
-                                                       ? kSquaredReach * kSquaredRadii[level]
-                                                       : -std::numeric_limits<double>::infinity()};
+      nearest[context][level].horizon = {kNoField, searched ? squared_reach(level) : -HUGE_VAL};
     }
   }
 
@@ -96,7 +95,7 @@ void Atlas::search(const Scratch& x, Neighborhood& nearest) const {
   Scratch image(p);
   apply_metric(x, image);
   const double own_norm = dot(x.data(), image.data(), p);
-  constexpr Index kBlock = 256;
+  constexpr Index kBlock = 256;  // fields whose distances are on the stack at once
   double distances[kBlock];
   for (Index first = 0; first < size_; first += kBlock) {
     const Index count = std::min(kBlock, size_ - first);

@@ -22,6 +22,8 @@ struct Nearest {
     const double ratio = margin(k) / margin(0);
     return ratio * ratio;
   }
+  /// Whether there is a neighbour k, with a share that is worth learning.
+  bool learns(int k) const { return k < count && weight(k) >= kLeastShare; }
   /// How far inside the horizon neighbour k lies; never 0, so that ties share equally.
   double margin(int k) const {
     constexpr double kTie = 1e-12;
@@ -88,7 +90,7 @@ class Atlas {
 
   Table metric_;
   Table next_metric_;
-  double gain_ = 0;
+  double gain_ = 0;  // the factor on the metric that `normalize` sets
 
   Index size_ = 0;
   Index vacancies_ = 0;

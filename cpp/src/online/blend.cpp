@@ -5,13 +5,6 @@
 #include <limits>
 
 namespace localdr::online {
-namespace {
-
-constexpr double kLargest = std::numeric_limits<double>::max();
-
-double reach(int level) { return kSquaredReach * kSquaredRadii[level]; }
-
-}  // namespace
 
 Blend::Blend(const Model& model, const Query& query, int context)
     : model_(model),
@@ -19,17 +12,18 @@ Blend::Blend(const Model& model, const Query& query, int context)
       guard_bound_(kGuardPerInput * static_cast<double>(model.inputs()) + kGuardMargin),
       x_(query.x()),
       nearest_(query.nearest(context)),
-      root_{1, {{{context_.root, 0}}}, {kNoField, reach(0)}},
-      mean_(model.outputs()),
-      variance_(model.outputs()) {
+      root_{1, {{{context_.root, 0}}}, {kNoField, squared_reach(0)}},
+      estimate_(model.outputs()) {
   for (Scratch& value : values_) value.resize(model.outputs());
   start_at_root();
 }
 
 double Blend::guard(const Field& field, const Scratch& dx) const {
   Scratch whitened(model_.inputs());
-  const double strangeness = field.strangeness(dx, whitened);
-  return strangeness <= guard_bound_ ? 1 : guard_bound_ / std::min(kLargest, strangeness);
+  const double square = field.squared_mahalanobis(dx, whitened);
+  return square <= guard_bound_
+             ? 1
+             : guard_bound_ / std::min(std::numeric_limits<double>::max(), square);
 }
 
 // The root has nothing coarser to give way to. Outside its data it holds the value that it had at
@@ -38,11 +32,12 @@ void Blend::start_at_root() {
   const Field& root = field(0, 0);
   Scratch dx(model_.inputs());
   dx.row() = x_.row() - root.anchor_x.row();
-  const double trust = guard(root, dx);
-  activations_[0][0] = std::sqrt(trust);
+  const double share = guard(root, dx);
+  activations_[0][0] = std::sqrt(share);
   dx.row() *= activations_[0][0];
-  root.predict(dx, root.anchor_y.row(), mean_);
-  variance_.row() = root.variance.row() + ((1 / trust - 1) * context_.spread()).min(kLargestError);
+  root.predict(dx, root.anchor_y.row(), estimate_.mean);
+  estimate_.variance.row() =
+      root.variance.row() + ((1 / share - 1) * context_.spread()).min(kLargestError);
 }
 
 void Blend::refine(int level) {
@@ -58,7 +53,7 @@ void Blend::activate(int level) {
   for (int k = 0; k < nearest.count; ++k) {
     const Field& neighbor = field(level, k);
     dx.row() = x_.row() - neighbor.anchor_x.row();
-    const double taper = 1 - nearest.neighbors[k].squared_distance / reach(level);
+    const double taper = 1 - nearest.neighbors[k].squared_distance / squared_reach(level);
     const double weight = neighbor.moments.weight * Model::fading(neighbor, context_);
     activations[k] = nearest.weight(k) * taper * taper * weight / (weight + kHalfTrustWeight) *
                      guard(neighbor, dx);
@@ -81,19 +76,16 @@ void Blend::combine(int level) {
     field(level, k).predict(dx, mean(), values_[k]);
     step.row() += activations[k] * (values_[k].row() - mean());
   }
-  mean_.row() += step.row();
+  estimate_.mean.row() += step.row();
 
   // The variance is that of a mixture. A field's own errors were measured near the motion that it
   // has seen, and away from that motion it is the disagreement that tells.
-  variance_.row() = coarse_shares_[level] * (variance() + step.row().square().min(kLargestError));
+  estimate_.variance.row() =
+      coarse_shares_[level] * (variance() + step.row().square().min(kLargestError));
   for (int k = 0; k < nearest.count; ++k) {
     const auto disagreement = (values_[k].row() - mean()).square().min(kLargestError);
-    variance_.row() += activations[k] * (field(level, k).variance.row() + disagreement);
+    estimate_.variance.row() += activations[k] * (field(level, k).variance.row() + disagreement);
   }
-}
-
-void Blend::refine_all() {
-  for (int level = 1; level <= kLevels; ++level) refine(level);
 }
 
 double Blend::passed_on(int level, Index output) const {
@@ -118,9 +110,9 @@ void Blend::add_log_guard_gradient(const Field& field, Scratch& gradient) const 
   Scratch dx(p);
   Scratch whitened(p);
   dx.row() = x_.row() - field.anchor_x.row();
-  const double strangeness = field.strangeness(dx, whitened);
-  if (strangeness <= guard_bound_) return;
-  whitened.row() *= -2 / strangeness;
+  const double square = field.squared_mahalanobis(dx, whitened);
+  if (square <= guard_bound_) return;
+  whitened.row() *= -2 / square;
   dot_rows(field.whitening, p, whitened.data(), dx.data());
   gradient.row() += dx.row();
 }
@@ -135,7 +127,7 @@ void Blend::log_activation_gradient(int level, int k, Scratch& gradient) const {
     if (neighbor.field == kNoField) return;
     sum.row() += 4 * factor * (x_.row() - model_.atlas.center(neighbor.field));
   };
-  add(-1 / (reach(level) - nearest.neighbors[k].squared_distance), nearest.neighbors[k]);
+  add(-1 / (squared_reach(level) - nearest.neighbors[k].squared_distance), nearest.neighbors[k]);
   if (k > 0) {
     add(-1 / nearest.margin(k), nearest.neighbors[k]);
     add(1 / nearest.margin(0), nearest.neighbors[0]);
@@ -167,9 +159,9 @@ void Blend::add_derivative(JacobianOut& jacobian) {
       slope.row() = 0;
       for (int k = 0; k < count; ++k) {
         field(level, k).add_slopes(activations_[level][k], i, 1, {slope.data(), 0});
-        // The root's rise from its anchor is scaled by the root of its guard.
-        const double pull = level == 0 ? (mean_[i] - field(0, 0).anchor_y(0, i)) / 2
-                                       : activations_[level][k] * (values_[k][i] - mean_[i]);
+        // The root's rise from its anchor is scaled by the square root of its guard.
+        const double pull = level == 0 ? (mean()[i] - field(0, 0).anchor_y(0, i)) / 2
+                                       : activations_[level][k] * (values_[k][i] - mean()[i]);
         axpy(pull, gradients[k].data(), slope.data(), padded(p));
       }
       double share = 1;

@@ -9,23 +9,23 @@ namespace localdr::online {
 ///
 ///     (Σ aₖ fₖ + kCoarseWeight f) / (Σ aₖ + kCoarseWeight)
 ///
-/// over its nearest fields. It lives on the stack.
+/// over its nearest fields, where fₖ is a field's prediction and aₖ its activation. It lives on the
+/// stack.
 class Blend {
  public:
   Blend(const Model& model, const Query& query, int context);
 
   /// Call it for levels 1 to kLevels in turn.
   void refine(int level);
-  void refine_all();
   /// In place of refining: adds the derivative of the refined prediction to `jacobian`.
   void add_derivative(JacobianOut& jacobian);
 
-  ConstRow mean() const { return mean_.row(); }
-  /// The variance of the error.
-  ConstRow variance() const { return variance_.row(); }
+  const Estimate& estimate() const { return estimate_; }
+  ConstRow mean() const { return estimate_.mean.row(); }
+  ConstRow variance() const { return estimate_.variance.row(); }
 
   const Scratch& x() const { return x_; }
-  /// The root is the one neighbor of level 0.
+  /// The root is the one neighbour of level 0.
   const Nearest& nearest(int level) const { return level == 0 ? root_ : nearest_[level]; }
   /// The nearest field of `level`, or if it has none in reach, of the next level up that has.
   const Field& nearest_field(int level) const {
@@ -40,7 +40,8 @@ class Blend {
   const Field& field(int level, int k) const {
     return model_.fields[nearest(level).neighbors[k].field];
   }
-  /// 1 inside the field's data, and falling as 1 / strangeness outside it.
+  /// The factor that keeps a field from extrapolating: 1 inside its data, and falling as the
+  /// inverse of the squared Mahalanobis distance outside.
   double guard(const Field& field, const Scratch& dx) const;
   void add_log_guard_gradient(const Field& field, Scratch& gradient) const;
   void log_activation_gradient(int level, int k, Scratch& gradient) const;
@@ -61,8 +62,7 @@ class Blend {
   PerLevel<std::array<double, kNeighbors>> activations_;
   /// What the aₖ of each level leave to the levels above.
   PerLevel<double> coarse_shares_;
-  Scratch mean_;
-  Scratch variance_;
+  Estimate estimate_;
   /// The fₖ of the level refined last.
   std::array<Scratch, kNeighbors> values_;
 };

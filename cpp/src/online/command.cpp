@@ -83,7 +83,7 @@ void command(const Model& model, Query& query, SampleOut& out) {
 }
 
 void earn(Model& model, double weight) {
-  Context& context = model.contexts[model.current];
+  Context& context = model.context();
   if (!model.confirmed && !context.seamless) return;
   double samples = kFadeInSamples;
   if (context.parent != kNoContext && model.contexts[context.parent].has_earned_all()) {

@@ -1,7 +1,6 @@
 #include "online/context.hpp"
 
-#include <cmath>
-
+#include "online/moments.hpp"
 #include "online/storage.hpp"
 
 namespace localdr::online {
@@ -48,12 +47,7 @@ void Context::add(const ConstRow& y, const ConstRow& predicted, double sample_we
 
 void Context::derive() {
   spread_.row() = variance.row().max(parent_variance_.row());
-  for (Index i = 0; i < spread_.cols(); ++i) {
-    const double scale = std::sqrt(spread_(0, i));
-    const bool varied = scale >= kSmallestScale;
-    scale_(0, i) = varied ? scale : 0;
-    inverse_scale_(0, i) = varied ? 1 / scale : 0;
-  }
+  for (Index i = 0; i < spread_.cols(); ++i) set_scale(i, spread_(0, i), scale_, inverse_scale_);
 }
 
 Record Context::record() const {

@@ -14,6 +14,12 @@ constexpr int kNoContext = kContexts;
 struct Estimate {
   explicit Estimate(Index outputs) : mean(outputs), variance(outputs) {}
 
+  /// Copies only the values in use, where `=` would copy all the room for them.
+  void assign(const Estimate& other) {
+    mean.row() = other.mean.row();
+    variance.row() = other.variance.row();
+  }
+
   Scratch mean;
   Scratch variance;
 };
@@ -27,7 +33,7 @@ struct Context {
 
   bool in_use() const { return root != kNoField; }
   bool has_earned_all() const { return earned.row().minCoeff() == 1; }
-  /// From 0 to 1: how far a controller depends on a context that it has hardly taught yet.
+  /// From 0 to 1. It is high while a controller already applies a context that has learned little.
   double urgency() const {
     return seamless ? std::min(1.0, (1 - familiarity) / kUrgentNovelty) : 0;
   }
@@ -44,9 +50,9 @@ struct Context {
   ConstRow inverse_scale() const { return inverse_scale_.row(); }
   /// An error too small to tell of a change. It is positive.
   auto negligible_error() const { return kNegligibleShare * scale() + kSmallestScale; }
-  /// The same for a change that is worth a context of its own.
+  /// The least error that is worth a context of its own.
   auto least_change() const { return kLeastChange * scale() + kSmallestScale; }
-  /// So many of an estimate's standard deviations, but no more than what is wild anywhere.
+  /// The error of so many of an estimate's standard deviations, capped for one that is very unsure.
   auto bound(const Estimate& estimate, double deviations) const {
     return (deviations * estimate.variance.row().sqrt()).min(kAlwaysWildScales * scale()) +
            negligible_error();
@@ -72,7 +78,7 @@ struct Context {
   /// The share of recent samples that fell near an old field of its own.
   double familiarity = 0;
 
-  /// Of the outputs that it has learned.
+  /// The total weight and the statistics of the outputs that it has learned.
   double weight = 0;
   Table mean;
   Table variance;

@@ -22,9 +22,9 @@ PerLevel<double> Dwell::observe(const Scratch& x, const Atlas& atlas) {
 }
 
 Record Dwell::record() const {
-  Record record;
-  record.set("anchors", anchors_).set("stays", std::vector<Index>(stays_.begin(), stays_.end()));
-  return record;
+  return Record()
+      .set("anchors", anchors_)
+      .set("stays", std::vector<Index>(stays_.begin(), stays_.end()));
 }
 
 void Dwell::restore(const Record& record) {

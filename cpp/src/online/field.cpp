@@ -9,7 +9,7 @@
 namespace localdr::online {
 namespace {
 
-// Gives exact candidates equal shares.
+// Added to every error, so that candidates that make none share equally.
 constexpr double kSmallestError = 1e-300;
 
 // Each linear candidate's prediction less anchor_y.
@@ -24,7 +24,7 @@ Field::Field(Index inputs, Index outputs)
       errors(kCandidates, outputs),
       anchor_x(1, inputs),
       anchor_y(1, outputs),
-      slopes(kCoarse * outputs, inputs),
+      slopes(kLinearCandidates * outputs, inputs),
       whitening(inputs, inputs),
       shares(kCandidates, outputs),
       variance(1, outputs) {}
@@ -38,7 +38,7 @@ void Field::restart(const ConstRow& x, const ConstRow& y, double weight, const T
   errors.set_zero(kCandidates, outputs());
   anchor_x.row() = x;
   anchor_y.row() = y;
-  for (const Candidate candidate : {kOne, kAll}) {
+  for (const Candidate candidate : {kOneComponent, kAllComponents}) {
     std::copy(prior.data(), prior.data(outputs()), slopes.data(candidate * outputs()));
   }
   whitening.set_zero(inputs(), inputs());
@@ -51,7 +51,7 @@ void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, 
   const Index m = outputs();
   Scratch dx(inputs());
   dx.row() = x - anchor_x.row();
-  double rise[kCoarse * kMostColumns];
+  double rise[kLinearCandidates * kMostColumns];
   rises(*this, dx, rise);
 
   const double decay = std::max(0.0, 1 - weight / (kErrorMemory + moments.weight / 2));
@@ -61,8 +61,8 @@ void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, 
   };
   for (Index i = 0; i < m; ++i) {
     const double dy = y[i] - anchor_y(0, i);
-    score(kOne, i, dy - rise[kOne * m + i]);
-    score(kAll, i, dy - rise[kAll * m + i]);
+    score(kOneComponent, i, dy - rise[kOneComponent * m + i]);
+    score(kAllComponents, i, dy - rise[kAllComponents * m + i]);
     score(kCoarse, i, y[i] - coarse[i]);
   }
   evidence = decay * evidence + weight;
@@ -84,7 +84,7 @@ void Field::discount(double factor) {
 // A likelihood would raise the ratio of errors to evidence / 2. The square root is far less sure,
 // as it should be when successive samples are alike.
 void Field::mix(bool may_defer) {
-  const int count = may_defer ? kCandidates : kCoarse;
+  const int count = may_defer ? kCandidates : kLinearCandidates;
   const double sharpness = std::sqrt(evidence);
   shares.set_zero(kCandidates, outputs());
   for (Index i = 0; i < outputs(); ++i) {
@@ -113,11 +113,11 @@ void Field::assess(const Field* coarser) {
 
 void Field::predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const {
   const Index m = outputs();
-  double rise[kCoarse * kMostColumns];
+  double rise[kLinearCandidates * kMostColumns];
   rises(*this, dx, rise);
   for (Index i = 0; i < m; ++i) {
-    out[i] = anchor_y(0, i) + shares(kOne, i) * rise[kOne * m + i] +
-             shares(kAll, i) * rise[kAll * m + i] +
+    out[i] = anchor_y(0, i) + shares(kOneComponent, i) * rise[kOneComponent * m + i] +
+             shares(kAllComponents, i) * rise[kAllComponents * m + i] +
              shares(kCoarse, i) * (coarse[i] - anchor_y(0, i));
   }
 }
@@ -125,19 +125,19 @@ void Field::predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) con
 void Field::best_guess(const ConstRow& x, const ConstRow& y, Scratch& out) const {
   Scratch dx(inputs());
   dx.row() = x - anchor_x.row();
-  double rise[kCoarse * kMostColumns];
+  double rise[kLinearCandidates * kMostColumns];
   rises(*this, dx, rise);
-  const ConstRow one(rise + kOne * outputs(), outputs());
-  const ConstRow all(rise + kAll * outputs(), outputs());
+  const ConstRow one(rise + kOneComponent * outputs(), outputs());
+  const ConstRow all(rise + kAllComponents * outputs(), outputs());
   out.row() = anchor_y.row() + (y - anchor_y.row()).max(one.min(all)).min(one.max(all));
 }
 
-double Field::strangeness(const Scratch& dx, Scratch& whitened) const {
+double Field::squared_mahalanobis(const Scratch& dx, Scratch& whitened) const {
   return multiply_upper(dx.data(), whitening, whitened.data());
 }
 
 void Field::add_slopes(double factor, Index first, Index count, simd::Rows out) const {
-  for (const Candidate candidate : {kOne, kAll}) {
+  for (const Candidate candidate : {kOneComponent, kAllComponents}) {
     add_scaled_rows(factor, shares.data(candidate) + first, slopes, candidate * outputs() + first,
                     count, out);
   }

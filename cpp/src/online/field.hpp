@@ -10,11 +10,13 @@ namespace localdr::online {
 /// What a field may predict with. It mixes them, for each output, by their errors on samples that
 /// they had not yet learned.
 enum Candidate {
-  kOne,     // one PLS component, which is the better guess from few or noisy samples
-  kAll,     // all components
-  kCoarse,  // whatever the coarser levels predict
+  kOneComponent,   // PLS with one component, the better guess from few or noisy samples
+  kAllComponents,  // least squares
+  kCoarse,         // whatever the coarser levels predict
   kCandidates
 };
+/// The candidates before kCoarse, which have slopes of their own.
+constexpr int kLinearCandidates = kCoarse;
 
 /// A receptive field: the moments of the samples near a point, and linear models fitted to them.
 /// The models change only when the field is solved.
@@ -31,7 +33,7 @@ struct Field {
   void learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight,
              Index number);
   void discount(double factor);
-  /// Sets `shares` from the candidates' errors.
+  /// Sets `shares` from the candidates' errors. Only if it `may_defer` does kCoarse get any.
   void mix(bool may_defer);
   /// Sets `variance` from those errors and from that of the nearest coarser field, if any.
   void assess(const Field* coarser);
@@ -40,8 +42,8 @@ struct Field {
   void predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const;
   /// The mix of the linear candidates that is nearest to y. It owes nothing to the coarser levels.
   void best_guess(const ConstRow& x, const ConstRow& y, Scratch& out) const;
-  /// The squared Mahalanobis distance of `dx`, which is the squared norm of `whitened`.
-  double strangeness(const Scratch& dx, Scratch& whitened) const;
+  /// Writes `dx` times the whitening, and returns its squared norm.
+  double squared_mahalanobis(const Scratch& dx, Scratch& whitened) const;
   /// out += factor · the slopes of `count` outputs from `first` on, with `coarse` held fixed.
   void add_slopes(double factor, Index first, Index count, simd::Rows out) const;
 
@@ -74,7 +76,7 @@ struct Field {
   /// The means at the last solve, which both linear models pass through.
   Table anchor_x;
   Table anchor_y;
-  /// A row for each output of kOne, then of kAll.
+  /// A row for each output of kOneComponent, then of kAllComponents.
   Table slopes;
   /// Upper triangular; dxᵀ times it has unit covariance.
   Table whitening;

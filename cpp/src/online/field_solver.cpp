@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/kernels.hpp"
+#include "linalg/products.hpp"
 #include "online/scratch.hpp"
 
 namespace localdr::online {
@@ -18,20 +18,20 @@ void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales,
   const ConstRow inverse_scale = scales.inverse();
   standardize(field.moments, prior, scales, ridge_per_weight);
 
-  field.slopes.set_zero(kCoarse * m, p);
+  field.slopes.set_zero(kLinearCandidates * m, p);
   fit_one_component(field);
-  // With all components PLS is least squares, which the guard's factor gives sooner.
+  // With all components PLS is least squares, and the whitening needs that factor anyway.
   if (invert_factor()) {
     const Table& inverse = scatter_;
     multiply_by_transpose(cross_, inverse, products_);
-    multiply_into_rows(products_, inverse, kAll * m, field.slopes);
+    multiply_into(products_, inverse, field.slopes, kAllComponents * m);
     const double root_weight = std::sqrt(field.moments.weight);
     for (Index i = 0; i < p; ++i) {
       const double factor = root_weight * inverse_scale[i];
       for (Index j = i; j < p; ++j) field.whitening(i, j) = factor * inverse(j, i);
     }
   }
-  for (const Candidate candidate : {kOne, kAll}) {
+  for (const Candidate candidate : {kOneComponent, kAllComponents}) {
     for (Index i = 0; i < m; ++i) {
       Row slope = field.slopes.row(candidate * m + i);
       slope = prior.row(i) + slope * inverse_scale;
@@ -65,7 +65,7 @@ void FieldSolver::fit_one_component(Field& field) {
   for (Index i = 0; i < cross_.rows(); ++i) {
     const double score_scatter = dot(cross_.data(i), products_.data(i), cross_.stride());
     if (!(score_scatter > 0)) continue;
-    field.slopes.row(kOne * cross_.rows() + i) =
+    field.slopes.row(kOneComponent * cross_.rows() + i) =
         squared_norm(cross_.data(i), cross_.stride()) / score_scatter * cross_.row(i);
   }
 }
@@ -85,7 +85,7 @@ bool FieldSolver::invert_factor() {
       multipliers[i - k - 1] = row[i] * inverse_pivot;
       scatter_(i, k) = 0;
     }
-    subtract_from_rows(multipliers.data(), row, k + 1, scatter_);
+    subtract_outer(scatter_, k + 1, p - k - 1, multipliers.data(), row);
     std::fill(row + k + 1, row + p, 0.0);
     scatter_.row(k).head(k + 1) *= std::sqrt(inverse_pivot);
   }

@@ -1,7 +1,6 @@
 #include "online/glitch_filter.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "online/storage.hpp"
 
@@ -50,7 +49,7 @@ bool GlitchFilter::recurs_here(Model& model, const Blend& blend, std::optional<d
   bool expected = false;
   for (int level = 1; level <= kLevels; ++level) {
     const Nearest& nearest = blend.nearest(level);
-    for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
+    for (int k = 0; nearest.learns(k); ++k) {
       Recurrence& recurrence = model.fields[nearest.neighbors[k].field].recurrence;
       if (wild_size) {
         expected |= recurrence.add_wild(*wild_size, number, onset_rate_, weight);

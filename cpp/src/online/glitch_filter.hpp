@@ -7,7 +7,7 @@
 namespace localdr::online {
 
 /// Holds back an output whose error is large even beside the outputs' spread, until such readings
-/// have kept coming, in one place or often. A run of them is left to the `Watch`.
+/// have kept coming, in one place or often. A run of them is left to the `ChangeWatch`.
 class GlitchFilter {
  public:
   explicit GlitchFilter(Index outputs) : last_wild_(1, outputs) {}

@@ -28,28 +28,6 @@ inline void add_scaled_rows(double scale, const double* factors, const Table& ta
   simd::kernels().online.add_scaled_rows(scale, factors, table.in(first), out, count, table.cols());
 }
 
-/// Row first + i of `table` −= factors[i] · row, for all rows from `first` on.
-inline void subtract_from_rows(const double* factors, const double* row, Index first,
-                               Table& table) {
-  assert(first <= table.rows());
-  simd::kernels().linear.subtract_outer(table.out(first), factors, row, table.rows() - first,
-                                        table.cols());
-}
-
-/// The rows of c from `first` on = a b.
-inline void multiply_into_rows(const Table& a, const Table& b, Index first, Table& c) {
-  assert(a.cols() == b.rows() && b.cols() == c.cols() && first + a.rows() <= c.rows());
-  simd::kernels().linear.multiply(a.left(), b.right(), c.out(first), a.rows(), b.cols(), a.cols(),
-                                  simd::Store::kAssign);
-}
-
-/// sum += aᵀ a
-inline void add_column_products(const Table& a, Table& sum) {
-  assert(sum.rows() == a.cols() && sum.cols() == a.cols());
-  simd::kernels().linear.multiply(a.left_transposed(), a.right(), sum.out(), a.cols(), a.cols(),
-                                  a.rows(), simd::Store::kAdd);
-}
-
 /// out[i] = x · point first + i, for `count` points of `size` values. `panels` holds kPadding
 /// points in the columns of each `size` rows.
 inline void dot_panels(const double* x, Index size, const Table& panels, Index first, Index count,

@@ -1,7 +1,6 @@
 #include "online/learner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "online/command.hpp"
@@ -27,7 +26,8 @@ Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options)
       prediction_(Vector::Zero(outputs)) {}
 
 const Vector& Learner::update(const SampleView& x, const SampleView& y, double weight) {
-  reserve(model_.atlas.size() + kLevels);  // all that can fail, before anything changes
+  // Only this can fail, so it comes before any change.
+  reserve(model_.atlas.size() + kLevels);
   outputs_.row() = y.transpose().array();
   weight_ = weight;
   if (samples_seen_ == 0) {
@@ -73,8 +73,7 @@ void Learner::predict(Query& query, Blend& blend) {
     coarse_.row(level) = blend.mean();
     blend.refine(level);
   }
-  estimate_.mean.row() = blend.mean();
-  estimate_.variance.row() = blend.variance();
+  estimate_.assign(blend.estimate());
   target_ = outputs_;
   if (context.parent != kNoContext) {
     const Estimate& parent = query.standalone(context.parent);
@@ -82,8 +81,7 @@ void Learner::predict(Query& query, Blend& blend) {
     target_.row() -= parent.mean.row();
   }
   if (model_.confirmed) {
-    believed_.mean.row() = estimate_.mean.row();
-    believed_.variance.row() = estimate_.variance.row();
+    believed_.assign(estimate_);
   } else {
     query.estimate(model_.trusted, believed_);
   }
@@ -92,8 +90,8 @@ void Learner::predict(Query& query, Blend& blend) {
 
 void Learner::take_in(Query& query, const Blend& blend) {
   note_familiarity(blend);
-  const Screen::Verdict verdict = screen_.judge(query.x().row(), model_.scales);
-  if (verdict == Screen::Verdict::kSkip) {
+  const InputScreen::Verdict verdict = screen_.judge(query.x().row(), model_.scales);
+  if (verdict == InputScreen::Verdict::kSkip) {
     ++skipped_;
     return;
   }
@@ -101,7 +99,7 @@ void Learner::take_in(Query& query, const Blend& blend) {
       glitches_.is_glitch(model_, blend, estimate_, outputs(), samples_seen_, vote());
   const bool surprising = watch_.judge(outputs(), estimate_, model_, is_settled(), glitch, vote());
   if (watch_.jumped_away()) {
-    model_.contexts[model_.current].familiarity = 0;
+    model_.context().familiarity = 0;
     model_.contexts[model_.standalone()].familiarity = 0;
   }
   if (is_settled()) watch_.hear_revisited_field(model_, blend, target(), samples_seen_, vote());
@@ -114,7 +112,7 @@ void Learner::take_in(Query& query, const Blend& blend) {
   if (trial_returns(query)) return;
   // A model that adapted to a surprise would absorb a change before it could raise the alarm.
   const bool adapt = !surprising || watch_.alarmed();
-  learn(query, blend, verdict == Screen::Verdict::kSetApart, adapt);
+  learn(query, blend, verdict == InputScreen::Verdict::kSetApart, adapt);
 }
 
 void Learner::note_familiarity(const Blend& blend) {
@@ -126,7 +124,7 @@ void Learner::note_familiarity(const Blend& blend) {
   };
   const auto first = nearest.neighbors.begin();
   const double familiar = std::any_of(first, first + nearest.count, is_old) ? 1 : 0;
-  double& familiarity = model_.contexts[model_.current].familiarity;
+  double& familiarity = model_.context().familiarity;
   familiarity += vote() / kFamiliarAge * (familiar - familiarity);
   if (familiarity < kSmallestScale) familiarity = 0;
 }
@@ -148,7 +146,7 @@ bool Learner::answer_alarm(Query& query) {
   at_stake_ = 1;
   const bool seamless = watch_.came_smoothly(model_.context());
   watch_.note_new_context(is_settled());
-  // A context that has learned little, or only within a speck, is not worth building on.
+  // A context that has learned little, or only in a tiny region, is not worth building on.
   const bool afresh = outgrown || model_.contexts[model_.standalone()].weight < kMatureWeight;
   begin_context(query, afresh ? kNoContext : model_.standalone(), seamless && !afresh);
   // Inputs that range wider need no trial: they say nothing against what was learned.
@@ -205,17 +203,19 @@ void Learner::learn(const Query& query, const Blend& blend, bool apart, bool ada
   const ConstRow x = query.x().row();
   const double credence = apart ? 1 : model_.scales.credence(x);
   PerLevel<double> weights = dwell_.observe(query.x(), model_.atlas);
-  for (int level = kLevels, alert = 0; level > 0 && alert < kAlertLevels; --level) {
+  // However long the input has dwelt, the finest levels that reach it learn it in full.
+  int restored = 0;
+  for (int level = kLevels; level > 0 && restored < kUndampedLevels; --level) {
     if (blend.nearest(level).count == 0) continue;
     weights[level] = 1;
-    ++alert;
+    ++restored;
   }
   for (double& weight : weights) weight *= credence * weight_;
   const Lesson lesson{query, blend, target(), coarse_, samples_seen_, weight_, weights, apart};
 
   if (!apart) model_.scales.add(x, weights[0]);
   // A context on trial may consist of such samples, and needs a spread to notice their end.
-  Context& context = model_.contexts[model_.current];
+  Context& context = model_.context();
   if (!apart || trial_.is_on())
     context.add(outputs(), std::as_const(estimate_).mean.row(), weights[0]);
   context.latest_x.row() = x;
@@ -256,7 +256,7 @@ void Learner::restore(const Record& record) {
   model_.restore(record.record("model"), options_.max_fields);
   startup_.restore(record.record("startup"));
   screen_.restore(record.record("screen"));
-  // A file from before these existed leaves them as they are at the start of a stream.
+  // A version 1 file lacks these three, which then stay as they are at the start of a stream.
   if (record.has("glitches")) glitches_.restore(record.record("glitches"));
   if (record.has("watch")) watch_.restore(record.record("watch"));
   if (record.has("trial")) trial_.restore(record.record("trial"));

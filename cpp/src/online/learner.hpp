@@ -1,14 +1,14 @@
 #pragma once
 
 #include "localdr/online_lwpls.hpp"
+#include "online/change_watch.hpp"
 #include "online/dwell.hpp"
 #include "online/glitch_filter.hpp"
+#include "online/input_screen.hpp"
 #include "online/metric_learner.hpp"
-#include "online/screen.hpp"
 #include "online/startup.hpp"
 #include "online/teacher.hpp"
 #include "online/trial.hpp"
-#include "online/watch.hpp"
 
 namespace localdr::online {
 
@@ -59,20 +59,20 @@ class Learner {
   /// The samples that the context on trial has learned, which are lost if it is given up.
   Index at_stake_ = 0;
   Startup startup_;
-  Screen screen_;
+  InputScreen screen_;
   GlitchFilter glitches_;
-  Watch watch_;
+  ChangeWatch watch_;
   Trial trial_;
   Dwell dwell_;
   MetricLearner metric_;
   Teacher teacher_;
 
-  // Of the sample in hand. `Lesson` explains the target and the coarse predictions.
+  // These belong to the sample in hand. `Lesson` explains the target and the coarse predictions.
   double weight_ = 0;
   Table outputs_;
   Table target_;
   Table coarse_;
-  /// The current context's, and that of the believed one, whose mean is the prediction.
+  /// The estimates of the current context and of the believed one, whose mean is the prediction.
   Estimate estimate_;
   Estimate believed_;
   Vector prediction_;

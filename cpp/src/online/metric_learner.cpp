@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/kernels.hpp"
+#include "linalg/products.hpp"
 #include "online/storage.hpp"
 
 namespace localdr::online {
@@ -56,7 +56,7 @@ void MetricLearner::survey(const Model& model, Index index) {
     const double steepness = squared_norm(differences_.data(i), differences_.stride());
     differences_.row(i) *= factor * kSteepestSlope / std::max(kSteepestSlope, steepness);
   }
-  add_column_products(differences_, sum_);
+  add_product(transposed(differences_), differences_, sum_);
 }
 
 // While the model explains little, its slopes are mostly noise, which spreads evenly over the
@@ -92,9 +92,7 @@ void MetricLearner::stage_metric(Model& model) {
 }
 
 Record MetricLearner::record() const {
-  Record record;
-  record.set("phase", phase_).set("next_field", next_field_).set("sum", packed(sum_));
-  return record;
+  return Record().set("phase", phase_).set("next_field", next_field_).set("sum", packed(sum_));
 }
 
 void MetricLearner::restore(const Record& record, Index fields) {

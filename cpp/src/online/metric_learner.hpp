@@ -8,8 +8,8 @@ namespace localdr::online {
 /// along the rest. The metric is Σ √weight · ΔᵀΔ over the fields, Δ being a field's
 /// standardised slopes less the root's.
 ///
-/// It runs in an endless cycle, a small step each sample: survey the fields, measure
-/// the fields in the new metric, adopt it.
+/// So that no update takes long, each sample takes a small step of an endless cycle: survey the
+/// fields' slopes, measure their centers in the new metric, and adopt it.
 class MetricLearner {
  public:
   MetricLearner(Index inputs, Index outputs);

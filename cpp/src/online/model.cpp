@@ -72,7 +72,7 @@ void Model::return_to(int index) {
   confirmed = true;
 }
 
-// Its children go with it.
+// A context's children are given up with it.
 void Model::give_up(int index) {
   for (int other = 0; other < kContexts; ++other) {
     if (!contexts[other].in_use() || (other != index && contexts[other].parent != index)) continue;

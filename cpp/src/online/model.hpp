@@ -1,5 +1,16 @@
 #pragma once
 
+// The words that this folder uses:
+//
+// field      A local linear model with the moments of the samples near its center.
+// level      Fields of one size. Level 0 is the root, one field that reaches everywhere, and each
+//            further level is finer.
+// context    One state of the world, with its own levels. A change in the world opens a new one,
+//            which is on trial until it is confirmed or given up.
+// standalone A context without a parent, which learns the outputs themselves.
+// wild       An input or an error far larger than the stream's. It may be a glitch, or real.
+// ground     A region of the inputs. It is familiar if old fields cover it.
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -21,9 +32,10 @@ struct Model {
   Index inputs() const { return origin.cols(); }
   Index outputs() const { return contexts.front().mean.cols(); }
   const Context& context() const { return contexts[current]; }
+  Context& context() { return contexts[current]; }
   /// The current context, or its parent if it has one.
   int standalone() const { return context().parent == kNoContext ? current : context().parent; }
-  /// The share of recent samples that fell on ground which either of those two has long known.
+  /// The share of recent samples that fell near an old field of either of those two.
   double familiarity() const {
     return std::max(context().familiarity, contexts[standalone()].familiarity);
   }
@@ -41,14 +53,11 @@ struct Model {
   static double fading(const Field& field, const Context& context) {
     return field.stamp >= context.clock
                ? 1
-               : std::exp2(std::max(field.stamp - context.clock, -kOblivion));
+               : std::exp2(std::max(field.stamp - context.clock, -kMostHalfLives));
   }
 
   Record record() const;
   void restore(const Record& record, Index max_fields);
-
-  /// After this many half-lives nothing is left that matters, and more would underflow.
-  static constexpr double kOblivion = 64;
 
   /// The first sample. Inputs are taken relative to it, so that a large offset costs no digits.
   Table origin;

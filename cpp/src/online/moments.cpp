@@ -42,17 +42,20 @@ void Moments::discount(double factor) {
 
 void Moments::flush() {
   for (Table* table : {&xx, &yx}) online::flush(*table);
-  // Differences of means are squared.
-  constexpr double kNegligibleMean = 1e-120;
-  for (Table* mean : {&mean_x, &mean_y}) {
-    mean->row() = (mean->row().abs() < kNegligibleMean).select(0.0, mean->row());
-  }
+  constexpr double kNegligibleMean = 1e-120;  // differences of means are squared
+  for (Table* mean : {&mean_x, &mean_y}) online::flush(*mean, kNegligibleMean);
 }
 
-void flush(Table& table) {
-  constexpr double kNegligible = 1e-250;
+void flush(Table& table, double negligible) {
   Row values(table.data(), table.rows() * table.stride());
-  values = (values.abs() < kNegligible).select(0.0, values);
+  values = (values.abs() < negligible).select(0.0, values);
+}
+
+void set_scale(Index j, double variance, Table& scale, Table& inverse) {
+  const double deviation = std::sqrt(variance);
+  const bool varied = deviation >= kSmallestScale;
+  scale(0, j) = varied ? deviation : 0;
+  inverse(0, j) = varied ? 1 / deviation : 0;
 }
 
 Record Moments::record() const {

@@ -5,7 +5,7 @@
 
 namespace localdr::online {
 
-/// Weighted means and centred sums of products, in the units of the data.
+/// Weighted means and centered sums of products, in the units of the data.
 struct Moments {
   Moments(Index inputs, Index outputs);
 
@@ -29,7 +29,10 @@ struct Moments {
   Table yx;
 };
 
-/// The same for any table.
-void flush(Table& table);
+/// Zeroes the values below `negligible`. The default suits those that are not squared later.
+void flush(Table& table, double negligible = 1e-250);
+
+/// Sets column j of a standard deviation and of its inverse. Both are 0 if it has not varied.
+void set_scale(Index j, double variance, Table& scale, Table& inverse);
 
 }  // namespace localdr::online

@@ -12,9 +12,8 @@ Query::Query(const Model& model, const SampleView& x)
 
 void Query::blend(int context, Estimate& out) const {
   Blend blend(model_, *this, context);
-  blend.refine_all();
-  out.mean.row() = blend.mean();
-  out.variance.row() = blend.variance();
+  for (int level = 1; level <= kLevels; ++level) blend.refine(level);
+  out.assign(blend.estimate());
 }
 
 const Estimate& Query::standalone(int context) {
@@ -25,15 +24,10 @@ const Estimate& Query::standalone(int context) {
 
 void Query::estimate(int context, Estimate& out) {
   const int parent = model_.contexts[context].parent;
-  if (parent != kNoContext) {
-    blend(context, out);
-    // The context's own errors include whatever its parent gets wrong, so its variance stands.
-    out.mean.row() += standalone(parent).mean.row();
-    return;
-  }
-  const Estimate& known = standalone(context);
-  out.mean.row() = known.mean.row();
-  out.variance.row() = known.variance.row();
+  if (parent == kNoContext) return out.assign(standalone(context));
+  blend(context, out);
+  // The context's own errors include whatever its parent gets wrong, so its variance stands.
+  out.mean.row() += standalone(parent).mean.row();
 }
 
 void Query::predict(Estimate& out) {

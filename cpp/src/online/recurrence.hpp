@@ -22,7 +22,7 @@ class Recurrence {
   /// It follows the size of the wild errors here, in bounded steps, so that a glitch which happens
   /// to fall on an event is not let in.
   double size_ = 0;
-  /// Of the last wild sample.
+  /// The place of the last wild sample in the stream.
   Index number_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "online/scales.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "online/storage.hpp"
 
@@ -48,10 +47,7 @@ bool Scales::have_outgrown_their_past() const {
 void Scales::derive() {
   if (given_ || moments_.weight == 0) return;
   for (Index j = 0; j < scale_.cols(); ++j) {
-    const double scale = std::sqrt(moments_.xx(j, j) / moments_.weight);
-    const bool varied = scale >= kSmallestScale;
-    scale_(0, j) = varied ? scale : 0;
-    inverse_(0, j) = varied ? 1 / scale : 0;
+    set_scale(j, moments_.xx(j, j) / moments_.weight, scale_, inverse_);
   }
 }
 

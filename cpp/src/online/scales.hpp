@@ -21,7 +21,7 @@ class Scales {
   void clear();
 
   /// Whether most inputs now range far wider than they did for most of the samples since
-  /// `start_averaging`. All that was learned from those then lies in a speck.
+  /// `start_averaging`. All that was learned from those then covers next to nothing.
   bool have_outgrown_their_past() const;
   void start_averaging() { averaged_weight_ = 0; }
 
@@ -48,7 +48,7 @@ class Scales {
 
   bool given_;
   Moments moments_;
-  Index far_run_ = 0;
+  Index far_run_ = 0;  // successive samples beyond kFarDeviations
   Table average_scale_;
   double averaged_weight_ = 0;
 

@@ -30,9 +30,7 @@ bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
 }
 
 Record Startup::record() const {
-  Record record;
-  record.set("x_bounds", x_bounds_).set("y_bounds", y_bounds_);
-  return record;
+  return Record().set("x_bounds", x_bounds_).set("y_bounds", y_bounds_);
 }
 
 void Startup::restore(const Record& record) {

@@ -19,7 +19,7 @@ bool needs_field(const Model& model, const Blend& blend, int level) {
 
 Teacher::Teacher(Index inputs, Index outputs, const OnlineOptions& options)
     : max_fields_(options.max_fields),
-      tick_(options.half_life ? 1 / *options.half_life : 0),
+      clock_rate_(options.half_life ? 1 / *options.half_life : 0),
       solver_(inputs, outputs),
       prior_(outputs, inputs) {}
 
@@ -33,29 +33,29 @@ void Teacher::reserve(Model& model, Index fields) {
 }
 
 void Teacher::teach(Model& model, const Lesson& lesson) {
-  Context& context = model.contexts[model.current];
+  Context& context = model.context();
   const ConstRow x = lesson.query.x().row();
   // Time passes for the whole context as the root sees it, and for a finer level as that sees it.
-  context.clock += std::min(1.0, lesson.weights[0]) * tick_;
+  context.clock += std::min(1.0, lesson.weights[0]) * clock_rate_;
   stalest_ = {};
   for (int level = lesson.apart ? 1 : 0; level <= kLevels; ++level) {
     const Nearest& nearest = lesson.blend.nearest(level);
     const double extra_time =
         std::min(1.0, lesson.weights[level]) - std::min(1.0, lesson.weights[0]);
-    const double extra_fading = std::exp2(-std::max(0.0, extra_time) * tick_);
-    for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
+    const double extra_fading = std::exp2(-std::max(0.0, extra_time) * clock_rate_);
+    for (int k = 0; nearest.learns(k); ++k) {
       const Index index = nearest.neighbors[k].field;
       Field& field = model.fields[index];
       // The metric may all but ignore the wild input, and so find a field near that is not.
       const ConstRow anchor = std::as_const(field).anchor_x.row();
       if (lesson.apart && model.scales.distance(x, anchor) > kFarDeviations) continue;
-      if (tick_ > 0) field.discount(Model::fading(field, context) * extra_fading);
+      if (clock_rate_ > 0) field.discount(Model::fading(field, context) * extra_fading);
       field.stamp = context.clock;
 
       const double weight = lesson.weights[level] * nearest.weight(k);
       field.learn(x, lesson.target, lesson.coarse.row(level), weight, lesson.number);
 
-      // A field that does no better than the coarser levels is fitting noise, and finer would too.
+      // A field that does no better than the coarser levels fits noise, as a finer one would.
       const double merit = level > 0 ? field.independence() : 1;
       field.credit += std::min(1.0, weight) * merit * merit;
       queue({index, level, field.unsolved / field.moments.weight});
@@ -93,7 +93,7 @@ void Teacher::solve_and_grow(Model& model, const Lesson& lesson) {
 
 void Teacher::solve(Model& model, const Blend& blend, Index index, int level) {
   Field& field = model.fields[index];
-  if (tick_ > 0) {
+  if (clock_rate_ > 0) {
     field.moments.flush();
     flush(field.errors);
   }
@@ -132,7 +132,7 @@ void Teacher::plant_root(Model& model, const ConstRow& x, const ConstRow& target
                          Index number) {
   std::optional<Index> place = free_place(model);
   if (!place) place = recycler_.take_any(model);
-  Context& context = model.contexts[model.current];
+  Context& context = model.context();
   context.root = place.value_or(0);
   context.latest_x.row() = x;
   context.latest_target.row() = target;
@@ -141,7 +141,7 @@ void Teacher::plant_root(Model& model, const ConstRow& x, const ConstRow& target
   settle(model, context.root, 0, number);
 }
 
-// Enters a field that has just been restarted.
+// Enters a field that has just been restarted in the atlas and the recycler.
 void Teacher::settle(Model& model, Index index, int level, Index number) {
   Field& field = model.fields[index];
   field.mix(level > 0);

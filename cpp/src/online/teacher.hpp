@@ -64,7 +64,7 @@ class Teacher {
 
   Index max_fields_;
   /// The half-lives that pass with a sample of weight 1.
-  double tick_;
+  double clock_rate_;
   Recycler recycler_;
 
   FieldSolver solver_;

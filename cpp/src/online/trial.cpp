@@ -22,12 +22,11 @@ void Trial::begin() {
 
 // A load throws an arm off its path, where the trusted context is wrong but does not claim to know.
 // Such samples leave it open, which gives the arm time to come back.
-void Trial::weigh_trusted(const Model& model, const Watch& watch, Query& query,
+void Trial::weigh_trusted(const Model& model, const ChangeWatch& watch, Query& query,
                           const Estimate& believed, const ConstRow& y, double weight) {
   const Context& trusted = model.contexts[model.trusted];
   Estimate claim(model.outputs());
-  claim.mean.row() = believed.mean.row();
-  claim.variance.row() = believed.variance.row();
+  claim.assign(believed);
   // A young correction is unsure everywhere. What matters is whether the ground is known.
   if (trusted.parent != kNoContext) {
     claim.variance.row() =
@@ -45,7 +44,7 @@ void Trial::weigh_trusted(const Model& model, const Watch& watch, Query& query,
   }
 }
 
-Trial::Finding Trial::hear(const Model& model, const Watch& watch, Query& query,
+Trial::Finding Trial::hear(const Model& model, const ChangeWatch& watch, Query& query,
                            const Estimate& current, const Estimate& believed, const ConstRow& y,
                            double weight) {
   if (!is_on()) return Finding::kNothing;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "online/watch.hpp"
+#include "online/change_watch.hpp"
 
 namespace localdr::online {
 
@@ -25,7 +25,7 @@ class Trial {
 
   /// Call it with each sample that is to be learned, and with the estimates of it that the current
   /// and the believed context made.
-  Finding hear(const Model& model, const Watch& watch, Query& query, const Estimate& current,
+  Finding hear(const Model& model, const ChangeWatch& watch, Query& query, const Estimate& current,
                const Estimate& believed, const ConstRow& y, double weight);
   int rival() const { return rival_; }
 
@@ -33,12 +33,12 @@ class Trial {
   void restore(const Record& record);
 
  private:
-  void weigh_trusted(const Model& model, const Watch& watch, Query& query, const Estimate& believed,
-                     const ConstRow& y, double weight);
+  void weigh_trusted(const Model& model, const ChangeWatch& watch, Query& query,
+                     const Estimate& believed, const ConstRow& y, double weight);
 
   /// The weight of the samples heard.
   double age_ = kTrialSamples;
-  /// Of those that contradicted the trusted context, of those that bore it out, and of the rest.
+  /// The weights of those that contradicted the trusted context, that bore it out, and the rest.
   double contradictions_ = 0;
   double acquittals_ = 0;
   double open_ = 0;

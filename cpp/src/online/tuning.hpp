@@ -1,7 +1,7 @@
 #pragma once
 
 // The tuning constants of the incremental learner. Distances are in the learned metric, under which
-// the stream has unit total variance. A weight of 1 is one sample.
+// the stream has unit total variance. A weight of 1 is one sample. model.hpp defines the words.
 
 #include <array>
 
@@ -11,7 +11,7 @@ namespace localdr::online {
 
 // Limits
 
-/// Of inputs and of outputs. It bounds the stack that a prediction uses.
+/// The most inputs, and the most outputs. It bounds the stack that a prediction uses.
 constexpr Index kMostColumns = 256;
 /// Within these, a slope times a difference of inputs cannot overflow.
 constexpr double kLargestSample = 1e75;
@@ -19,12 +19,14 @@ constexpr double kSmallestScale = 1e-75;
 /// Within these, no weighted sum of squared samples overflows, and no weight is lost to underflow.
 constexpr double kLargestWeight = 1e30;
 constexpr double kNegligibleWeight = 1e-30;
-/// Above any squared difference of two samples. It keeps the square of a wild error finite.
+/// This exceeds any squared difference of two samples. It keeps the square of a wild error finite.
 constexpr double kLargestError = 1e3 * kLargestSample * kLargestSample;
+/// After this many half-lives nothing is left that matters, and more would underflow.
+constexpr double kMostHalfLives = 64;
 
 // Levels
 
-/// Below the root, which is level 0. Finer levels than these fit the noise of a single pass.
+/// The levels below the root. Finer ones would fit the noise of a single pass.
 constexpr int kLevels = 8;
 /// The fields of one level that a sample meets. More are slower and no more accurate.
 constexpr int kNeighbors = 4;
@@ -45,18 +47,20 @@ constexpr PerLevel<double> kSquaredRadii = [] {
   return radii;
 }();
 
+constexpr double squared_reach(int level) { return kSquaredReach * kSquaredRadii[level]; }
+
 // Fitting a field
 
 /// A field skips a sample of which its share is less than this. It would gain next to nothing.
 constexpr double kLeastShare = 0.1;
-/// Added to the diagonal of the standardised scatter. The first keeps a young field near its prior,
-/// and the second, a share of the mean diagonal, bounds the condition number of an old one.
+/// This is added to the diagonal of the standardised scatter, to keep a young field near its prior.
 constexpr double kRidge = 0.1;
+/// So is this share of the mean diagonal, which bounds the condition number of an old field.
 constexpr double kRelativeRidge = 1e-3;
 /// Candidates are judged on about this much weight plus half the field's, so that they outlive
 /// the errors of their youth.
 constexpr double kErrorMemory = 20;
-/// Solves cost most of an update, so this number evens out its time.
+/// Solves cost most of an update, so a fixed number of them evens out its time.
 constexpr int kSolvesPerSample = 2;
 /// A field is not solved again until this share of its weight is new.
 constexpr double kStaleShare = 0.05;
@@ -96,18 +100,18 @@ constexpr double kSteepestSlope = 100;
 /// The power of its own share by which each input is scaled while nothing is explained. It squares
 /// the shares, which is enough for a few inputs in dozens.
 constexpr double kRelevancePower = 0.5;
-/// The fields that each sample adds to the next metric, and then measures in it.
+/// The fields that each sample adds to the next metric, and then measures in it. Few keep it quick.
 constexpr Index kSurveyedPerSample = 4;
 constexpr Index kMeasuredPerSample = 16;
 
-// Rest
+// Rest: an input that stays in one place
 
 /// The input dwells while it stays within this share of a level's squared radius.
 constexpr double kDwellShare = 0.03;
 /// Samples count in full for this long, and all the rest of a stay counts as much again.
 constexpr double kPatience = 100;
-/// The finest levels at a sample always learn it in full. Two leave 1% to the coarser ones.
-constexpr int kAlertLevels = 2;
+/// This many of the finest levels learn in full even at rest. Two make 99% of the prediction there.
+constexpr int kUndampedLevels = 2;
 /// Once an input has stayed beyond 4 standard deviations for 8 samples, which noise does not do,
 /// each further sample discounts the history of the scales, down to kPatience samples.
 constexpr double kFarDeviations = 4;
@@ -137,19 +141,20 @@ constexpr Index kStartupSamples = 64;
 
 // Wild outputs
 
-/// An error is wild beyond this many of its predicted standard deviations, if it is also beyond
-/// the second number of the output's own, so that a sharp feature is not taken for a glitch.
+/// A wild error exceeds this many of its predicted standard deviations.
 constexpr double kWildDeviations = 6;
+/// It also exceeds this many of the output's own, so that a sharp feature is not taken for a
+/// glitch.
 constexpr double kWildScales = 4;
-/// Each run of wild readings widens that by this factor, since real outputs may have long
-/// tails. It narrows again over the second number of samples.
+/// Each run of wild readings widens that tolerance by this factor, as outputs may have long tails.
 constexpr double kToleranceGrowth = 3;
+/// It narrows again over this many samples.
 constexpr double kToleranceMemory = 10000;
 /// Beyond this many of the output's standard deviations it is wild however unsure the model was.
 constexpr double kAlwaysWildScales = 100;
-/// Readings of any size are believed once they are this many ahead of kGlitchRate. One that follows
-/// another counts as the second number, since only the first few of a run are seen.
+/// Wild readings are believed once there have been this many more than kGlitchRate explains.
 constexpr double kBelievedTally = 32;
+/// One that follows another counts as this many, since an alarm ends a run after its first few.
 constexpr double kRunEvidence = 2;
 /// The samples over which the rate of glitches is measured.
 constexpr double kOnsetMemory = 1000;
@@ -178,15 +183,15 @@ constexpr double kCalmingShare = 0.5;
 constexpr double kErrorPeakMemory = 1000;
 constexpr double kPeakGrowth = 1.25;
 /// A run begins with an error of this many peaks, which the reversals of dry friction seldom reach.
-/// It lasts until errors are ordinary again, within the second number.
 constexpr double kSurprisingPeaks = 3;
+/// It lasts until errors are within this many peaks again.
 constexpr double kOrdinaryPeaks = 2;
 /// An output's jump counts only if its error, in peaks, is this share of the largest. Otherwise
 /// noise in one output could pass for a jump of the stream, and hide a load that others show.
 constexpr double kLeadingShare = 0.33;
-/// On new ground errors vary more. A run begins with this many peaks there, and only once the peaks
-/// come from the second number of samples.
+/// On new ground errors vary more, so a run begins only with this many peaks.
 constexpr double kRoamingPeaks = 7;
+/// It cannot begin there until the peaks come from this many samples.
 constexpr double kRoamingWeight = 5000;
 /// An error of this many predicted standard deviations contradicts a context.
 constexpr double kContradictingDeviations = 4;
@@ -228,10 +233,10 @@ constexpr int kContexts = 4;
 constexpr double kTrialSamples = 2000;
 /// The first samples of a trial, in which a new context errs too much to tell of another change.
 constexpr double kSettlingSamples = 200;
-/// A change is real once this many samples have contradicted the trusted context. It is a false
-/// alarm once the second number have shown nothing amiss, or the third have left it open. Those are
-/// few, since they are lost.
+/// A change is real once this many samples have contradicted the trusted context.
 constexpr double kConfirmingSamples = 50;
+/// An alarm was false once kAcquittingSamples have shown nothing amiss, or kOpenSamples have left
+/// it open. Both are small, since the samples of a false alarm are lost.
 constexpr double kAcquittingSamples = 100;
 constexpr double kOpenSamples = 1000;
 /// The samples in which an older context must do as well as the new one, to come back.
@@ -247,9 +252,9 @@ constexpr double kLargestDeficit = 250;
 /// The samples over which a context that starts from nothing fades in. A young model at full
 /// strength commands several times the torque that an arm needs.
 constexpr double kFadeInSamples = 1800;
-/// The same for a context that only corrects its parent, and for a seamless one. The first keeps a
-/// short glitch out of the command, and the second keeps an arm on its path.
+/// A context that only corrects its parent takes this many, which keeps a short glitch out.
 constexpr double kCorrectionFadeSamples = 200;
+/// A seamless one takes over almost at once, which keeps an arm on its path.
 constexpr double kSeamlessFadeSamples = 2;
 /// A command may leave the range of the outputs seen by this share of that range.
 constexpr double kRangeMargin = 0.1;

@@ -9,6 +9,8 @@
 namespace localdr::version1 {
 namespace {
 
+// These are the numbers of release 0.1, and no longer open to choice. A clue is one of five figures
+// that tell how large a row's error is likely to be; `error_model` lists them.
 constexpr Index kMostTested = 600;
 constexpr Index kClues = 5;
 constexpr Index kErrorsNearby = 20;

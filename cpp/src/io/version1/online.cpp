@@ -44,7 +44,7 @@ class OnlineReader {
   static constexpr Index kLevelsWithRoot = 9;
   static constexpr Index kCandidates = 3;
   static constexpr Index kLinearCandidates = 2;
-  // For what version 1 did not store.
+  // These fill in what version 1 did not store.
   static constexpr Index kContexts = 4;
   static constexpr double kRangeDeviations = 4;
   static constexpr double kFadeInSamples = 1800;
@@ -109,10 +109,8 @@ class OnlineReader {
     const Matrix zeros = Matrix::Zero(1, outputs_);
     Record record;
     record.set("root", 0).set("seamless", false).set("familiarity", 0.0).set("weight", weight);
-    record.set("mean", mean)
-        .set("variance", variance)
-        .set("lowest", lowest)
-        .set("highest", highest);
+    record.set("mean", mean).set("variance", variance);
+    record.set("lowest", lowest).set("highest", highest);
     record.set("latest_x", Matrix::Zero(1, inputs_)).set("latest_target", mean);
     record.set("squared_error", zeros).set("parent_variance", zeros);
     record.set("earned", Matrix::Constant(1, outputs_, std::min(1.0, weight / kFadeInSamples)));
@@ -132,10 +130,8 @@ class OnlineReader {
     record.set("shares", output_rows(kCandidates));
     record.set("variance", output_rows(1));
     record.set("whitening", triangle());
-    record.set("echoes", 0.0)
-        .set("first_taught", 0)
-        .set("last_taught", 0)
-        .set("recurrence", Record());
+    record.set("echoes", 0.0).set("first_taught", 0).set("last_taught", 0);
+    record.set("recurrence", Record());
     return record;
   }
 
@@ -165,7 +161,7 @@ class OnlineReader {
   Record screen() {
     Record record;
     record.set("first_moves", input_rows(1));
-    output_rows(1);  // counts of wild outputs, which are no longer used
+    output_rows(1);  // counts of wild outputs, which version 2 does not use
     record.set("landing", input_rows(1));
     record.set("roaming", reader_.number());
     record.set("away", reader_.flag());

@@ -1,5 +1,6 @@
 // The lazy estimators, and one local model.
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -20,6 +21,7 @@ constexpr Index kMostDirections = 20;
 constexpr Index kMostMembers = 32;
 constexpr Index kKeepOutliers = 1;
 constexpr Index kUsualFolds = 10;
+constexpr Index kUsualNeighbors = 100;
 constexpr Index kNoGroupLabel = -Record::kLargest;
 constexpr double kPlainRemotenessLimit = 4;
 
@@ -61,10 +63,10 @@ Record read_samples(ByteReader& reader) {
   require_intact(
       !arrivals.empty() && samples.matrix("y", static_cast<Index>(arrivals.size())).size() > 0,
       "it has no training rows");
-  samples.set("shares_with_gaps", Vector())
-      .set("recent_surprises", Matrix())
-      .set("wavelengths", Vector());
-  samples.set("gaps", std::vector<Index>()).set("outliers", std::vector<Record>());
+  // Version 1 knew no gaps, wavelengths, outliers or groups.
+  samples.set("shares_with_gaps", Vector()).set("recent_surprises", Matrix());
+  samples.set("wavelengths", Vector()).set("gaps", std::vector<Index>());
+  samples.set("outliers", std::vector<Record>());
   samples.set("believed", std::vector<Index>(arrivals.size()));
   samples.set("labels", std::vector<Index>(arrivals.size(), kNoGroupLabel));
   return samples.set("arrivals", arrivals).set("groups", arrivals);
@@ -159,12 +161,10 @@ std::pair<std::vector<Record>, double> read_members(ByteReader& reader, Index in
                  "a metric has the wrong shape");
 
   if (locals.empty()) {
-    // Version 1 then described the queries by 100 neighbours under the tricube kernel.
+    // Version 1 then described the queries by a local fit with the default settings.
     Record usual;
-    usual.set("n_neighbors", 100)
-        .set("kernel", kTricubeKernel)
-        .set("count", global_count)
-        .set("weight", 0.0);
+    usual.set("n_neighbors", kUsualNeighbors).set("kernel", kTricubeKernel);
+    usual.set("count", global_count).set("weight", 0.0);
     locals.push_back({0, 0, {usual}, 0});
   }
   const Record pls = Record().set("method", 0).set("max_iter", 1).set("tol", 0.0);
@@ -243,7 +243,8 @@ Record read_auto_lwpls(ByteReader& reader) {
   const bool scale = reader.flag();
   const Matrix& y = samples.matrix("y");
 
-  // Every output had a copy of the one scaling of X. The domain was the heaviest lead's.
+  // Every output had a copy of the one scaling of X. The domain belonged to the output with the
+  // heaviest local member.
   Record x_scaling;
   std::vector<Record> predictors;
   std::pair<double, Index> leading{-1, 0};
@@ -251,9 +252,9 @@ Record read_auto_lwpls(ByteReader& reader) {
     x_scaling = read_scaling(reader);
     Record& predictor = predictors.emplace_back();
     predictor.set("targets", Record().set("columns", j).set("scaling", read_scaling(reader)));
-    auto [members, lead_weight] = read_members(reader, samples.matrix("x").cols());
+    auto [members, heaviest] = read_members(reader, samples.matrix("x").cols());
     predictor.set("members", std::move(members));
-    if (lead_weight > leading.first) leading = {lead_weight, j};
+    if (heaviest > leading.first) leading = {heaviest, j};
   }
   std::vector<Index> tested = read_list(reader, y.rows() - 1);
   const HeldOutRows held_out(samples, x_scaling, std::move(tested), read_list(reader, y.rows()));
@@ -269,11 +270,9 @@ Record read_auto_lwpls(ByteReader& reader) {
   if (scale_was_given) options.set("scale", scale);
   options.set("outliers", kKeepOutliers).set("preprocess", std::vector<Record>());
   model.set("options", options).set("folds", kUsualFolds);
-  model.set("in_series", true)
-      .set("rows_derived_from", y.rows())
-      .set("rows_since", 0)
-      .set("samples", samples);
-  model.set("views", raw_view(x_scaling)).set("predictors", std::move(predictors));
+  model.set("in_series", true).set("rows_derived_from", y.rows()).set("rows_since", 0);
+  model.set("samples", samples).set("views", raw_view(x_scaling));
+  model.set("predictors", std::move(predictors));
   return model;
 }
 

@@ -6,7 +6,7 @@ namespace localdr::online {
 
 /// Keeps wild inputs out of the scales until they have become too common to be glitches. If they
 /// went in at any weight, each would widen the bound by which the next is judged.
-class Screen {
+class InputScreen {
  public:
   enum class Verdict {
     kAccept,
@@ -14,7 +14,7 @@ class Screen {
     kSkip,
   };
 
-  explicit Screen(Index inputs) : first_moves_(1, inputs), landing_(1, inputs) {}
+  explicit InputScreen(Index inputs) : first_moves_(1, inputs), landing_(1, inputs) {}
 
   /// Call it with each sample.
   Verdict judge(const ConstRow& x, const Scales& scales);

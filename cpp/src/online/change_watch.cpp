@@ -1,7 +1,6 @@
-#include "online/watch.hpp"
+#include "online/change_watch.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "online/storage.hpp"
@@ -16,7 +15,7 @@ auto above(const Table& peaks, double factor, const Context& context) {
 
 }  // namespace
 
-Watch::Watch(Index outputs)
+ChangeWatch::ChangeWatch(Index outputs)
     : last_y_(1, outputs),
       squared_steps_(1, outputs),
       peaks_(1, outputs),
@@ -24,8 +23,8 @@ Watch::Watch(Index outputs)
       peaks_before_alarm_(1, outputs),
       peaks_of_alarm_(1, outputs) {}
 
-bool Watch::judge(const ConstRow& y, const Estimate& estimate, const Model& model, bool settled,
-                  bool wild, double weight) {
+bool ChangeWatch::judge(const ConstRow& y, const Estimate& estimate, const Model& model,
+                        bool settled, bool wild, double weight) {
   const Context& context = model.context();
   if (weight_ == 0) last_y_.row() = y;
   weight_ += weight;
@@ -56,9 +55,9 @@ bool Watch::judge(const ConstRow& y, const Estimate& estimate, const Model& mode
   return surprising;
 }
 
-// Only the finest one is heard, so that each sample counts once.
-void Watch::hear_revisited_field(const Model& model, const Blend& blend, const ConstRow& target,
-                                 Index number, double weight) {
+// Only the finest revisited field is heard, so that each sample counts once.
+void ChangeWatch::hear_revisited_field(const Model& model, const Blend& blend,
+                                       const ConstRow& target, Index number, double weight) {
   if (drift_ < 0) {
     drift_ = std::min(0.0, drift_ + weight);
     return;
@@ -67,7 +66,7 @@ void Watch::hear_revisited_field(const Model& model, const Blend& blend, const C
   if (drift_ == 0 && model.familiarity() < kRepeatingFamiliarity) return;
   for (int level = kLevels; level >= kCoarsestRevisitLevel; --level) {
     const Nearest& nearest = blend.nearest(level);
-    for (int k = 0; k < nearest.count && nearest.weight(k) >= kLeastShare; ++k) {
+    for (int k = 0; nearest.learns(k); ++k) {
       const Field& field = model.fields[nearest.neighbors[k].field];
       const bool revisited = number - field.last_taught >= kAbsence;
       if (!revisited || field.moments.weight < kHalfTrustWeight) continue;
@@ -84,8 +83,8 @@ void Watch::hear_revisited_field(const Model& model, const Blend& blend, const C
 // A large error is no surprise if the stream has jumped to ground that the model does not claim to
 // know, as where two recordings are joined. It is one if the model was sure, or if the same outputs
 // suddenly come with other inputs, as when a load changes the acceleration that a torque gives.
-bool Watch::is_surprising(const ConstRow& y, const ConstRow& size, const Estimate& estimate,
-                          const Model& model) {
+bool ChangeWatch::is_surprising(const ConstRow& y, const ConstRow& size, const Estimate& estimate,
+                                const Model& model) {
   const Context& context = model.context();
   const bool familiar = model.familiarity() > kAlertFamiliarity;
   if (!familiar && weight_ < kRoamingWeight) return false;
@@ -105,7 +104,7 @@ bool Watch::is_surprising(const ConstRow& y, const ConstRow& size, const Estimat
 }
 
 // The peaks stand still during a run, which would otherwise raise its own bound.
-void Watch::follow_peaks(const ConstRow& size, double weight) {
+void ChangeWatch::follow_peaks(const ConstRow& size, double weight) {
   if (run_ == 0 && grace_ == 0) {
     const double kept = 1 - weight / std::min(kErrorPeakMemory, weight_ / 2 + 1);
     for (Index i = 0; i < size.size(); ++i) {
@@ -119,11 +118,11 @@ void Watch::follow_peaks(const ConstRow& size, double weight) {
   run_peaks_.row() = run_peaks_.row().max(size);
 }
 
-bool Watch::is_continuous(const Context& context) const {
+bool ChangeWatch::is_continuous(const Context& context) const {
   return (squared_steps_.row() < kContinuousStep * kContinuousStep * context.spread()).any();
 }
 
-void Watch::note_new_context(bool was_settled) {
+void ChangeWatch::note_new_context(bool was_settled) {
   was_sudden_ = run_ >= kAlarmRun;
   run_ = drift_ = 0;
   if (!was_settled) return;
@@ -131,45 +130,41 @@ void Watch::note_new_context(bool was_settled) {
   peaks_of_alarm_.row() = run_peaks_.row().max(peaks_.row());
 }
 
-void Watch::note_return(bool false_alarm) {
+void ChangeWatch::note_return(bool false_alarm) {
   run_ = 0;
   drift_ = false_alarm && !was_sudden_ ? -kRevisitPause : 0;
   grace_ = kGraceSamples;
   peaks_ = false_alarm ? peaks_of_alarm_ : peaks_before_alarm_;
 }
 
-bool Watch::finds_ordinary(const ConstRow& y, const Estimate& estimate,
-                           const Context& context) const {
+bool ChangeWatch::finds_ordinary(const ConstRow& y, const Estimate& estimate,
+                                 const Context& context) const {
   const auto size = (y - estimate.mean.row()).abs();
   return (size <= above(peaks_before_alarm_, kOrdinaryPeaks, context)).all();
 }
 
-bool Watch::belies_alarm(const ConstRow& y, const Estimate& estimate,
-                         const Context& context) const {
+bool ChangeWatch::belies_alarm(const ConstRow& y, const Estimate& estimate,
+                               const Context& context) const {
   return was_sudden_ ? finds_ordinary(y, estimate, context) : context.is_close(estimate, y);
 }
 
-void Watch::clear() {
+void ChangeWatch::clear() {
   weight_ = run_ = drift_ = grace_ = 0;
   was_wild_ = false;
   for (Table* table : {&squared_steps_, &peaks_, &run_peaks_}) table->row() = 0;
 }
 
-Record Watch::record() const {
+Record ChangeWatch::record() const {
   Record record;
-  record.set("weight", weight_)
-      .set("run", run_)
-      .set("drift", drift_)
-      .set("was_sudden", was_sudden_)
-      .set("grace", grace_);
-  record.set("was_wild", was_wild_);
+  record.set("weight", weight_).set("run", run_).set("drift", drift_);
+  record.set("was_sudden", was_sudden_).set("grace", grace_).set("was_wild", was_wild_);
   record.set("began_smoothly", began_smoothly_).set("last_y", last_y_);
   record.set("squared_steps", squared_steps_).set("peaks", peaks_).set("run_peaks", run_peaks_);
   record.set("peaks_before_alarm", peaks_before_alarm_).set("peaks_of_alarm", peaks_of_alarm_);
   return record;
 }
 
-void Watch::restore(const Record& record) {
+void ChangeWatch::restore(const Record& record) {
   weight_ = non_negative(record, "weight");
   run_ = non_negative(record, "run");
   drift_ = record.number("drift");

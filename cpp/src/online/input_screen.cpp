@@ -1,4 +1,4 @@
-#include "online/screen.hpp"
+#include "online/input_screen.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 namespace localdr::online {
 
-Screen::Verdict Screen::judge(const ConstRow& x, const Scales& scales) {
+InputScreen::Verdict InputScreen::judge(const ConstRow& x, const Scales& scales) {
   if (scales.weight() < kFarRun) return Verdict::kAccept;
   bool doubted = false;
   for (Index j = 0; j < x.size(); ++j) {
@@ -20,7 +20,7 @@ Screen::Verdict Screen::judge(const ConstRow& x, const Scales& scales) {
   return sets_apart(x, scales) ? Verdict::kSetApart : Verdict::kAccept;
 }
 
-bool Screen::sets_apart(const ConstRow& x, const Scales& scales) {
+bool InputScreen::sets_apart(const ConstRow& x, const Scales& scales) {
   const bool was_away = away_;
   away_ = scales.distance(x, scales.mean()) > kGlitchDeviations;
   if (!away_) {
@@ -36,20 +36,20 @@ bool Screen::sets_apart(const ConstRow& x, const Scales& scales) {
   return away_ && roaming_ <= enough;
 }
 
-void Screen::clear() {
+void InputScreen::clear() {
   first_moves_.row() = 0;
   roaming_ = 0;
   away_ = false;
 }
 
-Record Screen::record() const {
+Record InputScreen::record() const {
   Record record;
   record.set("first_moves", first_moves_).set("landing", landing_);
   record.set("roaming", roaming_).set("away", away_);
   return record;
 }
 
-void Screen::restore(const Record& record) {
+void InputScreen::restore(const Record& record) {
   restore_table(record, "first_moves", first_moves_);
   restore_table(record, "landing", landing_);
   roaming_ = non_negative(record, "roaming");

@@ -7,9 +7,12 @@ namespace localdr::online {
 /// Raises an alarm when the current context may no longer hold. A sudden change shows in its
 /// errors. A gradual one does not, as the model absorbs it sample by sample, but it shows in the
 /// fields that the stream comes back to. An alarm need not be sure: a `Trial` follows.
-class Watch {
+///
+/// An output's peak is its largest error of late. An error of several peaks is a surprise, and a
+/// run is a stretch in which surprising or wild readings outweigh the ordinary ones.
+class ChangeWatch {
  public:
-  explicit Watch(Index outputs);
+  explicit ChangeWatch(Index outputs);
 
   /// Call it with each sample. Returns whether its error is well above any of late. Until the
   /// context is `settled`, only wild samples, which the `GlitchFilter` holds back, raise an alarm.
@@ -50,7 +53,7 @@ class Watch {
                      const Model& model);
   void follow_peaks(const ConstRow& size, double weight);
 
-  /// Of the samples judged since the stream began, or last jumped away.
+  /// The weight of the samples judged since the stream began, or last jumped away.
   double weight_ = 0;
   /// Unusual readings less a share of the ordinary ones, and never below 0.
   double run_ = 0;
@@ -67,7 +70,7 @@ class Watch {
   Table last_y_;
   /// The mean squared difference of successive outputs, of late.
   Table squared_steps_;
-  /// Each output's largest error of late, without the present run and with it.
+  /// Each output's peak, without the present run and with it.
   Table peaks_;
   Table run_peaks_;
   /// The same two at the last alarm.
