@@ -2,14 +2,15 @@ find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
   auto_lwpls.cpp
+  curves.cpp
   diagnostics.cpp
   local_classifier.cpp
   local_model.cpp
   local_regressor.cpp
-  module.cpp
-  curves.cpp
   model_file.cpp
+  module.cpp
   online_lwpls.cpp
+  options.cpp
 )
 target_link_libraries(_core PRIVATE localdr::localdr)
 if(MSVC)

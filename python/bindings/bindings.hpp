@@ -54,6 +54,7 @@ using ReleaseGil = py::call_guard<GilReleased>;
 
 void bind_curves(py::module_& module);
 void bind_model_file(py::module_& module);
+void bind_options(py::module_& module);
 void bind_local_model(py::module_& module);
 void bind_diagnostics(py::module_& module);
 void bind_local_regressor(py::module_& module);

@@ -57,6 +57,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("thread_count", &localdr::thread_count, "n_jobs"_a);
   bind_model_file(module);
   bind_curves(module);
+  bind_options(module);
   bind_local_model(module);
   bind_diagnostics(module);
   bind_local_regressor(module);

@@ -21,6 +21,11 @@ def is_integer(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
+def is_auto(value: object) -> bool:
+    """An array would compare with "auto" element by element."""
+    return isinstance(value, str) and value == "auto"
+
+
 def integer(name: str, value: Any, allowed: str = "an integer") -> int:
     if not is_integer(value):
         raise ValueError(f"{name} must be {allowed}, got {value!r}")

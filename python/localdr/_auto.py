@@ -151,8 +151,7 @@ class AutoLWPLS(QueryRegressor):
             weights = check.weights(sample_weight)
             plan = _cross_validation(self.cv, inputs, self._outputs(outputs), groups)
             self._model = _core.AutoLWPLS(self._options()).fit(inputs, outputs, weights, plan, run)
-        self._forget_rows()
-        self._note_rows(X, len(inputs))
+        self._note_rows(X, len(inputs), reset=True)
         return self
 
     def _options(self) -> _core.AutoOptions:
@@ -160,9 +159,9 @@ class AutoLWPLS(QueryRegressor):
         options.outliers = check.choice("outliers", self.outliers, _core.Outliers.__members__)
         options.max_samples = check.optional_integer("max_samples", self.max_samples)
         options.wavelengths = self._wavelengths()
-        if not (isinstance(self.scale, str) and self.scale == "auto"):
+        if not check.is_auto(self.scale):
             options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
-        if not (isinstance(self.preprocess, str) and self.preprocess == "auto"):
+        if not check.is_auto(self.preprocess):
             options.preprocess = _to_core(self.preprocess, "a list of steps, None or 'auto'")
         return options
 
@@ -187,13 +186,11 @@ class AutoLWPLS(QueryRegressor):
 
     @property
     def cv_rmse_(self) -> float | Floats:
-        values: Floats = self._fitted().cv_rmse
-        return float(values[0]) if self._flat_y else values
+        return self._per_output(self._fitted().cv_rmse)
 
     @property
     def bias_(self) -> float | Floats:
-        values: Floats = self._fitted().bias
-        return float(values[0]) if self._flat_y else values
+        return self._per_output(self._fitted().bias)
 
     @property
     def members_(self) -> list[StackMember]:

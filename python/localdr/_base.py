@@ -70,7 +70,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return forward(validate_data(self, X, reset=reset, **form))
 
     def _checked_column_numbers(self, labels: list[Any], reset: bool) -> bool:
-        """scikit-learn checks only labels that are text. Returns whether it has nothing to add."""
+        """Checks labels that are numbers, which scikit-learn ignores. Returns whether it did."""
         if reset:
             self._column_numbers = _frames.column_numbers(labels)
         elif self._column_numbers is not None and not _frames.are_positions(labels):
@@ -86,8 +86,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _samples(self, X: ArrayLike) -> Floats:
         """Like `_inputs`, but one sample may be 1-D, such as a row taken from a frame."""
         if np.ndim(X) == 1:
-            named = hasattr(X, "to_frame") and hasattr(X, "index")
-            X = X.to_frame().T if named else np.ma.atleast_2d(X)  # type: ignore[union-attr]
+            X = X.to_frame().T if _frames.is_series(X) else np.ma.atleast_2d(X)  # type: ignore[union-attr]
         return self._inputs(X)
 
     def _is_ready(self, X: ArrayLike) -> bool:
@@ -113,6 +112,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _outputs(self, values: Floats) -> Floats:
         """Drops the last axis, which runs over the outputs, if y was one-dimensional."""
         return values[..., 0] if self._flat_y else values
+
+    def _per_output(self, values: Floats) -> float | Floats:
+        """One value an output, as a number if y was one-dimensional."""
+        return float(values[0]) if self._flat_y else values
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a file that `localdr.load` and the C++ library open.

@@ -19,6 +19,9 @@ from localdr._execution import execution
 from localdr._local_estimator import FactorEstimator, LocalEstimator
 from localdr._screening import group_numbers
 
+# In bytes. A saved type that is wider comes from a damaged file.
+_WIDEST_NUMBER = 16
+
 
 def _labels(y: Any) -> NDArray[Any]:
     if y is None:
@@ -76,8 +79,7 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
             self._model = model.fit(
                 inputs, numbers, check.weights(sample_weight), run, group_numbers(groups)
             )
-        self._forget_rows()
-        self._note_rows(X, len(inputs))
+        self._note_rows(X, len(inputs), reset=True)
         return self
 
     def _regression(self) -> _core.LocalRegressor:
@@ -116,7 +118,8 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
         super()._restore(state, labels)
         values = state.get("classes", labels or range(self._model.n_classes))
         dtype = np.dtype(state["dtype"]) if "dtype" in state else None
-        if len(values) != self._model.n_classes or (dtype is not None and dtype.itemsize > 16):
+        too_wide = dtype is not None and dtype.itemsize > _WIDEST_NUMBER
+        if len(values) != self._model.n_classes or too_wide:
             raise ValueError("its labels do not match its classes")
         self.classes_ = np.array(values, dtype)
 

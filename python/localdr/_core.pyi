@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Self
 
 _Floats = NDArray[np.float64]
 
@@ -253,6 +254,13 @@ class _LazyRegressor(_Model):
     n_samples: int
     n_samples_seen: int
     oldest_row: int
+    def copy(self) -> Self: ...
+    def partial_fit(
+        self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
+    ) -> Self: ...
+    def try_append(
+        self, X: _Floats, y: _Floats, weights: _Floats, groups: NDArray[np.intp], /
+    ) -> bool: ...
     def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
     def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
     def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
@@ -264,16 +272,9 @@ class LocalRegressor(_LazyRegressor):
     n_components: int | None
     n_iter: int
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
-    def copy(self) -> LocalRegressor: ...
     def fit(
         self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
     ) -> LocalRegressor: ...
-    def partial_fit(
-        self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
-    ) -> LocalRegressor: ...
-    def try_append(
-        self, X: _Floats, y: _Floats, weights: _Floats, groups: NDArray[np.intp], /
-    ) -> bool: ...
     def predict_path(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
 
 # Incremental learning
@@ -305,6 +306,8 @@ def fit_online(
     X: _Floats, y: _Floats, weights: _Floats, options: OnlineOptions, execution: Execution, /
 ) -> OnlineLWPLS: ...
 
+# Classification
+
 class LocalClassifier(_Model):
     options: LocalOptions
     n_components: int | None
@@ -322,6 +325,8 @@ class LocalClassifier(_Model):
         /,
     ) -> LocalClassifier: ...
     def predict_proba(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+
+# The stack
 
 class Split:
     def __init__(self, train: NDArray[np.intp], test: NDArray[np.intp], /) -> None: ...

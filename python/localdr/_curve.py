@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from localdr import _arguments, _core
+from localdr import _arguments as check
+from localdr import _core
 from localdr._arguments import Floats
 from localdr._base import Estimator
 from localdr._execution import execution
@@ -20,7 +21,7 @@ from localdr._execution import execution
 
 def one_column(name: str, values: ArrayLike) -> Floats:
     """A number, a 1-D array or a single column, as a 1-D array."""
-    array = _arguments.floats(name, np.reshape(values, 1) if np.ndim(values) == 0 else values)
+    array = check.floats(name, np.reshape(values, 1) if np.ndim(values) == 0 else values)
     if array.shape[1:] not in ((), (1,)):
         raise ValueError(f"{name} must be 1-D or a single column, got shape {array.shape}")
     return array.reshape(-1)
@@ -81,18 +82,18 @@ class Curve:
 
     def locate(self, X: ArrayLike) -> Floats:
         """Return the arc length at which the curve comes nearest to each row, as a 1-D array."""
-        with execution(self._n_jobs) as how:
-            return self._curve.locate(self._checked(X), how)
+        with execution(self._n_jobs) as run:
+            return self._curve.locate(self._checked(X), run)
 
     def project(self, X: ArrayLike) -> Floats:
         """Return the nearest point of the curve to each row."""
-        with execution(self._n_jobs) as how:
-            return self._curve.project(self._checked(X), how)
+        with execution(self._n_jobs) as run:
+            return self._curve.project(self._checked(X), run)
 
     def distance(self, X: ArrayLike) -> Floats:
         """Return the distance of each row from the curve, as a 1-D array."""
-        with execution(self._n_jobs) as how:
-            return self._curve.distance(self._checked(X), how)
+        with execution(self._n_jobs) as run:
+            return self._curve.distance(self._checked(X), run)
 
     def evaluate(self, t: ArrayLike) -> Floats:
         """Return the points at the arc lengths `t`, one a row.
@@ -132,17 +133,23 @@ class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimato
         self._fitted()
         return 1
 
-    def _x_curve(self, part: str) -> Curve:
+    def _curve(self, part: str) -> Curve:
         # The copy keeps this fit's column names, even if the estimator is fitted again.
-        return Curve(self._fitted(), part, copy.copy(self)._inputs, self.n_jobs)
+        fitted = copy.copy(self)
+        checked = fitted._targets if part == "y_curve" else fitted._inputs
+        return Curve(self._fitted(), part, checked, self.n_jobs)
 
-    def _fill(self, options: _core.PrincipalCurveOptions | _core.ReciprocalCurvesOptions) -> None:
-        automatic = isinstance(self.df, str) and self.df == "auto"
-        options.df = None if automatic else _arguments.number("df", self.df, "'auto' or a number")
-        options.max_iter = _arguments.integer("max_iter", self.max_iter)
-        options.tol = _arguments.number("tol", self.tol)
+    def _set_shared_options(
+        self, options: _core.PrincipalCurveOptions | _core.ReciprocalCurvesOptions
+    ) -> None:
+        if not check.is_auto(self.df):
+            options.df = check.number("df", self.df, "'auto' or a number")
+        options.max_iter = check.integer("max_iter", self.max_iter)
+        options.tol = check.number("tol", self.tol)
 
-    def _adopt(self, model: _core.PrincipalCurve | _core.ReciprocalCurves, converged: bool) -> None:
+    def _keep_model(
+        self, model: _core.PrincipalCurve | _core.ReciprocalCurves, converged: bool
+    ) -> None:
         if not converged:
             warnings.warn(
                 f"{type(self).__name__} did not converge in max_iter={self.max_iter} rounds. "

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 _TEMPORAL = ("date", "time", "duration", "period")
 # Two numeric labels are the same within this share of the smallest step between columns.
 _SHARE_OF_STEP = 0.01
+# A single column has no step. This share of its label allows for single precision.
+_SHARE_OF_LABEL = 1e-6
 
 
 def column_labels(values: Any) -> list[Any]:
@@ -19,6 +21,11 @@ def column_labels(values: Any) -> list[Any]:
 
 def column_types(values: Any) -> list[Any]:
     return list(values.schema.types if hasattr(values, "column_names") else values.dtypes)
+
+
+def is_series(values: Any) -> bool:
+    """Whether this is a pandas Series, which as one sample has its column labels in its index."""
+    return hasattr(values, "to_frame") and hasattr(values, "index")
 
 
 def is_temporal(dtype: Any) -> bool:
@@ -52,7 +59,7 @@ def require_column_numbers(labels: list[Any], fitted: NDArray[np.float64]) -> No
             f"but now has others, from {labels[0]!r} on"
         )
     steps = np.diff(np.unique(fitted))
-    tolerance = _SHARE_OF_STEP * steps.min() if steps.size else 1e-6 * abs(fitted[0])
+    tolerance = _SHARE_OF_STEP * steps.min() if steps.size else _SHARE_OF_LABEL * abs(fitted[0])
     wrong = np.flatnonzero(np.abs(numbers - fitted) > tolerance)
     if wrong.size:
         first = wrong[0]

@@ -22,7 +22,8 @@ from localdr._options import local_options, local_parameters
 from localdr._screening import ScreeningEstimator, group_numbers
 from localdr.preprocess import Step
 
-# More rows are screened without the GIL, on a copy of the model.
+# Rows are added in place with the GIL held. To predict more than this would keep other threads
+# waiting, so they go into a copy of the model.
 _MOST_ROWS_IN_PLACE = 256
 
 Self = TypeVar("Self", bound="QueryRegressor")
@@ -66,6 +67,7 @@ class QueryRegressor(MultiOutputMixin, RegressorMixin, ScreeningEstimator, Growi
         return self
 
     def _predicts_added_rows(self) -> bool:
+        """Whether `partial_fit` predicts each row, which costs far more than storing it."""
         return True
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -234,8 +236,7 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
             model = _core.LocalRegressor(self._options())
             rows = inputs, self._targets(y, reset=True), check.weights(sample_weight)
             self._model = model.fit(*rows, run, group_numbers(groups))
-        self._forget_rows()
-        self._note_rows(X, len(inputs))
+        self._note_rows(X, len(inputs), reset=True)
         return self
 
     def _predicts_added_rows(self) -> bool:

@@ -67,7 +67,7 @@ class LocalModel:
 
     @property
     def intercept(self) -> float | Floats:
-        return float(self._model.intercept[0]) if self._columns._flat_y else self._model.intercept
+        return self._columns._per_output(self._model.intercept)
 
     @property
     def center(self) -> Floats:

@@ -222,7 +222,7 @@ def _names(values: Any) -> list[str]:
     """The columns of a frame, or the labels of a Series, unless they are positions or one row's."""
     if hasattr(values, "columns"):
         return [str(name) for name in values.columns]
-    if hasattr(values, "to_frame") and hasattr(values, "index") and len(values) > 1:
+    if _frames.is_series(values) and len(values) > 1:
         labels = list(values.index)
         return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
     return []
@@ -236,7 +236,7 @@ def _require_names(name: str, values: Any, expected: Sequence[str]) -> None:
 
 def _one_row(x: Any) -> Any:
     """One sample as a table of one row, with its column names if it has any."""
-    if hasattr(x, "to_frame") and hasattr(x, "index"):
+    if _frames.is_series(x):
         return x.to_frame().T
     row = x if hasattr(x, "columns") else np.atleast_2d(_floats("x", x))
     if len(row) != 1:

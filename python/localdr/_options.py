@@ -19,7 +19,7 @@ def set_components(options: _core.ModelOptions, value: Any, *, allow_auto: bool)
         options.n_components = check.integer("n_components", value)
     elif isinstance(value, Real) and 0 < float(value) < 1:
         options.variance = float(value)
-    elif not (allow_auto and isinstance(value, str) and value == "auto"):
+    elif not (allow_auto and check.is_auto(value)):
         allowed = "a positive integer or a fraction in (0, 1)" + ", or 'auto'" * allow_auto
         raise ValueError(f"n_components must be {allowed}, got {value!r}")
 

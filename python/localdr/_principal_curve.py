@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from localdr import _arguments, _core, _frames
+from localdr import _arguments as check
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator
 from localdr._execution import execution
@@ -18,7 +19,7 @@ _INITS = {"auto": _core.CurveInit.auto, "pca": _core.CurveInit.pca}
 
 def _require_columns(name: str, values: Any, X: ArrayLike) -> None:
     """Refuses a frame, or a row of one, whose labels contradict the columns of X."""
-    is_row = hasattr(values, "to_frame") and hasattr(values, "index")
+    is_row = _frames.is_series(values)
     labels = [str(label) for label in getattr(values, "index" if is_row else "columns", [])]
     columns = [str(column) for column in getattr(X, "columns", [])]
     # pandas numbers what has no names.
@@ -106,20 +107,20 @@ class PrincipalCurve(CurveEstimator):
         """Fit the curve to the rows of X. A weight counts as that many copies; `y` is ignored."""
         _frames.require_aligned(X, sample_weight=sample_weight)
         options = self._options()
-        weights = _arguments.weights(sample_weight)
-        with self._unchanged_on_error(), execution(self.n_jobs) as how:
+        weights = check.weights(sample_weight)
+        with self._unchanged_on_error(), execution(self.n_jobs) as run:
             points = self._inputs(X, reset=True)
             _require_columns("init", self.init, X)
             _require_columns("start", self.start, X)
-            model = _core.PrincipalCurve.fit(points, options, weights, how)
-            self._adopt(model, model.converged)
+            model = _core.PrincipalCurve.fit(points, options, weights, run)
+            self._keep_model(model, model.converged)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return each row's arc length on the curve, from 0 to `length_`, as one column."""
         points = self._inputs(X)
-        with execution(self.n_jobs) as how:
-            arcs: Floats = self._model.curve.locate(points, how)
+        with execution(self.n_jobs) as run:
+            arcs: Floats = self._model.curve.locate(points, run)
         return arcs[:, None]
 
     def inverse_transform(self, t: ArrayLike) -> Floats:
@@ -141,8 +142,8 @@ class PrincipalCurve(CurveEstimator):
         A longer curve scores higher even on new rows, so this cannot choose `df`.
         """
         points = self._inputs(X)
-        with execution(self.n_jobs) as how:
-            return float(self._model.score(points, _arguments.weights(sample_weight), how))
+        with execution(self.n_jobs) as run:
+            return float(self._model.score(points, check.weights(sample_weight), run))
 
     def resample(
         self,
@@ -182,18 +183,18 @@ class PrincipalCurve(CurveEstimator):
                [0.  , 0.25, 0.5 , 0.75, 1.  ]])
         """
         points = self._inputs(X)
-        count = _arguments.integer("n_resamples", n_resamples)
-        weights = _arguments.weights(sample_weight)
+        count = check.integer("n_resamples", n_resamples)
+        weights = check.weights(sample_weight)
         is_generator = isinstance(random_state, np.random.Generator)
         random: Any = random_state if is_generator else check_random_state(random_state)
         seed = int.from_bytes(random.bytes(8), "little")
-        with execution(self.n_jobs) as how:
-            ranks: Floats = self._model.resample(points, count, seed, weights, how)
+        with execution(self.n_jobs) as run:
+            ranks: Floats = self._model.resample(points, count, seed, weights, run)
         return ranks
 
     @property
     def curve_(self) -> Curve:
-        return self._x_curve("curve")
+        return self._curve("curve")
 
     @property
     def vertices_(self) -> Floats:
@@ -209,17 +210,17 @@ class PrincipalCurve(CurveEstimator):
 
     def _options(self) -> _core.PrincipalCurveOptions:
         options = _core.PrincipalCurveOptions()
-        self._fill(options)
-        options.closed = _arguments.flag("closed", self.closed)
+        self._set_shared_options(options)
+        options.closed = check.flag("closed", self.closed)
         if isinstance(self.init, str) and self.init in _INITS:
             options.init = _INITS[self.init]
         elif np.ndim(self.init) == 0:
             raise ValueError(f"init must be 'auto', 'pca' or an array of points, got {self.init!r}")
         else:
             options.init = _core.CurveInit.polyline
-            options.initial_curve = _arguments.matrix("init", self.init)
+            options.initial_curve = check.matrix("init", self.init)
         if self.start is not None:
-            options.start = _arguments.point("start", np.atleast_1d(self.start))
+            options.start = check.point("start", np.atleast_1d(self.start))
         return options
 
     @classmethod

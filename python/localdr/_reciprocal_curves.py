@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from localdr import _arguments, _core, _frames
+from localdr import _arguments as check
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator, one_column
 from localdr._execution import execution
@@ -101,12 +101,12 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         """Fit both curves and the inner relation. A weight counts as that many copies of a row."""
         _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         options = self._options()
-        weights = _arguments.weights(sample_weight)
-        with self._unchanged_on_error(), execution(self.n_jobs) as how:
+        weights = check.weights(sample_weight)
+        with self._unchanged_on_error(), execution(self.n_jobs) as run:
             points = self._inputs(X, reset=True)
             targets = self._targets(y, reset=True)
-            model = _core.ReciprocalCurves.fit(points, targets, options, weights, how)
-            self._adopt(model, model.all_converged)
+            model = _core.ReciprocalCurves.fit(points, targets, options, weights, run)
+            self._keep_model(model, model.all_converged)
         return self
 
     def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats | tuple[Floats, Floats]:
@@ -117,16 +117,16 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         """
         points = self._inputs(X)
         model: _core.ReciprocalCurves = self._model
-        with execution(self.n_jobs) as how:
+        with execution(self.n_jobs) as run:
             if y is None:
-                return model.transform(points, how)
-            return model.transform_both(points, self._targets(y), how)
+                return model.transform(points, run)
+            return model.transform_both(points, self._targets(y), run)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the sum of all pairs' inner relations at the scores of X."""
         points = self._inputs(X)
-        with execution(self.n_jobs) as how:
-            return self._outputs(self._model.predict(points, how))
+        with execution(self.n_jobs) as run:
+            return self._outputs(self._model.predict(points, run))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return R² of the predictions, averaged equally over the outputs."""
@@ -138,12 +138,11 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     @property
     def x_curve_(self) -> Curve:
-        return self._x_curve("x_curve")
+        return self._curve("x_curve")
 
     @property
     def y_curve_(self) -> Curve:
-        # The copy keeps this fit's column names, even if the estimator is fitted again.
-        return Curve(self._fitted(), "y_curve", copy.copy(self)._targets, self.n_jobs)
+        return self._curve("y_curve")
 
     @property
     def x_origin_(self) -> float:
@@ -168,16 +167,14 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     def _options(self) -> _core.ReciprocalCurvesOptions:
         options = _core.ReciprocalCurvesOptions()
-        self._fill(options)
-        options.n_components = _arguments.integer("n_components", self.n_components)
-        options.scale = _arguments.flag("scale", self.scale)
-        if _arguments.is_integer(self.whiten):
+        self._set_shared_options(options)
+        options.n_components = check.integer("n_components", self.n_components)
+        options.scale = check.flag("scale", self.scale)
+        if check.is_integer(self.whiten):
             options.whiten = True
-            options.whiten_components = _arguments.integer("whiten", self.whiten)
-        elif isinstance(self.whiten, bool | np.bool_):
-            options.whiten = bool(self.whiten)
+            options.whiten_components = check.integer("whiten", self.whiten)
         else:
-            raise ValueError(f"whiten must be True, False or an integer, got {self.whiten!r}")
+            options.whiten = check.flag("whiten", self.whiten, "True, False or an integer")
         return options
 
     @classmethod

@@ -16,6 +16,7 @@ from localdr import _core, _frames
 from localdr._base import Estimator
 from localdr._warnings import DataWarning
 
+# A warning that named more outliers would be too long to read.
 _MOST_NAMED = 3
 
 
@@ -113,11 +114,10 @@ class ScreeningEstimator(Estimator):
         """A group number for each row ever given: given or found, and -1 if it is not stored."""
         return self._regression().groups
 
-    def _forget_rows(self) -> None:
-        self._indexes, self._outlier_labels = [], {}
-
-    def _note_rows(self, X: Any, count: int) -> None:
+    def _note_rows(self, X: Any, count: int, *, reset: bool = False) -> None:
         """Keeps the labels of the `count` rows just learnt, and warns about any new outliers."""
+        if reset:
+            self._indexes, self._outlier_labels = [], {}
         model = self._regression()
         if (index := _frames.row_labels(X)) is not None:
             self._indexes.append((model.n_samples_seen - count, index))

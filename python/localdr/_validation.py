@@ -18,9 +18,12 @@ from localdr._arguments import Floats
 from localdr._base import Estimator
 from localdr._screening import group_numbers
 
+# The customary level of the tests, and the default coverage of `predict_interval`.
 _LEVEL = 0.05
 _COVERAGE = 0.9
-_OUTLIER_SEPS = 3
+# Normal errors lie further from the bias than this many SEP once in 370 samples.
+OUTLIER_SEPS = 3
+# More labels of outliers would make the table too wide.
 _MOST_NAMED = 5
 
 
@@ -237,7 +240,7 @@ def _one_output(
     means = {key: averaged(values.astype(float)) for key, values in by_row.items()}
     reference, prediction = means["reference"], means["prediction"]
     figures = _statistics(reference, prediction)
-    is_outlier = np.abs(reference - prediction - figures["bias"]) > _OUTLIER_SEPS * figures["sep"]
+    is_outlier = np.abs(reference - prediction - figures["bias"]) > OUTLIER_SEPS * figures["sep"]
     figures["coverage"] = figures["in_domain"] = None
     if "lower" in means:
         figures["coverage"] = float(

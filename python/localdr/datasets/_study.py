@@ -11,7 +11,7 @@ from localdr._arguments import Floats
 _HIDDEN, _OBSERVED = 5, 10
 # The kernel is exp(−½ xᵀDx) with D = 10 I.
 _KERNEL_RATE = 5.0
-# The kidney lacks the points that the kernel, moved to this centre, weighs above the limit.
+# The kidney lacks the points that the kernel, moved to this center, weighs above the limit.
 _BITE_CENTER = np.array([0.5, 0, 0, 0, 0])
 _BITE_LIMIT = 0.2
 _SLOPES = {"equal": np.ones(_HIDDEN), "unequal": np.arange(1.0, _HIDDEN + 1)}

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from sklearn.decomposition import PCA
 
-from localdr import _arguments
+from localdr import _arguments as check
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator
 from localdr._principal_curve import PrincipalCurve
@@ -86,7 +86,7 @@ def order_certainty(ranks: ArrayLike, *, ax: Axes | None = None) -> Axes:
     >>> plot.order_certainty(ranks).get_title()
     'A typical rank is known to ± 0.00'
     """
-    values = _arguments.floats("ranks", ranks)
+    values = check.floats("ranks", ranks)
     if values.ndim != 2 or len(values) < 2 or values.size == 0:
         raise ValueError(
             f"ranks must have a row for each of 2 or more resamples, got shape {values.shape}"
@@ -145,7 +145,7 @@ def reciprocal_curves(
     >>> panels[2].get_title()
     'Inner relation, r = 1.00'
     """
-    targets = _arguments.targets(y)[0]
+    targets = check.targets(y)[0]
     x_scores, y_scores = (np.asarray(scores)[:, 0] for scores in model.transform(X, y))
     if ax is None:
         figure = plt.figure(figsize=(12, 4), layout="constrained")
@@ -214,7 +214,7 @@ def _draw_block(
     projections: bool,
 ) -> None:
     rows = _shown(np.flatnonzero(~is_stray))
-    values = _arguments.targets(block)[0]
+    values = check.targets(block)[0]
     points = values[rows]
     layers = [points, curve.project(block)[rows], curve.vertices, values[is_stray]]
     columns = points.shape[1]

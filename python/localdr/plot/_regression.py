@@ -91,7 +91,7 @@ def predicted_vs_measured(
 def _held_out(
     model: QueryRegressor, output: int | str
 ) -> tuple[Output, Floats, Floats, NDArray[np.bool_]]:
-    """Values that were set aside are NaN."""
+    """The training rows' references and held-out predictions, with NaN for values set aside."""
     found = review(model)
     target = Output(model, output, found.errors)
     measured = found.references[:, target.index].copy()
@@ -104,7 +104,7 @@ def coefficients(
     X: ArrayLike,
     *,
     wavelengths: ArrayLike | None = None,
-    output: int = 0,
+    output: int | str = 0,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the local coefficients at each row of X as a line, shaded by the row's prediction.
@@ -118,8 +118,8 @@ def coefficients(
     X : array-like of shape (n_samples, n_features)
     wavelengths : array-like of shape (n_features,), optional
         By default the model's ``wavelengths_``, or else the names of a frame's columns.
-    output : int, default=0
-        Which of several outputs to draw.
+    output : int or str, default=0
+        Which of several outputs to draw: its position, or its name if y was a frame.
     ax : matplotlib.axes.Axes, optional
 
     Returns

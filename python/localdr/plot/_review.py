@@ -10,11 +10,11 @@ from localdr import _core
 from localdr._execution import execution
 from localdr._local_estimator import QueryRegressor
 from localdr._screening import Outlier
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, literal
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, MOST_POINT_LABELS, axes, label_point
 from localdr.plot._columns import Output, require_regressor
 
-# More labels would hide one another.
-_MOST_LABELS = 12
+# A distance may be infinite, which no axis can show.
+_FARTHEST = 1e100
 # The axis of errors is linear up to this many times their median size, and logarithmic beyond.
 _LINEAR_ERRORS = 6
 
@@ -61,7 +61,7 @@ def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = 
     """
     found = review(model)
     target = Output(model, output, found.errors)
-    errors, distances = found.errors[:, target.index], np.minimum(found.distances, 1e100)
+    errors, distances = found.errors[:, target.index], np.minimum(found.distances, _FARTHEST)
     aside = set_aside(model, target)
     reasons = np.array([aside[row].reason if row in aside else "" for row in found.rows])
     errors = np.where((reasons == "inputs") & np.isnan(errors), 0, errors)
@@ -80,27 +80,15 @@ def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = 
         ("inputs", "wrong inputs", "+", "black"),
     ]:
         if (rows := (reasons == reason) & ~np.isnan(errors)).any():
-            ax.scatter(
-                distances[rows],
-                errors[rows],
-                40,
-                color,
-                marker=marker,
-                label=f"{name} ({rows.sum():,})",
-            )
+            label = f"{name} ({rows.sum():,})"
+            ax.scatter(distances[rows], errors[rows], 40, color, marker=marker, label=label)
     marked = np.flatnonzero(reasons != "")
-    for i in marked[np.argsort(-np.abs(errors[marked]))][:_MOST_LABELS]:
+    for i in marked[np.argsort(-np.abs(errors[marked]))][:MOST_POINT_LABELS]:
         each = aside[found.rows[i]]
-        text = literal(str(each.row if each.label is None else each.label))
-        ax.annotate(
-            text, (distances[i], errors[i]), (4, 4), textcoords="offset points", fontsize="small"
-        )
+        label_point(ax, each.row if each.label is None else each.label, distances[i], errors[i])
     ax.margins(0.08)
-    ax.set(
-        xlabel="distance, over its limit",
-        ylabel=f"held-out error of {target.label}",
-        xlim=(0, None),
-    )
+    ax.set(xlabel="distance, over its limit", xlim=(0, None))
+    ax.set_ylabel(f"held-out error of {target.label}")
     ax.legend(loc="best")
     return ax
 

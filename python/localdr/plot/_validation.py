@@ -9,11 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from localdr import _arguments as check
-from localdr._validation import Validation
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, literal
-
-# More labels would hide one another.
-_MOST_LABELS = 12
+from localdr._validation import OUTLIER_SEPS, Validation
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, MOST_POINT_LABELS, label_point, literal
 
 
 def validation(
@@ -60,11 +57,8 @@ def validation(
     left, right = (
         plt.subplots(1, 2, figsize=(9.5, 4), layout="constrained")[1] if ax is None else ax
     )
-    x, errors, marked = (
-        samples.prediction,
-        samples.reference - samples.prediction,
-        samples.is_outlier,
-    )
+    x, marked = samples.prediction, samples.is_outlier
+    errors = samples.reference - x
     ends = np.array([x.min(), x.max()])
     left.plot(ends, ends, color="0.4", linewidth=1, zorder=0, label="equal")
     left.plot(
@@ -72,20 +66,15 @@ def validation(
     )
     right.axhline(0, color="0.4", linewidth=1, zorder=0)
     right.axhline(bias, color="black", linestyle="--", linewidth=1, label=f"bias {bias:.3g}")
-    right.axhspan(bias - 3 * sep, bias + 3 * sep, color="0.93", zorder=-1, label="within 3 SEP")
-    worst = np.argsort(-np.abs(errors - bias))[: min(marked.sum(), _MOST_LABELS)]
+    band, label = OUTLIER_SEPS * sep, f"within {OUTLIER_SEPS} SEP"
+    right.axhspan(bias - band, bias + band, color="0.93", zorder=-1, label=label)
+    worst = np.argsort(-np.abs(errors - bias))[: min(marked.sum(), MOST_POINT_LABELS)]
     name = literal(samples.name)
     for panel, heights in ((left, samples.reference), (right, errors)):
         panel.scatter(x[~marked], heights[~marked], 16, MAIN_COLOR)
         panel.scatter(x[marked], heights[marked], 36, ALERT_COLOR, marker="x")
         for i in worst:
-            panel.annotate(
-                literal(samples.labels[i]),
-                (x[i], heights[i]),
-                (4, 4),
-                textcoords="offset points",
-                fontsize="small",
-            )
+            label_point(panel, samples.labels[i], x[i], heights[i])
         panel.margins(0.08)
         panel.set_xlabel(f"predicted {name}")
     left.set_ylabel(f"reference {name}")
