@@ -24,12 +24,14 @@ class GilHeld {
   bool was_released_;
 };
 
-// The callback also lets Python handle Ctrl-C. `report` is borrowed: see keep_alive below.
-Execution make_execution(int n_jobs, py::handle report) {
-  if (report.is_none()) return {n_jobs, nullptr};
+// The callback lets Python handle Ctrl-C. Without a `report` it runs no Python code, so a call that
+// holds the GIL keeps it. `report` is borrowed: see keep_alive below.
+Execution make_execution(int n_jobs, py::handle report, bool interruptible) {
+  if (report.is_none() && !interruptible) return {n_jobs, nullptr};
   return {n_jobs, [report](Py_ssize_t done, Py_ssize_t total) {
             const GilHeld gil;
             if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+            if (report.is_none()) return true;
             PyObject* result = nullptr;
             call_python([&] { result = PyObject_CallFunction(report.ptr(), "nn", done, total); });
             if (!result) throw py::error_already_set();
@@ -52,7 +54,8 @@ py::dict describe_build() {
 PYBIND11_MODULE(_core, module) {
   using namespace localdr::python;
   py::class_<localdr::Execution>(module, "Execution")
-      .def(py::init(&make_execution), "n_jobs"_a, "report"_a, py::keep_alive<1, 3>());
+      .def(py::init(&make_execution), "n_jobs"_a, "report"_a, "interruptible"_a = false,
+           py::keep_alive<1, 3>());
   module.def("build_config", &describe_build);
   module.def("thread_count", &localdr::thread_count, "n_jobs"_a);
   bind_model_file(module);

@@ -27,8 +27,9 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, min(_core.thread_count(-1), _allowed_cores()) + 1 + count)
 
 
-def _report_nothing(done: int, total: int) -> None:
-    """Each report lets Python handle Ctrl-C, even if there is no bar to move."""
+def quiet_execution(threads: int = 1) -> _core.Execution:
+    """Only the main thread handles Ctrl-C, so the others need not wait for the GIL to check."""
+    return _core.Execution(threads, None, threading.current_thread() is threading.main_thread())
 
 
 @contextmanager
@@ -38,9 +39,7 @@ def execution(
     """`rows` is the total, if several calls share one bar."""
     threads = thread_count(n_jobs)
     if not verbose:
-        # Only the main thread handles signals, so the others need not wait for the GIL to report.
-        is_main = threading.current_thread() is threading.main_thread()
-        yield _core.Execution(threads, _report_nothing if is_main else None)
+        yield quiet_execution(threads)
         return
 
     from tqdm.auto import tqdm  # slow to import, and most calls show no bar

@@ -13,11 +13,9 @@ from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import GrowingEstimator
+from localdr._execution import quiet_execution
 
 Self = TypeVar("Self", bound="OnlineLWPLS")
-
-# One thread and no progress bar. It lets Ctrl-C stop a long call.
-_EXECUTION = _core.Execution(1, None)
 
 
 class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: ignore[misc]
@@ -114,7 +112,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
             return self
         self._require_fitted_options(self._options())
         weights = check.weights(sample_weight)
-        self._model.partial_fit(self._inputs(X), self._targets(y), weights, _EXECUTION)
+        self._model.partial_fit(self._inputs(X), self._targets(y), weights, quiet_execution())
         return self
 
     def update(self, x: ArrayLike, y: ArrayLike, sample_weight: float = 1.0) -> Floats | float:
@@ -157,7 +155,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
         grows away from the data, and is infinite until the second sample. This is the plain
         estimate: a controller should apply `feedforward`.
         """
-        mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), _EXECUTION))
+        mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), quiet_execution()))
         return (mean, std) if check.flag("return_std", return_std) else mean
 
     def jacobian(self, x: ArrayLike) -> Floats:
@@ -171,7 +169,7 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
             options = self._options()
             outputs = self._targets(y, reset=True)
             weights = check.weights(sample_weight)
-            self._model = _core.fit_online(inputs, outputs, weights, options, _EXECUTION)
+            self._model = _core.fit_online(inputs, outputs, weights, options, quiet_execution())
 
     def _point(self, x: ArrayLike) -> Floats:
         row = _one_row(x)

@@ -1,6 +1,8 @@
 """OnlineLWPLS: what it learns from a stream, and its Python interface."""
 
+import os
 import pickle
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -510,3 +512,21 @@ def test_threads_may_share_a_model():
     with ThreadPoolExecutor(4) as pool:
         assert np.isfinite(list(pool.map(work, np.split(np.arange(4000), 20)))).all()
     assert model.n_samples_seen_ == 10 + 4000 + 20
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a timer signal")
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_ctrl_c_stops_a_long_batch_and_loses_nothing(method):
+    model = OnlineLWPLS().fit(X[:100], y[:100])
+    before = state(model)
+    many = np.tile(X, (200, 1)), np.tile(y, 200)
+    # `partial_fit` keeps the GIL, so the signal cannot come from a Python thread.
+    handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            getattr(model, method)(*many)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+    assert state(model) == before
