@@ -158,6 +158,11 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
         mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), quiet_execution()))
         return (mean, std) if check.flag("return_std", return_std) else mean
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² of the predictions, averaged equally over the outputs."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, self._targets(y), sample_weight))
+
     def jacobian(self, x: ArrayLike) -> Floats:
         """Return the derivative of `predict` at one point, as (n_outputs, n_features)."""
         jacobian: Floats = self._fitted().jacobian(self._point(x))
@@ -219,7 +224,7 @@ def _one_target(y: ArrayLike) -> Floats:
 def _names(values: Any) -> list[str]:
     """The columns of a frame, or the labels of a Series, unless they are positions or one row's."""
     if hasattr(values, "columns"):
-        return [str(name) for name in values.columns]
+        return [str(name) for name in _frames.column_labels(values)]
     if _frames.is_series(values) and len(values) > 1:
         labels = list(values.index)
         return [] if labels == list(range(len(labels))) else [str(label) for label in labels]

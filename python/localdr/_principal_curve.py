@@ -19,9 +19,9 @@ _INITS = {"auto": _core.CurveInit.auto, "pca": _core.CurveInit.pca}
 
 def _require_columns(name: str, values: Any, X: ArrayLike) -> None:
     """Refuses a frame, or a row of one, whose labels contradict the columns of X."""
-    is_row = _frames.is_series(values)
-    labels = [str(label) for label in getattr(values, "index" if is_row else "columns", [])]
-    columns = [str(column) for column in getattr(X, "columns", [])]
+    given = values.index if _frames.is_series(values) else _frames.column_labels(values)
+    labels = [str(label) for label in given]
+    columns = [str(column) for column in _frames.column_labels(X)]
     # pandas numbers what has no names.
     named = all(side != [str(j) for j in range(len(side))] for side in (labels, columns))
     if labels != columns and (named or sorted(labels) == sorted(columns)):
@@ -141,6 +141,7 @@ class PrincipalCurve(CurveEstimator):
 
         A longer curve scores higher even on new rows, so this cannot choose `df`.
         """
+        _frames.require_aligned(X, sample_weight=sample_weight)
         points = self._inputs(X)
         with execution(self.n_jobs) as run:
             return float(self._model.score(points, check.weights(sample_weight), run))
@@ -182,6 +183,7 @@ class PrincipalCurve(CurveEstimator):
         array([[0.  , 0.25, 0.5 , 0.75, 1.  ],
                [0.  , 0.25, 0.5 , 0.75, 1.  ]])
         """
+        _frames.require_aligned(X, sample_weight=sample_weight)
         points = self._inputs(X)
         count = check.integer("n_resamples", n_resamples)
         weights = check.weights(sample_weight)

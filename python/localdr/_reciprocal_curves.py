@@ -115,6 +115,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         A score is the arc length on the block's curve, less its training mean. Beyond an end of
         the curve it continues along the tangent.
         """
+        _frames.require_aligned(X, y=y)
         points = self._inputs(X)
         model: _core.ReciprocalCurves = self._model
         with execution(self.n_jobs) as run:
@@ -130,6 +131,7 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return R² of the predictions, averaged equally over the outputs."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         return float(super().score(X, self._targets(y), sample_weight))
 
     def inner_relation(self, scores: ArrayLike) -> Floats:

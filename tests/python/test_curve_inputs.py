@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
@@ -183,3 +184,25 @@ def test_a_curve_outlives_a_new_fit(Model):
     before = curve.project(X)
     model.fit(X[:, :2], Y)
     assert_array_equal(curve.project(X), before)
+
+
+def test_every_method_refuses_an_index_in_another_order():
+    X, Y = map(pd.DataFrame, pair("arc", rows=50)[:2])
+    weights = pd.Series(np.arange(1.0, 51))[::-1]
+    principal, reciprocal = PrincipalCurve(df=2).fit(X), ReciprocalCurves(df=2).fit(X, Y)
+    for call in (
+        lambda: principal.score(X, sample_weight=weights),
+        lambda: principal.resample(X, 2, sample_weight=weights),
+        lambda: reciprocal.score(X, Y[::-1]),
+        lambda: reciprocal.transform(X, Y[::-1]),
+    ):
+        with pytest.raises(ValueError, match="different orders"):
+            call()
+
+
+def test_a_start_is_checked_against_the_names_of_an_arrow_table():
+    X = pa.table({"a": [0.0, 1, 2, 3], "b": [0.0, 2, 4, 6]})
+    model = PrincipalCurve(start=pd.Series({"a": 3, "b": 6})).fit(X)
+    assert_allclose(model.vertices_[0], [3, 6])
+    with pytest.raises(ValueError, match=r"start must have the columns \['a', 'b'\]"):
+        PrincipalCurve(start=pd.Series({"b": 6, "a": 3})).fit(X)

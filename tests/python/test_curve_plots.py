@@ -1,6 +1,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import sklearn
 from numpy.testing import assert_allclose
@@ -116,3 +117,9 @@ def test_frames_as_the_global_output_do_not_change_the_picture(output):
         panels = plot.reciprocal_curves(ReciprocalCurves().fit(X, X), X, X)
     assert_allclose(ax.lines[1].get_xydata(), expected)
     assert panels[2].get_title() == "Inner relation, r = 1.00"
+
+
+def test_an_arrow_table_names_the_axes():
+    X = pa.table({"a": [0.0, 1, 2, 3], "b": [0.0, 2, 3, 3]})
+    ax = plot.principal_curve(PrincipalCurve().fit(X), X)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("a", "b")

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -530,3 +531,20 @@ def test_ctrl_c_stops_a_long_batch_and_loses_nothing(method):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
     assert state(model) == before
+
+
+def test_the_score_checks_the_labels_of_y():
+    inputs, outputs = pd.DataFrame(X[:100]), pd.DataFrame({"a": y[:100], "b": -y[:100]})
+    model = OnlineLWPLS().fit(inputs, outputs)
+    with pytest.raises(ValueError, match="different orders"):
+        model.score(inputs, outputs[::-1])
+    with pytest.raises(ValueError, match="y must have the columns"):
+        model.score(inputs, outputs[["b", "a"]])
+
+
+def test_an_update_reads_the_names_of_an_arrow_table():
+    model = OnlineLWPLS().fit(X[:100], pd.DataFrame({"a": y[:100], "b": -y[:100]}))
+    model.update(X[100], pa.table({"a": [y[100]], "b": [-y[100]]}))
+    assert model.n_samples_seen_ == 101
+    with pytest.raises(ValueError, match=r"got \['b', 'a'\]"):
+        model.update(X[100], pa.table({"b": [0.0], "a": [0.0]}))

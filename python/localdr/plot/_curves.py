@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.decomposition import PCA
 
 from localdr import _arguments as check
+from localdr import _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator
 from localdr._principal_curve import PrincipalCurve
@@ -218,7 +219,7 @@ def _draw_block(
     points = values[rows]
     layers = [points, curve.project(block)[rows], curve.vertices, values[is_stray]]
     columns = points.shape[1]
-    labels = [literal(name) for name in getattr(block, "columns", [])]
+    labels = [literal(name) for name in _frames.column_labels(block)]
     labels = labels or [f"{prefix}{j}" for j in range(columns)]
     dimensions = 3 if ax.name == "3d" else 2
     if columns > dimensions:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import StandardScaler
 
 from localdr import _arguments as check
-from localdr import _diagnosis
+from localdr import _diagnosis, _frames
 from localdr._arguments import Floats
 from localdr._local_estimator import LocalRegressor, QueryRegressor
 from localdr._local_model import fit_weighted
@@ -68,6 +68,7 @@ def predicted_vs_measured(
     if X is None or y is None:
         target, measured, predicted, in_domain = _held_out(model, output)
     else:
+        _frames.require_aligned(X, y=y, predictions=predictions)
         found = _diagnose(model, X)
         target, in_domain = Output(model, output, found.prediction, y), found.in_domain
         measured = target.measured(y)
@@ -200,6 +201,7 @@ def component_errors(
             f"{type(model).__name__} has no single component count to vary; "
             "pass an LWPLS, LWPCR, LWPCA or LWFA"
         )
+    _frames.require_aligned(X, y=y)
     path = model.predict_path(X)
     target = Output(model, output, path[:, 0], y)
     measured = target.measured(y)
