@@ -6,8 +6,7 @@
 
 namespace localdr::curves {
 
-/// k-means centers, refined step by step. Nothing is random, and rotated data gives rotated
-/// centers.
+/// k-means centers, refined step by step. Nothing is random, and they rotate with the data.
 class Centers {
  public:
   /// One center, at the mean. `cloud` must outlive this.

@@ -10,7 +10,7 @@ namespace localdr::curves {
 /// One turn, in radians.
 constexpr double kTurn = 6.283185307179586;
 
-/// Starts are tried on at most this many rows. Only the best one goes on to all rows.
+/// Starts are tried and measured on at most this many rows. Only the best goes on to all rows.
 constexpr Index kSampleRows = 2000;
 
 /// The power of two at or just below `size`, or 1 for a size of 0. Dividing by it rounds nothing.

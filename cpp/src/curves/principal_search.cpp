@@ -43,8 +43,7 @@ Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
 Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
   const Axes axes = principal_axes(cloud, closed ? 2 : 1);
   if (!closed) {
-    return smooth(cloud, scores(cloud, axes.directions.data()), Smoothness::fixed(kStraightDf), job)
-        .trace();
+    return smooth(cloud, scores(cloud, axes.directions.data()), kStraightLine, job).trace();
   }
   const Table plane = whitened(cloud, axes).points;
   Vector angles(cloud.rows());
@@ -214,8 +213,7 @@ PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& sea
   if (cloud.rows() <= (wants_line ? 2 : kMostInterpolatedRows))
     return through_every_point(cloud, closed, job);
   if (wants_line || (!closed && is_straight(cloud))) {
-    return alternate(cloud, linear_start(cloud, false, job), Smoothness::fixed(kStraightDf),
-                     kOneRound, job);
+    return alternate(cloud, linear_start(cloud, false, job), kStraightLine, kOneRound, job);
   }
 
   const Replicates replicates(cloud);

@@ -170,8 +170,7 @@ class Search {
 
 // In the first PLS pair each line is the regression on the other score already, so one round does.
 ReciprocalFit straight_lines(const Cloud& x, const Cloud& y, Job& job) {
-  const Smoothness straight = Smoothness::fixed(kStraightDf);
-  return reciprocate({&x, straight}, {&y, straight}, pls_scores(x, y), kOneRound, job);
+  return reciprocate({&x, kStraightLine}, {&y, kStraightLine}, pls_scores(x, y), kOneRound, job);
 }
 
 ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {

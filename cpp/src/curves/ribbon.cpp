@@ -6,8 +6,6 @@
 namespace localdr::curves {
 namespace {
 
-// A larger cloud is measured on a sample of this many rows.
-constexpr Index kMostMeasuredRows = 2000;
 // The band is measured in stretches, and a variance takes a few dozen rows.
 constexpr Index kRowsPerStretch = 25;
 constexpr Index kMostStretches = 20;
@@ -47,7 +45,7 @@ double fourth_power_of_scatter(const Table& steps, const Vector& weights, Index 
 // p, a smoothing spline then multiplies it by 1 / (1 + λω⁴ / p). The product stays below 1 for
 // every ω if λ > σ⁴ p / 4.
 Ribbon ribbon_about(const Polyline& line, const Vector& arcs, const Cloud& cloud) {
-  const Selection sample = thin(cloud.weights, kMostMeasuredRows);
+  const Selection sample = thin(cloud.weights, kSampleRows);
   // The rows are taken from their denser end, so that the way in which the line runs changes
   // nothing.
   const Range whole = range_of(arcs);

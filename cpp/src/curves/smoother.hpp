@@ -34,6 +34,8 @@ struct Smoothness {
   static Smoothness fixed(double df) { return {df}; }
 };
 
+constexpr Smoothness kStraightLine{kStraightDf};
+
 /// Up to this many rows leave nothing to smooth, so a curve passes through every one.
 constexpr Index kMostInterpolatedRows = 3;
 

@@ -76,12 +76,8 @@ double wide_gap(const Table& sample) {
   const Index count = sample.rows();
   std::vector<double> radii(count);
   std::vector<double> spacings(count);
-  Vector squares(count);
-  OrderStatistics order;
   for (Index a = 0; a < count; ++a) {
-    checkpoint();
-    for (Index b = 0; b < count; ++b) squares[b] = squared_distance(sample, a, sample, b);
-    spacings[a] = std::sqrt(order.smallest(squares.data(), count, companions(count)));
+    spacings[a] = nearest_rows(sample, sample, a, companions(count)).back().distance;
     radii[a] = norm_of(sample, a);
   }
   return std::max(kShareOfRadius * quantile(radii, 1 - kGroupShare),

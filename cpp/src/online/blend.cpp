@@ -21,9 +21,8 @@ Blend::Blend(const Model& model, const Query& query, int context)
 double Blend::guard(const Field& field, const Scratch& dx) const {
   Scratch whitened(model_.inputs());
   const double square = field.squared_mahalanobis(dx, whitened);
-  return square <= guard_bound_
-             ? 1
-             : guard_bound_ / std::min(std::numeric_limits<double>::max(), square);
+  if (square <= guard_bound_) return 1;
+  return guard_bound_ / std::min(std::numeric_limits<double>::max(), square);
 }
 
 // The root has nothing coarser to give way to. Outside its data it holds the value that it had at

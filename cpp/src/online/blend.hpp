@@ -9,8 +9,7 @@ namespace localdr::online {
 ///
 ///     (Σ aₖ fₖ + kCoarseWeight f) / (Σ aₖ + kCoarseWeight)
 ///
-/// over its nearest fields, where fₖ is a field's prediction and aₖ its activation. It lives on the
-/// stack.
+/// over its nearest fields, with predictions fₖ and activations aₖ. It lives on the stack.
 class Blend {
  public:
   Blend(const Model& model, const Query& query, int context);

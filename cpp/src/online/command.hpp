@@ -6,8 +6,7 @@
 
 namespace localdr::online {
 
-/// Fades from the trusted context, or at first from 0, to the current one. `Context::earned` says
-/// how far.
+/// Fades from the trusted context, or at first from 0, to the current one: see `Context::earned`.
 void command(const Model& model, Query& query, SampleOut& out);
 
 /// Credits the current context with a sample that it has just learned.

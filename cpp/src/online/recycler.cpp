@@ -10,10 +10,8 @@ namespace localdr::online {
 namespace {
 
 bool is_listed(const Nearest& nearest, Index field) {
-  for (int k = 0; k < nearest.count; ++k) {
-    if (nearest.neighbors[k].field == field) return true;
-  }
-  return false;
+  return std::any_of(nearest.neighbors.begin(), nearest.neighbors.begin() + nearest.count,
+                     [&](const Neighbor& neighbor) { return neighbor.field == field; });
 }
 
 }  // namespace

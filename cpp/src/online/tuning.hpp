@@ -143,8 +143,7 @@ constexpr Index kStartupSamples = 64;
 
 /// A wild error exceeds this many of its predicted standard deviations.
 constexpr double kWildDeviations = 6;
-/// It also exceeds this many of the output's own, so that a sharp feature is not taken for a
-/// glitch.
+/// It also exceeds this many of the output's own, so that a sharp feature is no glitch.
 constexpr double kWildScales = 4;
 /// Each run of wild readings widens that tolerance by this factor, as outputs may have long tails.
 constexpr double kToleranceGrowth = 3;
