@@ -11,11 +11,6 @@ void bind_local_classifier(py::module_& module) {
       .def("predict_proba", &LocalClassifier::predict_proba, ReleaseGil())
       .def_property_readonly(
           "options", [](const LocalClassifier& model) { return model.regressor().options(); })
-      .def_property_readonly(
-          "n_components",
-          [](const LocalClassifier& model) { return model.regressor().n_components(); })
-      .def_property_readonly(
-          "n_iter", [](const LocalClassifier& model) { return model.regressor().n_iter(); })
       .def_property_readonly("regressor", &LocalClassifier::regressor)
       .def_property_readonly("n_features", &LocalClassifier::n_features)
       .def_property_readonly("n_classes", &LocalClassifier::n_classes);

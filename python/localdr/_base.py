@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from localdr import _core, _frames
@@ -144,6 +144,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         """The constructor arguments that `model` was fitted with."""
         raise NotImplementedError
+
+
+class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[misc]
+    """An estimator that predicts one output or several."""
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² of the predictions, averaged equally over the outputs."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, self._targets(y), sample_weight))
 
 
 class GrowingEstimator(Estimator):

@@ -82,9 +82,8 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
         self._note_rows(X, len(inputs), reset=True)
         return self
 
-    def _regression(self) -> _core.LocalRegressor:
-        model: _core.LocalRegressor = self._fitted().regressor
-        return model
+    def _regression(self) -> Any:
+        return self._fitted().regressor
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return one column for each of ``classes_``. Each row lies in [0, 1] and sums to 1."""

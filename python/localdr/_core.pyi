@@ -312,9 +312,7 @@ def fit_online(
 
 class LocalClassifier(_Model):
     options: LocalOptions
-    n_components: int | None
     n_classes: int
-    n_iter: int
     regressor: LocalRegressor
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def fit(

@@ -7,13 +7,12 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._base import GrowingEstimator
+from localdr._base import GrowingEstimator, Regressor
 from localdr._batch import predict_rows
 from localdr._diagnosis import Diagnosis, Neighbors
 from localdr._execution import execution
@@ -29,7 +28,7 @@ _MOST_ROWS_IN_PLACE = 256
 Self = TypeVar("Self", bound="QueryRegressor")
 
 
-class QueryRegressor(MultiOutputMixin, RegressorMixin, ScreeningEstimator, GrowingEstimator):  # type: ignore[misc]
+class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
     """A regressor that can take more rows, and show its linear model at any query."""
 
     @property
@@ -155,7 +154,7 @@ class LocalEstimator(ScreeningEstimator):
     @property
     def n_components_(self) -> int | None:
         """The given or chosen count. None under a share of the variance."""
-        count: int | None = self._fitted().n_components
+        count: int | None = self._regression().n_components
         return count
 
     def _options(self) -> _core.LocalOptions:
@@ -211,7 +210,7 @@ class FactorEstimator(LocalEstimator):
 
     @property
     def n_iter_(self) -> int:
-        return max(int(self._fitted().n_iter), 1)
+        return max(int(self._regression().n_iter), 1)
 
 
 class LocalRegressor(QueryRegressor, LocalEstimator):

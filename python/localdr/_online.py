@@ -7,18 +7,17 @@ from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._base import GrowingEstimator
+from localdr._base import GrowingEstimator, Regressor
 from localdr._execution import quiet_execution
 
 Self = TypeVar("Self", bound="OnlineLWPLS")
 
 
-class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: ignore[misc]
+class OnlineLWPLS(Regressor, GrowingEstimator):
     """Learn a smooth map from a stream, one sample at a time, in bounded memory and time.
 
     It keeps no samples, only local linear models ("fields") at several scales. It takes up to 256
@@ -157,11 +156,6 @@ class OnlineLWPLS(MultiOutputMixin, RegressorMixin, GrowingEstimator):  # type: 
         """
         mean, std = map(self._outputs, self._fitted().predict(self._inputs(X), quiet_execution()))
         return (mean, std) if check.flag("return_std", return_std) else mean
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return R² of the predictions, averaged equally over the outputs."""
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
-        return float(super().score(X, self._targets(y), sample_weight))
 
     def jacobian(self, x: ArrayLike) -> Floats:
         """Return the derivative of `predict` at one point, as (n_outputs, n_features)."""

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
+from localdr._base import Regressor
 from localdr._curve import Curve, CurveEstimator, one_column
 from localdr._execution import execution
 
 
-class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # type: ignore[misc]
+class ReciprocalCurves(Regressor, CurveEstimator):
     """A curve through each of two blocks, along which they vary together.
 
     Each curve is the average of its block given the other block's place on the other curve. This
@@ -128,11 +128,6 @@ class ReciprocalCurves(MultiOutputMixin, RegressorMixin, CurveEstimator):  # typ
         points = self._inputs(X)
         with execution(self.n_jobs) as run:
             return self._outputs(self._model.predict(points, run))
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return R² of the predictions, averaged equally over the outputs."""
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
-        return float(super().score(X, self._targets(y), sample_weight))
 
     def inner_relation(self, scores: ArrayLike) -> Floats:
         """Return the average y at each score of X, which is first clipped to its training range."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
-from localdr import _core, _frames
+from localdr import _frames
 from localdr._base import Estimator
 from localdr._warnings import DataWarning
 
@@ -75,9 +75,9 @@ class ScreeningEstimator(Estimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _regression(self) -> _core._LazyRegressor:
-        model: _core._LazyRegressor = self._fitted()
-        return model
+    def _regression(self) -> Any:
+        """The C++ regressor that stores the rows."""
+        return self._fitted()
 
     @property
     def outliers_(self) -> list[Outlier]:
@@ -112,7 +112,7 @@ class ScreeningEstimator(Estimator):
     @property
     def groups_(self) -> NDArray[np.intp]:
         """A group number for each row ever given: given or found, and -1 if it is not stored."""
-        return self._regression().groups
+        return np.asarray(self._regression().groups)
 
     def _note_rows(self, X: Any, count: int, *, reset: bool = False) -> None:
         """Keeps the labels of the `count` rows just learnt, and warns about any new outliers."""

@@ -22,7 +22,8 @@ _LINEAR_ERRORS = 6
 def review(model: QueryRegressor) -> _core.Review:
     require_regressor(model)
     with execution(model.n_jobs, model.verbose, "review") as run:
-        return model._regression().review(run)
+        found: _core.Review = model._regression().review(run)
+    return found
 
 
 def set_aside(model: QueryRegressor, target: Output) -> dict[int, Outlier]:
