@@ -65,14 +65,17 @@ void compare_cholesky(Index n, Index sides) {
   const Table matrix_table(matrix);
   const Table values_table(values);
   Table lower;
+  Table inverse;
   Table solved;
   Eigen::LLT<Dense> llt(n);
   Dense solution;
   const auto own = [&] {
     lower = matrix_table;
-    solved = values_table;
     cholesky(lower);
-    if (sides > 0) solve_lower(lower, solved);
+    if (sides > 0) {
+      invert_lower(lower, inverse);
+      multiply(inverse, values_table, solved);
+    }
     return lower(n - 1, n - 1);
   };
   compare("Cholesky: rows, right-hand sides", n, sides, own, [&] {

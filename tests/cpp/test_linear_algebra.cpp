@@ -68,15 +68,23 @@ TEST(eigenpairs_of_spread_graded_repeated_and_zero_spectra) {
   }
 }
 
+// (L Lᵀ)⁻¹ values, by way of both the solve and the inverse.
+static Table solved(const Table& lower, Table values) {
+  solve_lower(lower, values);
+  Table inverse;
+  invert_lower(lower, inverse);
+  Table solution;
+  multiply_transpose_by(inverse, values, solution);
+  return solution;
+}
+
 TEST(cholesky_solves_and_refuses_an_indefinite_matrix) {
   const Matrix matrix = with_eigenvalues(Vector::LinSpaced(11, 5, 1));
   const Matrix solution = random_matrix(11, 3, 1);
   Table lower(matrix);
   Table values(matrix.lazyProduct(solution));
   CHECK(cholesky(lower));
-  solve_lower(lower, values);
-  solve_lower_transposed(lower, values);
-  CHECK(difference(values.matrix(), solution) < 1e-13);
+  CHECK(difference(solved(lower, values).matrix(), solution) < 1e-13);
 
   Table indefinite(with_eigenvalues(Vector::LinSpaced(11, 5, -1)));
   CHECK(!cholesky(indefinite));
@@ -105,9 +113,8 @@ TEST(cholesky_agrees_with_eigen) {
     Table lower(matrix);
     Table values(sides.transpose());
     CHECK(cholesky(lower));
-    solve_lower(lower, values);
-    solve_lower_transposed(lower, values);
-    CHECK(difference(values.matrix().transpose(), solved_by_eigen(matrix, sides)) < 1e-11);
+    CHECK(difference(solved(lower, values).matrix().transpose(), solved_by_eigen(matrix, sides)) <
+          1e-11);
   }
 }
 

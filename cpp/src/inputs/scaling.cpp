@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "linalg/products.hpp"
 #include "support/job.hpp"
 #include "support/order_statistics.hpp"
 #include "support/validation.hpp"
@@ -141,10 +142,7 @@ void Scaling::set_units() {
 }
 
 void Scaling::offset(const double* row, const double* anchor, double* out) const {
-  constexpr double kLargestQuery = 1e305;  // the difference from any anchor is then finite
-  const auto bounded = ConstRow(row, cols()).min(kLargestQuery).max(-kLargestQuery);
-  Row(out, cols()) =
-      ((bounded - ConstRow(anchor, cols())) * factors_.row()).min(kFarthest).max(-kFarthest);
+  offset_row(row, anchor, factors_, kFarthest, out);
 }
 
 void Scaling::apply(const MatrixView& rows, Table& out) const {
@@ -191,6 +189,11 @@ double Scaling::rounding(Index col, double anchor, double mean, double variance)
   const double error = std::min(kValueError * std::sqrt(mean * mean + variance),
                                 kLargestShareOfSpread * spreads_(0, col) * factors_(0, col));
   return variance > 0 ? error : 0;
+}
+
+double Scaling::most_rounding(const double* anchor, double mean_square) const {
+  const double size = (ConstRow(anchor, cols()) * factors_.row()).matrix().norm();
+  return kValueError * (size + std::sqrt(mean_square));
 }
 
 }  // namespace localdr

@@ -66,6 +66,8 @@ class Scaling {
   void rounding(const double* anchor, const double* means, const double* variances,
                 double* out) const;
   double rounding(Index col, double anchor, double mean, double variance) const;
+  /// A bound on the length of those errors, for rows with this mean squared offset from `anchor`.
+  double most_rounding(const double* anchor, double mean_square) const;
 
  private:
   void set_units();

@@ -31,11 +31,12 @@ void solve_lower(const Table& lower, Table& values) {
   }
 }
 
-void solve_lower_transposed(const Table& lower, Table& values) {
-  for (Index i = lower.rows() - 1; i >= 0; --i) {
-    values.row(i) *= 1 / lower(i, i);
-    for (Index j = 0; j < i; ++j)
-      axpy(-lower(i, j), values.data(i), values.data(j), values.stride());
+void invert_lower(const Table& lower, Table& inverse) {
+  inverse.resize(lower.rows(), lower.rows());
+  for (Index i = 0; i < lower.rows(); ++i) {
+    combine_rows(lower.data(i), inverse, i, inverse.data(i));
+    inverse(i, i) = -1;
+    inverse.row(i) *= -1 / lower(i, i);
   }
 }
 

@@ -15,7 +15,7 @@ bool cholesky(Table& matrix);
 /// values ← L⁻¹ values
 void solve_lower(const Table& lower, Table& values);
 
-/// values ← L⁻ᵀ values
-void solve_lower_transposed(const Table& lower, Table& values);
+/// inverse = L⁻¹. For many columns, a product with it is quicker than `solve_lower`.
+void invert_lower(const Table& lower, Table& inverse);
 
 }  // namespace localdr

@@ -96,6 +96,12 @@ inline void dot_rows(const RowRange& rows, const double* x, double* out) {
                                              rows.count, rows.table.cols());
 }
 
+/// out[j] += factor · (column j of a) · (column j of b)
+inline void add_column_dots(double factor, const Table& a, const Table& b, double* out) {
+  assert(a.rows() == b.rows() && a.cols() == b.cols());
+  simd::kernels().linear.add_column_dots(factor, a.in(), b.in(), out, a.rows(), a.cols());
+}
+
 /// out[j] = Σ factors[k] · x[j + k] for j < n. `x` is readable as far as the padding of `out` asks.
 inline void correlate(const ConstRow& factors, const double* x, double* out, Index n) {
   simd::kernels().linear.multiply({factors.data(), 0, 1}, {x, 1, simd::kPadding}, {out, 0}, 1, n,
@@ -146,6 +152,12 @@ inline void shift_row(const double* row, const double* anchor, const Table& fact
   assert(factors.cols() == mean.cols());
   simd::kernels().neighbors.shift_row(row, anchor, factors.data(), weight, out, mean.data(),
                                       mean.cols());
+}
+
+/// out = (row − anchor) ∘ factors, cut off at ±limit. Nothing needs padding.
+inline void offset_row(const double* row, const double* anchor, const Table& factors, double limit,
+                       double* out) {
+  simd::kernels().neighbors.offset_row(row, anchor, factors.data(), limit, out, factors.cols());
 }
 
 /// Row i ← (row i − mean) · factor, whose squares are added to the leading values of `squares`.

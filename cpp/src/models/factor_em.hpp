@@ -29,6 +29,8 @@ class FactorPosterior {
 
  private:
   Table lower_;
+  Table inverse_;
+  Table halfway_;
   Table map_;
   Table covariance_;
 };
@@ -51,8 +53,8 @@ class FactorEm {
   Outcome fit(const Table& z, Index max_iter, double tol, FactorParameters& parameters);
 
  private:
-  double step(const FactorParameters& from, FactorParameters& to);
-  double weighted_residual(const FactorParameters& parameters);
+  double step(const FactorParameters& from, FactorParameters& to, double allowed_error);
+  void find_residuals(const FactorParameters& parameters, double allowed_error);
   void move_noise_boldly(const FactorParameters& from, FactorParameters& to);
   double extrapolate(const FactorParameters& start, double longest);
 
@@ -66,7 +68,12 @@ class FactorEm {
   FactorPosterior posterior_;
   Table factors_;
   Table moments_;
-  Table residual_;
+  Table cross_;
+  Table inverse_;
+  // One row each: the columns' squared lengths, and those of their residuals.
+  Table squares_;
+  Table residuals_;
+  Table fitted_;
   Table scratch_;
 };
 

@@ -61,6 +61,8 @@ struct LinearKernels {
   void (*exp)(double* x, Size n);
   /// out = a ∘ b, all padded.
   void (*product)(const double* a, const double* b, double* out, Size n);
+  /// out += factor times the sum over the m rows of a ∘ b, all padded.
+  void (*add_column_dots)(double factor, ConstRows a, ConstRows b, double* out, Size m, Size n);
 };
 
 /// A symmetric matrix is stored as its lower triangle of kPadding × kPadding blocks: row i is valid
@@ -122,6 +124,9 @@ struct NeighborKernels {
   /// and finite up to the padding, where `factors` is zero.
   void (*shift_row)(const double* row, const double* anchor, const double* factors, double weight,
                     double* out, double* mean, Size n);
+  /// That `out` alone, cut off at ±limit, for any finite values. Nothing needs padding.
+  void (*offset_row)(const double* row, const double* anchor, const double* factors, double limit,
+                     double* out, Size n);
   /// The squared length of that `out`. Meanwhile it starts to fetch the row `next` from memory.
   double (*squared_distance)(const double* row, const double* anchor, const double* factors,
                              const double* next, Size n);

@@ -203,6 +203,15 @@ void product(const double* a, const double* b, double* out, Size n) {
   for (Size i = 0; i < n; i += kWidth) store(out + i, load(a + i) * load(b + i));
 }
 
+void add_column_dots(double factor, ConstRows a, ConstRows b, double* out, Size m, Size n) {
+  for (Size j = 0; j < n; j += kWidth) {
+    Vec total = zero();
+    for (Size i = 0; i < m; ++i)
+      total = fma(load(a.data + i * a.stride + j), load(b.data + i * b.stride + j), total);
+    store(out + j, fma(broadcast(factor), total, load(out + j)));
+  }
+}
+
 constexpr LinearKernels kLinearKernels = {
-    dot,          axpy,   multiply, multiply_pairs, multiply_transposed, subtract_outer,
-    exp_in_place, product};
+    dot,          axpy,    multiply,       multiply_pairs, multiply_transposed, subtract_outer,
+    exp_in_place, product, add_column_dots};

@@ -52,6 +52,26 @@ void shift_row(const double* row, const double* anchor, const double* factors, d
   }
 }
 
+void offset_row(const double* row, const double* anchor, const double* factors, double limit,
+                double* out, Size n) {
+  // An infinite difference must not meet a factor of zero.
+  constexpr double kLargest = 1.7e308;
+  const auto within = [](Vec x, double size) {
+    return max(min(x, broadcast(size)), broadcast(-size));
+  };
+  const auto offset = [&](Vec x, Vec from, Vec factor) {
+    return within(within(x - from, kLargest) * factor, limit);
+  };
+  Size j = 0;
+  for (; j + kWidth <= n; j += kWidth)
+    store(out + j, offset(load(row + j), load(anchor + j), load(factors + j)));
+  for (; j < n; ++j) {
+    double lanes[kWidth];
+    store(lanes, offset(broadcast(row[j]), broadcast(anchor[j]), broadcast(factors[j])));
+    out[j] = lanes[0];
+  }
+}
+
 double squared_distance(const double* row, const double* anchor, const double* factors,
                         const double* next, Size n) {
   Vec squares = zero();
@@ -102,5 +122,6 @@ void combine_chosen(ConstRows factors, ConstRows a, const Size* indices, Rows ou
   for (; i < m; ++i) add_chosen<1>(factors, a, indices, out, i, n);
 }
 
-constexpr NeighborKernels kNeighborKernels = {
-    collect, root_of_sum, tricube, shift_row, squared_distance, center_row, combine_chosen};
+constexpr NeighborKernels kNeighborKernels = {collect,    root_of_sum,   tricube,
+                                              shift_row,  offset_row,    squared_distance,
+                                              center_row, combine_chosen};
