@@ -51,9 +51,10 @@ def test_slopes_are_in_raw_units(model):
     assert_close(
         (found.coef * MEAT.X_test).sum(axis=1) + found.intercept, model.predict(MEAT.X_test), 1e-6
     )
-    steps = 0.02 * (MEAT.X_train[model.kneighbors(MEAT.X_test).indices[:, 3]] - MEAT.X_test)
+    # Over a much shorter step, the change would mostly be that of one neighbour for another.
+    steps = 0.3 * (MEAT.X_train[model.kneighbors(MEAT.X_test).indices[:, 3]] - MEAT.X_test)
     changes = model.predict(MEAT.X_test + steps) - found.prediction
-    assert np.corrcoef(changes, (found.coef * steps).sum(axis=1))[0, 1] > 0.9
+    assert np.corrcoef(changes, (found.coef * steps).sum(axis=1))[0, 1] > 0.95
 
 
 @pytest.mark.parametrize("column", [0, 30, 99])

@@ -107,7 +107,7 @@ def test_ten_standards_move_it_to_a_second_instrument():
     meat = localdr.datasets.load_tecator()
 
     def second(X):
-        return 1.02 * X + 0.004 * np.sin(np.arange(100) / 6)
+        return 1.02 * X + 0.008 * np.sin(np.arange(100) / 6)
 
     model = AutoLWPLS().fit(meat.X_train, meat.y_train)
     errors = model.predict(second(meat.X_test)) - meat.y_test
@@ -116,7 +116,7 @@ def test_ten_standards_move_it_to_a_second_instrument():
     assert model.outliers_ == []
     report = localdr.validate(model, second(meat.X_test), meat.y_test)
     assert report.rmsep < 1.3 * errors.std()
-    assert report.coverage > 0.8
+    assert report.coverage > 0.76  # three standard errors below 0.9, on 43 rows
 
 
 @pytest.mark.parametrize("max_samples", [None, 50])

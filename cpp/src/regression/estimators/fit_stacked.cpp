@@ -62,7 +62,11 @@ Index place_among(std::vector<View>& views, View view) {
   const auto same = std::find_if(views.begin(), views.end(),
                                  [&](const View& other) { return view.sees_as(other); });
   const Index place = same - views.begin();
-  same == views.end() ? views.emplace_back(std::move(view)) : * same = std::move(view);
+  if (same == views.end()) {
+    views.push_back(std::move(view));
+  } else {
+    *same = std::move(view);
+  }
   return place;
 }
 
@@ -76,7 +80,7 @@ Predictor fit_output(Job& job, const Samples& samples, std::vector<Proposal> pro
 
   Contest contest(shares, folds);
   for (Proposal& proposal : proposals) {
-    if (!proposal.is_focused()) Family::prepare(proposal.view, samples, targets);
+    if (!proposal.is_focused()) Family::prepare(proposal.view, samples, targets, proposal.breadth);
     contest.enter(try_family(job, samples, proposal, targets, plan, folds, shares));
   }
   const StackWeights weights = contest.decide(job);
@@ -88,7 +92,8 @@ Predictor fit_output(Job& job, const Samples& samples, std::vector<Proposal> pro
     const Index view =
         place_among(views, proposals[f].is_focused() ? proposals[f].focused(samples, targets)
                                                      : std::move(proposals[f].view));
-    const Family family(job, {samples, views[view], targets}, chosen.components);
+    const Family family(job, {samples, views[view], targets}, chosen.components,
+                        proposals[f].breadth);
     for (const auto& member : weighted_members(family, chosen, f == 0))
       members.emplace_back(member)->view = view;
   }

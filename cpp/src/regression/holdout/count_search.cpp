@@ -1,9 +1,9 @@
 #include "regression/holdout/count_search.hpp"
 
-#include "regression/engine/fallback.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "regression/engine/fallback.hpp"
 
 namespace localdr {
 namespace {

@@ -27,11 +27,13 @@ Trial try_counts(Job& job, const Samples& samples, const Proposal& proposal, con
     const Fold& fold = folds.folds[f];
     const Targets training = targets.only(plan.training(fold));
     std::optional<View> focused;
-    if (proposal.is_focused())
-      Family::prepare(focused.emplace(proposal.focused(samples, training)), samples, training);
+    if (proposal.is_focused()) {
+      focused = proposal.focused(samples, training);
+      Family::prepare(*focused, samples, training, proposal.breadth);
+    }
     Context context(samples, focused ? *focused : proposal.view, training);
     context.stored_queries = fold.tested.data();
-    const auto members = Family(job, context, components).members();
+    const auto members = Family(job, context, components, proposal.breadth).members();
     std::call_once(sized, [&] {
       for (const auto& member : members) {
         for (const Candidate& candidate : member->candidates) counts.push_back(candidate.count);

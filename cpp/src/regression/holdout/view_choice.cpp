@@ -147,17 +147,19 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   for (Index band = 0; band < kBands; ++band) {
     proposals.push_back({View(samples, scale.value_or(false),
                               {first_derivative(samples.inputs()),
-                               band_of(band, samples.inputs(), samples.wavelengths)})});
+                               band_of(band, samples.inputs(), samples.wavelengths)}),
+                         Breadth::kNarrow});
   }
   for (Index v = 0; v < kFocusedTreatments; ++v) {
     for (const Index rounds : kFocusRounds)
-      proposals.push_back({views[v], rounds, results[v].second});
+      proposals.push_back({views[v], Breadth::kNarrow, rounds, results[v].second});
   }
   return proposals;
 }
 
 Index spectral_work(Index folds, Index tested) {
-  return (kTreatmentsKept + kBands) * Family::work(folds, tested) + 2 * kFocusedViews * tested;
+  return kTreatmentsKept * Family::work(folds, tested) +
+         (kBands + kFocusedViews) * Family::work(folds, tested, Breadth::kNarrow);
 }
 
 }  // namespace localdr

@@ -17,20 +17,21 @@ constexpr Index kManyDirections = 20;
 
 }  // namespace
 
-void Family::prepare(View& view, const Samples& samples, const Targets& targets) {
+void Family::prepare(View& view, const Samples& samples, const Targets& targets, Breadth breadth) {
   view.prepare_search(samples);
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {
-    if (view.scaling().is_weighted() && !(locality == kUsualLocality)) continue;
-    view.prepare_shortcut(view.set(samples, targets), locality.n_neighbors);
+    if (breadth == Breadth::kFull || locality == kUsualLocality)
+      view.prepare_shortcut(view.set(samples, targets), locality.n_neighbors);
   }
 }
 
-Index Family::work(Index folds, Index tested) {
+Index Family::work(Index folds, Index tested, Breadth breadth) {
+  if (breadth == Breadth::kNarrow) return 2 * tested;
   constexpr Index kMembers = 5;
   return kMembers * tested + (folds + 1) * std::min(tested, kSlopeSamples);
 }
 
-Family::Family(Job& job, const Context& context, Index components) {
+Family::Family(Job& job, const Context& context, Index components, Breadth breadth) {
   const Scaling& scaling = context.set.x_scaling;
   DirectSolver solver(context.set, {});
   solver.prepare(global_rows(context.set.targets), {std::max(components, kManyDirections)});
@@ -47,7 +48,7 @@ Family::Family(Job& job, const Context& context, Index components) {
         member.candidates.push_back({locality, count, 0});
     }
   };
-  if (scaling.is_weighted()) {
+  if (breadth == Breadth::kNarrow) {
     add(StackMetric::kEuclidean, 0, Embedding::euclidean(scaling), {kUsualLocality});
     return;
   }

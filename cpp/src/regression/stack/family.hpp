@@ -2,6 +2,7 @@
 
 #include "regression/stack/global_member.hpp"
 #include "regression/stack/local_member.hpp"
+#include "regression/stack/proposal.hpp"
 
 namespace localdr {
 
@@ -9,13 +10,12 @@ namespace localdr {
 class Family {
  public:
   /// Has the view build what they read.
-  static void prepare(View& view, const Samples& samples, const Targets& targets);
+  static void prepare(View& view, const Samples& samples, const Targets& targets, Breadth breadth);
   /// The progress that making the members and trying them will report.
-  static Index work(Index folds, Index tested);
+  static Index work(Index folds, Index tested, Breadth breadth = Breadth::kFull);
 
   /// Their candidates have no weight yet, and the local ones no fallback.
-  /// On columns with learnt weights, the Euclidean metric already follows y, and is the only one.
-  Family(Job& job, const Context& context, Index components);
+  Family(Job& job, const Context& context, Index components, Breadth breadth);
 
   /// The global member, and then the local ones.
   std::vector<std::shared_ptr<Member>> members() const;

@@ -4,6 +4,10 @@
 
 namespace localdr {
 
+/// A narrow family is the global member and one local one. It serves for a band or for weighted
+/// columns, where the other members add time and no accuracy.
+enum class Breadth { kFull, kNarrow };
+
 /// A view on which to try a family. A *focused* one weighs its columns by what they say about y, so
 /// each fold must learn it anew.
 struct Proposal {
@@ -13,6 +17,7 @@ struct Proposal {
   View focused(const Samples& samples, const Targets& targets) const;
 
   View view;
+  Breadth breadth = Breadth::kFull;
   Index focus_rounds = 0;
   Index focus_components = 0;
 };
