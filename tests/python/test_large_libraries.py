@@ -63,16 +63,37 @@ def test_forgetting_in_a_large_library():
     assert (np.ptp(long, axis=1) <= 500).all()
 
 
-@pytest.mark.parametrize("n_neighbors", [60, None])
-def test_twenty_components_of_raw_spectra(n_neighbors):
+@pytest.mark.parametrize("outputs", [1, 3])
+@pytest.mark.parametrize(("n_neighbors", "grown"), [(60, False), (None, False), (60, True)])
+def test_twenty_components_of_raw_spectra(n_neighbors, grown, outputs):
+    """From stored inner products, and in a grown model from those among the neighbours."""
     meat = localdr.datasets.load_tecator()
-    X, y, queries = meat.X_train, meat.y_train, meat.X_test[::4]
-    found = LWPLS(20, n_neighbors=n_neighbors, **BARE).fit(X, y).diagnose(queries)
+    X, queries = meat.X_train, meat.X_test[::4]
+    y = np.c_[meat.y_train, 5 * np.sqrt(meat.y_train), 3 * X[:, 5] * X[:, 90]][:, :outputs]
+    if outputs > 1:
+        X, queries = np.tile(X, 4), np.tile(queries, 4)
+    model = LWPLS(20, n_neighbors=n_neighbors, **BARE).fit(
+        X[: -1 if grown else None], y[: -1 if grown else None]
+    )
+    found = (model.partial_fit(X[-1:], y[-1:]) if grown else model).diagnose(queries)
     expected = local_fits("pls", X, y, queries, 20, n_neighbors=n_neighbors, scale=False)
     assert_close(found.prediction, expected.prediction, 1e-8, y.std())
     assert_close(found.coef, expected.coef, 1e-7, np.abs(expected.coef).max())
     np.testing.assert_allclose(found.t2, expected.t2, 1e-6, 1e-9)
     np.testing.assert_allclose(found.q_residual, expected.q_residual, 1e-5, 1e-16)
+
+
+@pytest.mark.parametrize("rows", [300, 3000])
+@pytest.mark.parametrize("seed", range(3))
+def test_inner_products_stop_at_the_rank_and_leave_a_constant_output(rows, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows + 5, 5)) @ rng.standard_normal((5, 200)) + 1e3
+    slopes = rng.standard_normal(200)
+    y = np.c_[X @ slopes, np.full(len(X), 7.0)]
+    found = LWPLS(20, n_neighbors=50, **BARE).fit(X[5:], y[5:]).diagnose(X[:5])
+    assert (found.n_components <= 5).all()
+    assert_close(found.prediction[:, 0], y[:5, 0], 1e-7)
+    assert (found.prediction[:, 1] == 7).all()
 
 
 def test_one_block_of_ties_does_not_widen_every_list():

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "linalg/products.hpp"
 #include "models/pls_direction.hpp"
 
 namespace localdr {
@@ -16,6 +17,10 @@ constexpr double kShrinkBeforeCleaning = 0.1;
 // and so on lie one after another.
 Index recipe_start(Index k) { return k * (k + 1) / 2 - 1; }
 
+double length_of(const Table& table) {
+  return std::sqrt(squared_norm(table.data(), table.rows() * table.stride()));
+}
+
 }  // namespace
 
 void GramPls::start(const Problem& problem) {
@@ -23,13 +28,17 @@ void GramPls::start(const Problem& problem) {
   const Index m = problem.rows;
   scores_.resize(1, m);
   scores_.row() = ConstRow(problem.weights, m).sqrt();
-  const double mean = dot(problem.weights, problem.y, m);
-  residual_.resize(1, m);
-  residual_.row() = (ConstRow(problem.y, m) - mean) * scores_.row();
+  residuals_.resize(problem.y->rows(), m);
+  slopes_.resize(outputs());
+  varies_.resize(outputs());
+  for (Index j = 0; j < outputs(); ++j) {
+    slopes_[j] = dot(problem.weights, problem.y->data(j), m);
+    residuals_.row(j) = (problem.y->row(j) - slopes_[j]) * scores_.row();
+    varies_[j] = squared_norm(residuals_.data(j), residuals_.stride()) > 0 ? 1 : 0;
+  }
   query_scores_.assign(1, 1.0);
-  slopes_.assign(1, mean);
   recipe_.clear();
-  y_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
+  y_length_ = length_of(residuals_);
   residual_length_ = y_length_;
   cleaned_length_ = y_length_;
   ended_ = false;
@@ -38,8 +47,11 @@ void GramPls::start(const Problem& problem) {
 
 bool GramPls::propose() {
   if (ended_ || residual_length_ <= kConvergedShare * y_length_) return false;
-  combinations_.resize(count() + 1, problem_.rows);
-  multiply_elements(residual_.data(), scores_.data(), combinations_.data(count()), problem_.rows);
+  combinations_.resize(count() + outputs(), problem_.rows);
+  for (Index j = 0; j < outputs(); ++j) {
+    multiply_elements(residuals_.data(j), scores_.data(), combinations_.data(count() + j),
+                      problem_.rows);
+  }
   return true;
 }
 
@@ -52,11 +64,32 @@ void GramPls::remove_scores(double* vector, Index accepted) {
   combine_rows(overlaps_.data(), scores_, accepted, vector, simd::Store::kAdd);
 }
 
-void GramPls::accept(const double* product) {
+// The direction is the blend of the outputs' own that covaries most with them all. Leaves its
+// combination in place of the first proposal, and returns its product with K.
+const double* GramPls::blend_proposals(const Table& products, Index first) {
+  if (outputs() == 1) return products.data(first);
+  const RowRange proposals = rows_of(combinations_, count(), outputs());
+  multiply_by_transpose(*problem_.leading, proposals, blended_);
+  multiply_transpose_by(blended_, blended_, covariances_);
+  for (Index i = 0; i < outputs(); ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      covariances_(i, j) += dot(proposal(i), products.data(first + j), products.stride());
+      covariances_(j, i) = covariances_(i, j);
+    }
+  }
+  eigen_.solve(covariances_, 1);
+  multiply(eigen_.vectors(), proposals, blended_);
+  combinations_.row(count()) = blended_.row();
+  multiply(eigen_.vectors(), rows_of(products, first, outputs()), blended_);
+  return blended_.data();
+}
+
+void GramPls::accept(const Table& products, Index first) {
   const Index m = problem_.rows;
   const Index k = count() + 1;
-  double squared_direction = dot(combination(), product, m);
-  double query_score = dot(combination(), problem_.query_products, m);
+  const double* product = blend_proposals(products, first);
+  double squared_direction = dot(proposal(0), product, m);
+  double query_score = dot(proposal(0), problem_.query_products, m);
 
   scores_.resize(k + 1, m);
   double* score = scores_.data(k);
@@ -93,23 +126,32 @@ void GramPls::accept(const double* product) {
   ended_ = !trusted_;
   if (ended_) return;
   scores_.row(k) *= 1 / length;
-
-  const double slope = dot(score, residual_.data(), scores_.stride());
-  ended_ = std::abs(slope) <= kConvergedShare * y_length_;
-  if (ended_) return;
-  axpy(-slope, score, residual_.data(), scores_.stride());
-  residual_length_ = std::sqrt(squared_norm(residual_.data(), residual_.stride()));
-  if (residual_length_ < kShrinkBeforeCleaning * cleaned_length_) {
-    remove_scores(residual_.data(), k + 1);
-    cleaned_length_ = residual_length_;
-  }
-  slopes_.push_back(slope);
-  query_scores_.push_back(query_score / length);
+  regress_on(score, query_score / length);
 }
 
-double GramPls::prediction(Index components) const {
+void GramPls::regress_on(const double* score, double query_score) {
+  const Index k = count() + 1;
+  slopes_.resize((k + 1) * outputs());
+  double* slopes = &slopes_[k * outputs()];
+  double explained = 0;
+  for (Index j = 0; j < outputs(); ++j) {
+    slopes[j] = dot(score, residuals_.data(j), residuals_.stride());
+    axpy(-slopes[j], score, residuals_.data(j), residuals_.stride());
+    explained += slopes[j] * slopes[j];
+  }
+  ended_ = std::sqrt(explained) <= kConvergedShare * y_length_;
+  if (ended_) return;
+  query_scores_.push_back(query_score);
+  residual_length_ = length_of(residuals_);
+  if (residual_length_ >= kShrinkBeforeCleaning * cleaned_length_) return;
+  for (Index j = 0; j < outputs(); ++j) remove_scores(residuals_.data(j), k + 1);
+  cleaned_length_ = residual_length_;
+}
+
+double GramPls::prediction(Index components, Index output) const {
   double total = 0;
-  for (Index k = 0; k <= components; ++k) total += slopes_[k] * query_scores_[k];
+  for (Index k = 0; k <= components; ++k)
+    total += slopes_[k * outputs() + output] * query_scores_[k];
   return total;
 }
 
@@ -119,8 +161,9 @@ double GramPls::t2(Index components) const {
   return total;
 }
 
-void GramPls::slope_combination(Index components, double* out, double* leading_out) {
-  overlaps_ = slopes_;
+void GramPls::slope_combination(Index components, Index output, double* out, double* leading_out) {
+  overlaps_.resize(components + 1);
+  for (Index k = 0; k <= components; ++k) overlaps_[k] = slopes_[k * outputs() + output];
   for (Index k = components; k > 0; --k) {
     const double* recipe = recipe_.data() + recipe_start(k);
     overlaps_[k] /= recipe[k];

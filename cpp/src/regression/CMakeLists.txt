@@ -10,6 +10,7 @@ target_sources(localdr PRIVATE
   engine/fallback.cpp
   engine/gram_solver.cpp
   engine/linear_fit.cpp
+  engine/local_products.cpp
   engine/moment_solver.cpp
   engine/product_cache.cpp
   engine/query_worker.cpp

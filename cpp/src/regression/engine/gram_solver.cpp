@@ -18,32 +18,60 @@ constexpr Index kMatrixSpeedup = 4;
 }  // namespace
 
 void GramSolver::solve_one(Query& query, const Request& request) {
-  if (fits_.empty()) fits_.resize(1);
-  Fit& fit = fits_.front();
-  start(query, false, fit);
-
-  const Index m = query.neighborhood.size();
   const Index* rows = query.neighborhood.rows.data();
-  gather_symmetric(cache_.gram(), rows, m, gram_);
-  products_.resize(1, m);
-  while (fit.pls.count() < request.counts.back() && fit.pls.propose()) {
-    const Sweep sweep = fit.pls.count() % 2 == 0 ? Sweep::kUp : Sweep::kDown;
-    multiply_symmetric(gram_, fit.pls.combination(), products_.data(), sweep);
-    fit.pls.accept(products_.data());
+  start(query, false, fits_.front());
+  gather_symmetric(cache_.gram(), rows, query.neighborhood.size(), gram_);
+  fit_alone(gram_, request, query);
+  if (request.diagnostics)
+    describe_alone(query,
+                   [&] { combine_chosen_rows(combinations_, cache_.rests(), rows, products_); });
+}
+
+void GramSolver::solve_afresh(Query& query, const Request& request) {
+  Fit& fit = fits_.front();
+  local_.find(set_, query);
+  fit.axes = &local_.axes;
+  fit.point = local_.point.data();
+  fit.point_leading = local_.point_leading;
+  fit.leading = local_.leading;
+  multiply_by_transpose(local_.point, local_.rests, fit.query_products);
+  const double rest_square =
+      as_vector(query.neighborhood.weights).dot(local_.gram.matrix().diagonal());
+  start_pls(query, false, rest_square, local_.mean_square, local_.rounding, fit);
+  fit_alone(local_.gram, request, query);
+  if (request.diagnostics)
+    describe_alone(query, [&] { multiply(combinations_, local_.rests, products_); });
+}
+
+void GramSolver::fit_alone(const Table& gram, const Request& request, Query& query) {
+  GramPls& pls = fits_.front().pls;
+  products_.resize(set_.outputs(), gram.rows());
+  while (pls.count() < request.counts.back() && pls.propose()) {
+    const Sweep sweep = pls.count() % 2 == 0 ? Sweep::kUp : Sweep::kDown;
+    for (Index j = 0; j < set_.outputs(); ++j)
+      multiply_symmetric(gram, pls.proposal(j), products_.data(j), sweep);
+    pls.accept(products_, 0);
   }
-  finish(fit, request, query);
-  if (!request.diagnostics || !query.solved) return;
-  combinations_.resize(2, m);
+  finish(fits_.front(), request, query);
+}
+
+template <class Combine>
+void GramSolver::describe_alone(Query& query, Combine combine) {
+  if (!query.solved) return;
+  combinations_.resize(2, query.neighborhood.size());
   for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {
-    write_combinations(fit, query, entry, 0);
-    combine_chosen_rows(combinations_, cache_.rests(), rows, products_);
-    read_products(fit, query, entry, 0);
+    for (Index j = 0; j < set_.outputs(); ++j) {
+      write_combinations(fits_.front(), query, entry, j, 0);
+      combine();
+      read_products(fits_.front(), query, entry, j, 0);
+    }
   }
 }
 
 void GramSolver::solve_together(Query* queries, Index count, const Request& request) {
   const Index n = cache_.gram().rows();
-  if (static_cast<Index>(fits_.size()) < count) fits_.resize(count);
+  const Index q = set_.outputs();
+  if (size_of(fits_) < count) fits_.resize(count);
   for (Index i = 0; i < count; ++i) start(queries[i], true, fits_[i]);
 
   for (Index component = 0; component < request.counts.back(); ++component) {
@@ -52,29 +80,33 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
       if (fits_[i].pls.propose()) active_.push_back(&fits_[i]);
     }
     if (active_.empty()) break;
-    combinations_.resize(static_cast<Index>(active_.size()), n);
-    for (Index i = 0; i < combinations_.rows(); ++i)
-      std::copy_n(active_[i]->pls.combination(), n, combinations_.data(i));
+    combinations_.resize(size_of(active_) * q, n);
+    for (Index i = 0; i < size_of(active_); ++i)
+      std::copy_n(active_[i]->pls.proposal(0), q * combinations_.stride(),
+                  combinations_.data(i * q));
     multiply_by_transpose(combinations_, cache_.gram(), products_);
-    for (Index i = 0; i < products_.rows(); ++i) active_[i]->pls.accept(products_.data(i));
+    for (Index i = 0; i < size_of(active_); ++i) active_[i]->pls.accept(products_, i * q);
     checkpoint();
   }
 
   for (Index i = 0; i < count; ++i) finish(fits_[i], request, queries[i]);
   if (!request.diagnostics) return;
   combinations_.set_zero(2 * count, n);
-  for (Index entry = 0; entry < static_cast<Index>(request.counts.size()); ++entry) {
-    for (Index i = 0; i < count; ++i) {
-      if (queries[i].solved) write_combinations(fits_[i], queries[i], entry, 2 * i);
-    }
-    multiply(combinations_, cache_.rests(), products_);
-    for (Index i = 0; i < count; ++i) {
-      if (queries[i].solved) read_products(fits_[i], queries[i], entry, 2 * i);
+  for (Index entry = 0; entry < size_of(request.counts); ++entry) {
+    for (Index j = 0; j < q; ++j) {
+      for (Index i = 0; i < count; ++i) {
+        if (queries[i].solved) write_combinations(fits_[i], queries[i], entry, j, 2 * i);
+      }
+      multiply(combinations_, cache_.rests(), products_);
+      for (Index i = 0; i < count; ++i) {
+        if (queries[i].solved) read_products(fits_[i], queries[i], entry, j, 2 * i);
+      }
     }
   }
 }
 
 void GramSolver::locate(const Query& query, Fit& fit) {
+  fit.axes = &cache_.axes();
   fit.point_leading.resize(1, cache_.axes().rows());
   if (query.stored >= 0) {
     fit.point = cache_.rests().data(query.stored);
@@ -103,24 +135,19 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
   const Index p = set_.inputs();
   const Index axes = cache_.axes().rows();
   locate(query, fit);
-  fit.anchor = nearby.heaviest();
   const double mean_square = cache_.mean_square(nearby);
   const bool try_distances = euclidean_ && axes == 0 && query.stored < 0;
   const double squared_query = try_distances ? squared_norm(fit.point, p) : 0;
   const bool from_distances = try_distances && squared_query <= kFarQuery * mean_square;
   const double* known = from_distances ? nullptr : products_with_all_rows(query, all_rows);
 
-  fit.vectors.set_zero(3, all_rows ? cache_.gram().rows() : nearby.size());
-  double* weights = fit.vectors.data(0);
-  double* y = fit.vectors.data(1);
-  double* products = fit.vectors.data(2);
+  fit.query_products.set_zero(1, all_rows ? cache_.gram().rows() : nearby.size());
+  double* products = fit.query_products.data();
   double rest_square = 0;
   for (Index i = 0; i < nearby.size(); ++i) {
     const Index row = nearby.rows[i];
     const Index slot = all_rows ? row : i;
     const double distance = nearby.distances[i];
-    weights[slot] = nearby.weights[i];
-    y[slot] = set_.targets.offset(row, fit.anchor, 0);
     rest_square += nearby.weights[i] * cache_.squared_rest(row);
     if (known) {
       products[slot] = known[row];
@@ -135,41 +162,60 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
     for (Index i = 0; i < nearby.size(); ++i)
       fit.leading(a, i) = cache_.leading()(a, nearby.rows[i]);
   }
+  start_pls(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
+}
+
+void GramSolver::start_pls(const Query& query, bool all_rows, double rest_square,
+                           double mean_square, double rounding, Fit& fit) {
+  const Neighborhood& nearby = query.neighborhood;
+  const Index m = fit.query_products.cols();
+  fit.anchor = nearby.heaviest();
+  fit.weights.set_zero(1, m);
+  fit.y.set_zero(set_.outputs(), m);
+  for (Index i = 0; i < nearby.size(); ++i) {
+    const Index slot = all_rows ? nearby.rows[i] : i;
+    fit.weights(0, slot) = nearby.weights[i];
+    for (Index j = 0; j < set_.outputs(); ++j)
+      fit.y(j, slot) = set_.targets.offset(nearby.rows[i], fit.anchor, j);
+  }
   // The leading axes lose digits in proportion to their length, and the rest to its square.
   constexpr double kShare = ProductCache::kTrustedShare;
-  fit.pls.start({fit.vectors.cols(), weights, y, products, &leading_of(fit),
+  fit.pls.start({m, fit.weights.data(), &fit.y, fit.query_products.data(), &leading_of(fit),
                  fit.point_leading.data(), kShare * (rest_square + kShare * mean_square),
-                 cache_.largest_rounding()});
+                 rounding});
 }
 
 void GramSolver::finish(const Fit& fit, const Request& request, Query& query) const {
   if (!fit.pls.trusted()) return;
   Estimates& out = query.estimates;
   out.resize(request, set_);
-  out.varies[0] = fit.pls.y_varies() ? 1 : 0;
+  for (Index j = 0; j < set_.outputs(); ++j) out.varies[j] = fit.pls.varies(j) ? 1 : 0;
   for (Index i = 0; i < out.predictions.rows(); ++i) {
     const Index k = out.components[i] = std::min(request.counts[i], fit.pls.count());
-    out.predictions(i, 0) = set_.targets.value_at(fit.anchor, 0, fit.pls.prediction(k));
+    for (Index j = 0; j < set_.outputs(); ++j)
+      out.predictions(i, j) = set_.targets.value_at(fit.anchor, j, fit.pls.prediction(k, j));
     out.t2[i] = fit.pls.t2(k);
   }
   query.solved = true;
 }
 
-void GramSolver::write_combinations(Fit& fit, const Query& query, Index entry, Index row) {
+void GramSolver::write_combinations(Fit& fit, const Query& query, Index entry, Index output,
+                                    Index row) {
   const Index k = query.estimates.components[entry];
-  fit.leading_slopes.resize(1, cache_.axes().rows());
-  fit.pls.slope_combination(k, combinations_.data(row), fit.leading_slopes.data());
+  fit.leading_slopes.resize(1, fit.axes->rows());
+  fit.pls.slope_combination(k, output, combinations_.data(row), fit.leading_slopes.data());
   fit.pls.query_combination(k, combinations_.data(row + 1));
 }
 
-void GramSolver::read_products(Fit& fit, Query& query, Index entry, Index row) const {
-  const Index axes = cache_.axes().rows();
+void GramSolver::read_products(Fit& fit, Query& query, Index entry, Index output, Index row) const {
+  const Index axes = fit.axes->rows();
   Estimates& out = query.estimates;
-  out.slopes.row(entry) = products_.row(row);
+  const Index slope_row = entry * set_.outputs() + output;
+  out.slopes.row(slope_row) = products_.row(row);
   out.q_residuals[entry] =
       (ConstRow(fit.point, set_.inputs()) - products_.row(row + 1)).square().sum();
   if (axes == 0) return;
-  combine_rows(fit.leading_slopes.data(), cache_.axes(), axes, out.slopes.data(entry),
+  combine_rows(fit.leading_slopes.data(), *fit.axes, axes, out.slopes.data(slope_row),
                simd::Store::kAdd);
   Table& reconstructed = fit.leading_slopes;
   dot_rows(leading_of(fit), axes, combinations_.data(row + 1), reconstructed.data());

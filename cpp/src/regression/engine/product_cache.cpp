@@ -1,8 +1,8 @@
 #include "regression/engine/product_cache.hpp"
 
-#include "linalg/principal_axes.hpp"
-
 #include <cmath>
+
+#include "linalg/principal_axes.hpp"
 
 namespace localdr {
 namespace {
@@ -19,13 +19,13 @@ constexpr Index kAxesAtOnce = 8;
 constexpr Index kMostAxes = 24;
 constexpr double kDwarfedShare = 3e-4;
 
-// A component costs m² operations from inner products, and from 2mp to 4mp without them.
+// A component costs m² operations an output from inner products, and from 2mp to 4mp without them.
 Shortcut quickest(Index n, Index p, Index outputs, std::optional<Index> n_neighbors) {
   if (n == 0) return Shortcut::kNone;
-  const bool gram_possible = outputs == 1 && n <= kMostGramRows && p >= kFewestGramColumns;
+  const bool gram_possible = n <= kMostGramRows && p >= kFewestGramColumns;
   const Index m = n_neighbors.value_or(n);
-  if (m >= n) return gram_possible && n <= 2 * p ? Shortcut::kGram : Shortcut::kMoments;
-  return gram_possible && m <= 4 * p ? Shortcut::kGram : Shortcut::kNone;
+  if (m >= n) return gram_possible && outputs * n <= 2 * p ? Shortcut::kGram : Shortcut::kMoments;
+  return gram_possible && outputs * m <= 4 * p ? Shortcut::kGram : Shortcut::kNone;
 }
 
 }  // namespace

@@ -124,10 +124,10 @@ void QueryWorker::solve(const LocalFit& fit,
                         const std::function<void(Index, const Query&)>& consume) {
   const auto& [locality, request] = fit;
   const Index count = end_ - begin_;
+  const TrainingSet& set = source_.set;
+  const bool is_pls = request.share >= 1 && traits_of(source_.model.method).follows_y;
   const Shortcut shortcut =
-      request.share < 1 || !traits_of(source_.model.method).follows_y
-          ? Shortcut::kNone
-          : source_.cache.shortcut(source_.set.outputs(), locality.n_neighbors);
+      is_pls ? source_.cache.shortcut(set.outputs(), locality.n_neighbors) : Shortcut::kNone;
   const bool together =
       shortcut != Shortcut::kNone && neighbors_of(source_, locality) == source_.index.size();
   if (together) {
@@ -141,6 +141,10 @@ void QueryWorker::solve(const LocalFit& fit,
     if (!together) {
       start_query(begin_ + i, locality, query);
       if (shortcut == Shortcut::kGram) gram_.solve_one(query, request);
+      if (is_pls && shortcut == Shortcut::kNone &&
+          LocalProducts::pay_off(query.neighborhood.size(), set.inputs(), set.outputs(),
+                                 request.counts.back()))
+        gram_.solve_afresh(query, request);
     }
     if (!query.solved) {
       direct_.solve(query, request);
