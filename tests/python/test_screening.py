@@ -237,3 +237,42 @@ def test_the_plot_labels_what_was_set_aside():
     assert {text.get_text() for text in ax.texts} == {r"\$8\$", r"\$30\$"}
     assert [len(points.get_offsets()) for points in ax.collections] == [198, 1, 1]
     assert ax.collections[1].get_offsets()[0, 1] == pytest.approx(-90, abs=2)
+
+
+@SEEDS
+@pytest.mark.parametrize("share", [0.15, 0.3, 0.6])
+def test_a_frequent_code_among_the_references_goes(share, seed):
+    X, y = sheet(seed, 700)
+    rows = np.random.default_rng(seed).permutation(400)[: int(400 * share)]
+    typed = y[:400].copy()
+    typed[rows] = -9999
+    with pytest.warns(DataWarning):
+        model = LWPLS().fit(X[:400], typed)
+    assert named(model) == {(row, "reference") for row in rows}
+    deleted = LWPLS().fit(np.delete(X[:400], rows, 0), np.delete(typed, rows))
+    assert rmse(model.predict(X[400:]), y[400:]) < 1.08 * rmse(deleted.predict(X[400:]), y[400:])
+
+
+@SEEDS
+@pytest.mark.parametrize("share", [0.15, 0.5])
+def test_a_frequent_far_value_that_the_inputs_foretell_stays(share, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((400, 10))
+    y = np.where(X[:, 0] < np.quantile(X[:, 0], share), 0, 1450 + X[:, 1])
+    assert len(LWPLS().fit(X, y).outliers_) <= 4
+
+
+@BOTH
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+@pytest.mark.parametrize(("run", "batch"), [(3, 1), (6, 1), (4, 5), (4, 30)])
+def test_a_run_of_typos_is_disowned_once_it_has_passed(estimator, run, batch):
+    X, y = sheet(run, 630)
+    y += 10
+    typed = y.copy()
+    typed[303 : 303 + run] *= 10
+    model = estimator().fit(X[:300], y[:300])
+    before = rmse(model.predict(X[330:]), y[330:])
+    for first in range(300, 330, batch):
+        model.partial_fit(X[first : first + batch], typed[first : first + batch])
+    assert named(model) == {(row, "reference") for row in range(303, 303 + run)}
+    assert rmse(model.predict(X[330:]), y[330:]) < 1.1 * before

@@ -39,7 +39,7 @@ class LazyRegressor {
   /// The rows that are stored now, and the rows ever given.
   Index n_samples() const;
   Index n_samples_seen() const;
-  /// The place among those of the oldest stored row.
+  /// The number of the oldest stored row, among all rows ever given.
   Index oldest_row() const;
 
  protected:

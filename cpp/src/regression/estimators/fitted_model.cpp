@@ -83,7 +83,8 @@ Record FittedModel::record() const {
   return record;
 }
 
-// A grown model has no shortcuts, so a loaded one must have none either, to give the same digits.
+// A grown model has no stored products, so a loaded one must have none either, to give the same
+// digits.
 void FittedModel::prepare() {
   for (const Predictor& predictor : predictors_) {
     predictor.stack.prepare(samples_, views_, rows_since_ == 0);
@@ -116,6 +117,11 @@ double FittedModel::error_scale(Index output) const {
 double FittedModel::median(Index output) const {
   const auto [predictor, j] = predictor_of(output);
   return predictor.stack.targets().scaling.origin()(0, j);
+}
+
+double FittedModel::spread(Index output) const {
+  const auto [predictor, j] = predictor_of(output);
+  return predictor.stack.targets().scaling.spreads()[j];
 }
 
 const Predictor& FittedModel::leading() const {

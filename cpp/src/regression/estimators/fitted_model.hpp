@@ -68,6 +68,8 @@ class FittedModel {
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
                  Matrix* fill_deviations = nullptr) const;
+  /// The bare predictions for complete rows, without the stored rows that were added from `end` on.
+  Matrix predict_from_rows_before(Index end, const MatrixView& X, const Execution& execution) const;
   Intervals predict_interval(const MatrixView& X, double coverage, const Execution& execution,
                              Report* report) const;
   /// The leads' bare predictions with 1 to `components` components.
@@ -92,6 +94,7 @@ class FittedModel {
   double error_scale(Index output) const;
 
   double median(Index output) const;
+  double spread(Index output) const;
   /// Null in a model from a version 1 file.
   const InputModel* inputs() const { return inputs_ ? &*inputs_ : nullptr; }
   const Samples& samples() const { return samples_; }

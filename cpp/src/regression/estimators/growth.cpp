@@ -30,7 +30,7 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
             "max_samples=", *max_samples, " would retire the last values in column ", j,
             " of y; add rows that have one, or fit again without it");
   }
-  if (!keeps_score) {
+  if (!keeps_score || intake.was_misled()) {
     model = derive(std::move(all));
     return true;
   }

@@ -14,6 +14,11 @@ namespace {
 
 // Witnesses are looked for this many rows away, since some outputs are seldom measured.
 constexpr Index kRowsRemembered = 100;
+// A shift has passed if it fills less than half of the first many rows, and the last few are back.
+constexpr Index kRowsAroundShift = 20;
+constexpr Index kRowsBack = 3;
+// It is worth deriving again only if the shift was gross beside this share of the output's spread.
+constexpr double kLeastHarm = 0.5;
 
 }  // namespace
 
@@ -41,6 +46,7 @@ Intake::Intake(const FittedModel& model, Samples later, Outliers mode, const Exe
 
   for (Index row = 0; row < later_.size(); ++row) judge_row(row, predictions, execution);
   pardon_earlier_rows();
+  find_passing_shift(execution);
 }
 
 // Also fills the gaps, and lowers the shares of the rows that had them.
@@ -182,6 +188,40 @@ void Intake::pardon_earlier_rows() {
   }
 }
 
+// The errors are those of the model without any of these rows, around their median.
+void Intake::find_passing_shift(const Execution& execution) {
+  const Index first = std::max<Index>(recent_ - kRowsAroundShift, 0);
+  const Index count = surprises_.rows() - first;
+  Matrix x(count, later_.inputs());
+  std::vector<Index> believed;
+  for (Index i = 0; i < count; ++i) {
+    const auto [rows, row] = row_at(first + i);
+    x.row(i) = rows.x.matrix().row(row);
+    const bool pardoned = first + i < recent_ &&
+                          std::count(pardoned_.begin(), pardoned_.end(), rows.arrivals[row]) > 0;
+    if ((rows.believed[row] != 0 || pardoned) && i < count - kRowsBack) believed.push_back(i);
+  }
+  if (believed.empty()) return;
+  Matrix errors =
+      model_.predict_from_rows_before(model_.samples().end() - recent_ + first, x, execution);
+  for (Index j = 0; j < errors.cols(); ++j) {
+    std::vector<double> known;
+    for (Index i = 0; i < count; ++i) {
+      const auto [rows, row] = row_at(first + i);
+      errors(i, j) -= rows.y.row(row)[j];
+      if (!std::isnan(errors(i, j))) known.push_back(errors(i, j));
+    }
+    if (size_of(known) <= kRowsBack) continue;
+    const double level = quantile(known, 0.5);
+    const double lately = (as_vector(known).tail(kRowsBack).array() - level).abs().maxCoeff();
+    for (const Index i : believed) {
+      if (std::abs(errors(i, j) - level) >
+          kGrossError * std::max(lately, model_.spread(j) * kLeastHarm))
+        disowned_.push_back(count - i);
+    }
+  }
+}
+
 // Only all rows together can tell a new set point from a stuck sensor. Asking each time that the
 // run has grown fourfold bounds the cost.
 bool Intake::needs_a_closer_look() const {
@@ -194,13 +234,16 @@ bool Intake::needs_a_closer_look() const {
   const Index before = run_of(later_) == later_.size() ? run_of(model_.samples()) : 0;
   Index next = kFirstRun;
   while (next <= before) next *= 4;
-  return before + run_of(later_) >= next;
+  return was_misled() || before + run_of(later_) >= next;
 }
 
 Samples Intake::all_rows(std::optional<Index> max_samples) const {
   Samples all = model_.samples().live();
   for (const Index arrival : pardoned_) all.believed[all.row_of(arrival)] = 1;
   all.append(later_);
+  for (const Index back : disowned_) all.believed[all.end() - back] = 0;
+  // Their surprises would have them pardoned again.
+  if (was_misled()) all.recent_surprises.setZero();
   all = std::move(all).newest(max_samples);
   // A window can outlast a dead sensor's last reading. Its fillings then stand for readings.
   std::vector<Index> missing(all.inputs());

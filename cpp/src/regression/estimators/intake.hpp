@@ -17,7 +17,10 @@ class Intake {
   bool is_judged() const { return judged_; }
   /// Stored rows that were set aside, and that these rows bear out. They are counted as given.
   const std::vector<Index>& pardoned() const { return pardoned_; }
-  /// Whether so many of the newest rows have had their inputs set aside that it is time to derive.
+  /// Whether a shift that was believed has passed within a few rows, and may have been a run of
+  /// mistakes. Those rows must then be screened again, and what was tracked from them is void.
+  bool was_misled() const { return !disowned_.empty(); }
+  /// That, or so many of the newest rows have had their inputs set aside that it is time to derive.
   bool needs_a_closer_look() const;
   /// The stored rows and these, to derive a model from.
   Samples all_rows(std::optional<Index> max_samples) const;
@@ -32,6 +35,7 @@ class Intake {
   bool borne_out_nearby(Index row, Index output, const Execution& execution) const;
   void judge_row(Index row, const Matrix& predictions, const Execution& execution);
   void pardon_earlier_rows();
+  void find_passing_shift(const Execution& execution);
 
   const FittedModel& model_;
   Samples later_;
@@ -42,6 +46,8 @@ class Intake {
   Index recent_ = 0;
   std::vector<Departure> departures_;
   std::vector<Index> pardoned_;
+  // Believed rows that no longer are, counted back from the newest, which is 1.
+  std::vector<Index> disowned_;
 };
 
 }  // namespace localdr

@@ -49,6 +49,21 @@ RowFilter FittedModel::settled_rows() const {
   return [end = samples_.end() - rows_since_](Index /*query*/, Index row) { return row < end; };
 }
 
+Matrix FittedModel::predict_from_rows_before(Index end, const MatrixView& X,
+                                             const Execution& execution) const {
+  Matrix predictions(X.rows(), samples_.outputs());
+  Job job(execution, X.rows() * member_count());
+  for (const Predictor& predictor : predictors_) {
+    const Index last = std::max({end - 1, samples_.end() - rows_since_ - 1,
+                                 predictor.stack.targets().present_rows().front()});
+    const RowFilter earlier = [last](Index /*query*/, Index row) { return row <= last; };
+    predictions(Eigen::indexing::all, predictor.stack.targets().columns) =
+        predictor.stack.evaluate(job, samples_, views_, X, false, {}, earlier).prediction;
+  }
+  job.finish();
+  return predictions;
+}
+
 void FittedModel::keep_score(Job& job, Predictor& predictor, Index first_row) {
   const Targets& targets = predictor.stack.targets();
   const ErrorModel& errors =

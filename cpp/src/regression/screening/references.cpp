@@ -28,6 +28,8 @@ constexpr Index kFewestAtLevel = 3;
 constexpr double kLikeError = 3;
 // The first round does without values this many central ranges outside the central range.
 constexpr double kFarRanges = 3;
+// The inputs foretell a far value if predictions leave less than this share of the way to it.
+constexpr double kUnforeseenShare = 0.8;
 
 std::vector<Index> judge_counts(const View& view) {
   const Index most = std::max<Index>((view.scaling().spreads() > 0).count(), 1);
@@ -54,11 +56,60 @@ std::vector<Index> rows_of_verdicts(const std::vector<Verdict>& verdicts, double
   return rows;
 }
 
-// The 10th and 90th percentiles of an output.
-std::pair<double, double> central_range(const Samples& samples, const Holdout& plan, Index output) {
+std::vector<double> values_of(const Samples& samples, const std::vector<Index>& rows,
+                              Index output) {
   std::vector<double> values;
-  for (const Index row : plan.rows()) values.push_back(samples.y.row(row)[output]);
+  values.reserve(rows.size());
+  for (const Index row : rows) values.push_back(samples.y.row(row)[output]);
+  return values;
+}
+
+std::pair<double, double> central_range(const std::vector<double>& values) {
   return {quantile(values, 0.1), quantile(values, 0.9)};
+}
+
+// The rows whose value is far outside the central range of `values`.
+std::vector<Index> far_rows(const Samples& samples, const Holdout& plan, Index output,
+                            const std::vector<double>& values) {
+  const auto [low, high] = central_range(values);
+  std::vector<Index> rows;
+  for (const Index row : plan.rows()) {
+    const double value = samples.y.row(row)[output];
+    if (low < high && samples.believed[row] == 0 &&
+        std::max(low - value, value - high) > kFarRanges * (high - low))
+      rows.push_back(row);
+  }
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
+
+// The rows that the first round does without. A frequent value is inside the central range however
+// far it is from all others. It is a code if the inputs do not foretell it, and else a regime.
+std::vector<Index> first_doubts(Job& job, const Samples& samples, const View& view,
+                                const Holdout& plan, const ColumnModel& columns, Index output) {
+  std::vector<double> values = values_of(samples, plan.rows(), output);
+  std::vector<Index> rare = far_rows(samples, plan, output, values);
+  const auto is_rare = [&](Index row) { return std::binary_search(rare.begin(), rare.end(), row); };
+  std::vector<Index> others = plan.rows();
+  others.erase(std::remove_if(others.begin(), others.end(), is_rare), others.end());
+  const double mean = as_vector(values_of(samples, others, output)).mean();
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  std::vector<Index> frequent = far_rows(samples, plan, output, values);
+  frequent.erase(std::remove_if(frequent.begin(), frequent.end(), is_rare), frequent.end());
+  if (frequent.empty()) return rare;
+
+  const Judge trusting(job, samples, view, plan, columns, output, rare);
+  std::vector<double> shares;
+  for (const Verdict& verdict :
+       trusting.judge_strangers(spread_sample(frequent, kJudgeTestedRows))) {
+    const double value = samples.y.row(verdict.row)[output];
+    shares.push_back((value - verdict.expected) / (value - mean));
+  }
+  if (quantile(shares, 0.5) > kUnforeseenShare)
+    rare.insert(rare.end(), frequent.begin(), frequent.end());
+  std::sort(rare.begin(), rare.end());
+  return rare;
 }
 
 }  // namespace
@@ -174,7 +225,7 @@ std::vector<Verdict> Judge::judge(const std::vector<Index>& rows, bool excuse_di
   const TrainingSet set = context().set;
   const Matrix queries = set.x.select(rows);
   const auto y = [&](Index row) { return samples_.y.row(row)[output_]; };
-  const auto [low, high] = central_range(samples_, plan_, output_);
+  const auto [low, high] = central_range(values_of(samples_, plan_.rows(), output_));
 
   // A value that is repeated exactly is a code, and no witness, unless most values are.
   const Targets all(samples_, {output_}, true);
@@ -279,16 +330,7 @@ std::unique_ptr<Judge> screen_references(Job& job, const Samples& samples,
                                          const std::vector<View>& views, const Holdout& plan,
                                          const ColumnModel& columns, Index output,
                                          std::vector<Verdict>& gross) {
-  const auto [low, high] = central_range(samples, plan, output);
-  std::vector<Index> doubtful;
-  for (const Index row : plan.rows()) {
-    const double value = samples.y.row(row)[output];
-    if (low < high && samples.believed[row] == 0 &&
-        std::max(low - value, value - high) > kFarRanges * (high - low))
-      doubtful.push_back(row);
-  }
-  std::sort(doubtful.begin(), doubtful.end());
-
+  std::vector<Index> doubtful = first_doubts(job, samples, views.front(), plan, columns, output);
   std::vector<Index> earlier_gross;
   std::unique_ptr<Judge> judge;
   for (const View& view : views) {
