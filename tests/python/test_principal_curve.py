@@ -142,6 +142,26 @@ def test_replicates_give_the_curve_of_their_means(scans):
     assert model.curve_.distance(expected.vertices_).max() < 1e-6
 
 
+@pytest.mark.parametrize(
+    ("samples", "scans", "noise"),
+    [(60, 11, 0.001), (210, 10, 0.001), (25, 100, 0.001), (100, 50, 0.015), (200, 100, 0.01)],
+)
+def test_many_scans_and_many_rows_do_not_add_df(samples, scans, noise):
+    rng = np.random.default_rng(0)
+    t = rng.uniform(0, np.pi, samples)
+    means = np.c_[np.cos(t), np.sin(t), np.zeros((samples, 3))] + rng.normal(0, 0.15, (samples, 5))
+    X = rng.permutation(means.repeat(scans, axis=0)) + rng.normal(0, noise, (samples * scans, 5))
+    assert PrincipalCurve().fit(X).df_ == pytest.approx(PrincipalCurve().fit(means).df_, abs=0.5)
+
+
+@pytest.mark.parametrize("clusters", [12, 20, 40])
+def test_clusters_along_a_spiral_are_not_taken_for_replicates(clusters):
+    angle = np.linspace(0.5, 4, clusters) * np.pi
+    centers = np.c_[angle * np.cos(angle), angle * np.sin(angle)] / 4
+    X = centers.repeat(40, axis=0) + np.random.default_rng(0).normal(0, 0.01, (40 * clusters, 2))
+    assert PrincipalCurve().fit(X).curve_.distance(centers).max() < 0.03
+
+
 def test_mirrored_data_gives_the_mirrored_curve():
     X, _ = shape("S", rows=300, noise=0.25)
     assert_allclose(

@@ -264,6 +264,14 @@ def test_the_held_out_correlation_is_not_flattered_by_wide_noise(scans):
     assert abs(np.mean(found)) < 0.2
 
 
+@pytest.mark.parametrize(("samples", "scans"), [(60, 11), (210, 10), (100, 100), (80, range(80))])
+def test_many_scans_and_many_rows_are_held_out_together(samples, scans):
+    rng = np.random.default_rng(0)
+    both = rng.permutation(rng.normal(size=(samples, 100)).repeat(scans, axis=0))
+    both += rng.normal(0, 0.05, both.shape)
+    assert abs(ReciprocalCurves().fit(both[:, :50], both[:, 50:]).cv_correlation_) < 0.3
+
+
 @pytest.mark.parametrize("rows", [150, 3000])
 def test_the_held_out_correlation_is_that_of_new_rows(rows):
     X, Y, _ = pair("both bent", rows=rows + 3000, noise=0.3)

@@ -167,18 +167,20 @@ double squared_distance(const Table& a, Index i, const Table& b, Index j) {
 }
 
 std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
-                                   Index count) {
+                                   Index count, std::optional<Index> window) {
   checkpoint();
+  const Index searched = std::min(points.rows(), window.value_or(points.rows()));
+  const Index begin = std::clamp<Index>(row - searched / 2, 0, points.rows() - searched);
   std::vector<Neighbor> found;  // with squared distances, until the end
-  for (Index other = 0; other < points.rows(); ++other) {
+  for (Index other = begin; other < begin + searched; ++other) {
     if (other == row && &points == &queries) continue;
     const double square = squared_distance(queries, row, points, other);
     if (static_cast<Index>(found.size()) == count) {
       if (square >= found.back().distance) continue;
       found.pop_back();
     }
-    const auto is_farther = [square](const Neighbor& known) { return known.distance > square; };
-    found.insert(std::find_if(found.begin(), found.end(), is_farther), {square, other});
+    const auto is_nearer = [square](const Neighbor& known) { return known.distance <= square; };
+    found.insert(std::partition_point(found.begin(), found.end(), is_nearer), {square, other});
   }
   for (Neighbor& neighbor : found) neighbor.distance = std::sqrt(neighbor.distance);
   return found;

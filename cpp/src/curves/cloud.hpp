@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "linalg/table.hpp"
@@ -114,9 +115,10 @@ struct Neighbor {
 };
 
 /// The `count` rows of `points` that are nearest to this row of `queries`, or all of them, with the
-/// nearest first. If both are the same table, the row itself is left out.
+/// nearest first. If both are the same table, the row itself is left out. A `window` limits
+/// the search to that many rows around its place.
 std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
-                                   Index count);
+                                   Index count, std::optional<Index> window = {});
 
 /// The rows in one chunk of a parallel loop: enough to pay for starting a thread.
 Index rows_per_chunk(Index cols);

@@ -71,7 +71,6 @@ ReciprocalPair ReciprocalPair::from(const Record& record) {
 FramedBlocks::FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
                            Frame::Options x_options, Frame::Options y_options)
     : x_(x_frame_.fit(x, rows, x_options)), y_(y_frame_.fit(y, rows, y_options)) {
-  if (x_.rows() > kSampleRows) return;
   const Replicates replicates(joined(x_, y_));
   if (replicates.samples() == 0) return;
   x_averages_ = replicates.averaged(x_);

@@ -14,7 +14,7 @@ constexpr Index kFewestSamples = 10;
 /// noise, so a curve that took them for separate evidence would follow that noise.
 class Replicates {
  public:
-  /// Finds small groups of rows that lie far nearer to one another than to any other row.
+  /// Finds groups of rows that lie far nearer to one another than to any other row.
   explicit Replicates(const Cloud& cloud);
 
   /// The number of groups, or 0 unless most rows have replicates. A few close pairs are chance, and
