@@ -90,8 +90,8 @@ class AutoLWPLS(QueryRegressor):
     Attributes
     ----------
     cv_predictions_ : ndarray shaped like y
-        From members and weights that had not seen the row. NaN for rows that were not tested;
-        at most 5,000 are.
+        From members and weights that had not seen the row. At most 5,000 rows are tested, and the
+        others are NaN. A value that was set aside has a prediction too.
     cv_rmse_ : float, or ndarray of shape (n_outputs,) for 2-D y
         Without the values that were set aside.
     members_ : list of StackMember

@@ -35,6 +35,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Gives a pickle from an earlier release what it lacks, as `localdr.load` would."""
+        super().__setstate__(state)
+        # A user's subclass may have any constructor.
+        kind: type[Estimator] = next(
+            each for each in type(self).__mro__ if each.__module__.startswith("localdr.")
+        )
+        model = state.get("_model")
+        added = dict(vars(kind() if model is None else kind(**kind._parameters_of(model))))
+        if "feature_names_in_" in state:
+            added["_column_numbers"] = _frames.column_numbers(list(self.feature_names_in_))
+        self.__dict__ = added | vars(self)
+
     def _fitted(self) -> Any:
         """The C++ model. NotFittedError is an AttributeError, so `hasattr` works on properties."""
         if not hasattr(self, "_model"):

@@ -33,7 +33,8 @@ class LocalModel:
         Each component's share of the weighted input variance, after any scaling.
     effective_sample_size : float
     vip : ndarray of shape (n_features,)
-        PLS only: variable importance in projection. Its mean square is 1.
+        PLS only: variable importance in projection. Its mean square over the columns that vary
+        is 1.
     noise_variance, at_noise_floor : ndarray of shape (n_features + n_outputs,)
         Factor analysis only, as are ``log_likelihood``, ``n_iter`` and ``converged``.
     """

@@ -5,7 +5,9 @@ from __future__ import annotations
 import hashlib
 import warnings
 from bisect import bisect_right
+from collections.abc import Mapping
 from numbers import Real
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,8 +69,8 @@ class ScreeningEstimator(Estimator):
 
     _allows_gaps = True
     # The first row and the index of each frame that has stored rows, to name later outliers.
-    _indexes: list[tuple[int, Any]]
-    _outlier_labels: dict[int, Any]
+    _indexes: tuple[tuple[int, Any], ...] = ()
+    _outlier_labels: Mapping[int, Any] = MappingProxyType({})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -117,12 +119,12 @@ class ScreeningEstimator(Estimator):
     def _note_rows(self, X: Any, count: int, *, reset: bool = False) -> None:
         """Keeps the labels of the `count` rows just learnt, and warns about any new outliers."""
         if reset:
-            self._indexes, self._outlier_labels = [], {}
+            self._indexes, self._outlier_labels = (), {}
         model = self._regression()
         if (index := _frames.row_labels(X)) is not None:
-            self._indexes.append((model.n_samples_seen - count, index))
+            self._indexes += ((model.n_samples_seen - count, index),)
         while self._indexes and self._indexes[0][0] + len(self._indexes[0][1]) <= model.oldest_row:
-            del self._indexes[0]
+            self._indexes = self._indexes[1:]
 
         known = self._outlier_labels
         rows = {each.row for each in model.outliers}
@@ -150,7 +152,7 @@ class ScreeningEstimator(Estimator):
         saved = dict(state.get("outliers", []))
         if (wavelengths := self._model.options.wavelengths).size:
             self._column_numbers = wavelengths.copy()
-        self._indexes = []
+        self._indexes = ()
         self._outlier_labels = {
             each.row: saved.get(each.row) for each in self._regression().outliers
         }

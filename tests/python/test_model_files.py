@@ -1,11 +1,14 @@
 """Saving and loading."""
 
+import copyreg
 import os
+import pickle
 import struct
 import sys
 import zlib
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -14,7 +17,7 @@ import localdr
 from localdr import _core
 from problems import assert_close, factor_data
 from programs import run
-from saved_models import COLUMNS, FOLDER, fitted_models, result_of
+from saved_models import COLUMNS, FOLDER, fitted_models, queries, result_of
 
 MODELS = fitted_models()
 RELEASED = [path for path in sorted(FOLDER.glob("v*/*.ldr")) if path.stem in MODELS]
@@ -53,6 +56,58 @@ def test_released_files_still_open_and_save_again(file, path):
     model.save(path)
     assert path.read_bytes()[8] == localdr.build_config()["format_version"]
     np.testing.assert_array_equal(result_of(localdr.load(path)), result_of(model))
+
+
+class PickledBy01:
+    """Pickles as release 0.1 did the estimator: without what was added since."""
+
+    def __init__(self, estimator, file=None):
+        added = {"outliers", "preprocess", "_column_numbers", "_indexes", "_outlier_labels"}
+        self.kind = type(estimator)
+        added |= {
+            localdr.AutoLWPLS: {"max_samples"},
+            localdr.ReciprocalCurves: {"n_components"},
+        }.get(self.kind, set())
+        self.state = {name: value for name, value in vars(estimator).items() if name not in added}
+        if file:
+            self.state["_model"] = Reduced(type(estimator._model), (file.read_bytes(),))
+
+    def __reduce__(self):
+        return copyreg._reconstructor, (self.kind, object, None), self.state
+
+
+class Reduced:
+    def __init__(self, *parts):
+        self.parts = parts
+
+    def __reduce__(self):
+        return self.parts
+
+
+@pytest.mark.parametrize(
+    "file", [file for file in RELEASED if file.parent.name == "v1"], ids=lambda file: file.stem
+)
+def test_a_pickle_from_01_opens_as_its_file_does(file, path):
+    loaded = localdr.load(file)
+    unpickled = pickle.loads(pickle.dumps(PickledBy01(loaded, file)))
+    assert repr(unpickled) == repr(loaded)
+    saved = []
+    for model in (loaded, unpickled):
+        if hasattr(model, "partial_fit"):
+            model.partial_fit(queries(), model.predict(queries()))
+        model.save(path)
+        saved.append(path.read_bytes())
+    assert saved[0] == saved[1]
+
+
+@pytest.mark.parametrize("kind", dict.fromkeys(map(type, MODELS.values())))
+def test_an_unfitted_pickle_from_01_gets_the_new_defaults(kind):
+    assert vars(pickle.loads(pickle.dumps(PickledBy01(kind())))) == vars(kind())
+
+
+def test_a_pickle_from_01_checks_column_labels_that_read_as_numbers():
+    model = localdr.LWPLS().fit(pd.DataFrame(X, columns=["900", "902", "904"]), y)
+    assert pickle.loads(pickle.dumps(PickledBy01(model))).wavelengths_.tolist() == [900, 902, 904]
 
 
 def test_each_released_format_has_a_file_of_each_type():
