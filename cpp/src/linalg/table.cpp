@@ -11,6 +11,8 @@ void Table::resize(Index rows, Index cols) {
   rows_ = rows;
   cols_ = cols;
   const auto size = static_cast<std::size_t>(rows * stride());
+  // Old storage that holds nothing must not stand beside the new.
+  if (kept == 0 && size > values_.capacity()) values_ = AlignedDoubles();
   if (size > values_.size()) values_.resize(size);
   if (cols == stride()) return;
   for (Index i = kept; i < rows; ++i)

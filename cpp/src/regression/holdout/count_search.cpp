@@ -92,8 +92,8 @@ Index best_count(const TrainingSet& set, Method method, Index rows,
   return best;
 }
 
-Neighborhood global_rows(const Targets& targets) {
-  return targets.evenly(spread_sample(targets.present_rows(), kMostGlobalRows));
+Neighborhood global_rows(const Targets& targets, Index most) {
+  return targets.evenly(spread_sample(targets.present_rows(), std::min(most, kMostGlobalRows)));
 }
 
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
@@ -130,8 +130,11 @@ Index choose_global_count(Job& job, const TrainingSet& set, const ModelOptions& 
 }
 
 LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit) {
+  // A method that copies its block takes fewer rows of a large set, to stay within the same memory.
+  const Index affordable = set.targets.present_count() / traits_of(options.method).block_copies +
+                           kFoldValues / set.inputs();
   DirectSolver solver(set, options);
-  solver.prepare(global_rows(set.targets), limit);
+  solver.prepare(global_rows(set.targets, affordable), limit);
   return solver.linear_fit(limit.count);
 }
 

@@ -15,7 +15,7 @@ Index best_count(
     const std::function<std::vector<double>(const std::vector<Index>& counts)>& errors_for);
 
 /// The rows of a model without a kernel: all that are present, up to a million.
-Neighborhood global_rows(const Targets& targets);
+Neighborhood global_rows(const Targets& targets, Index most = Record::kLargest);
 
 /// The held-out error of the method without a kernel, for each count. It uses up to `most_rows`.
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
