@@ -45,19 +45,13 @@ Selection Selection::at(const std::vector<Index>& places) const {
   return part;
 }
 
-std::vector<Index> first_numbers(Index count) {
-  std::vector<Index> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
 Selection thin(const Vector& weights, Index most) {
   const double least = kNegligibleWeight * heavy_weight(weights);
   std::vector<Index> eligible;
   for (Index i = 0; i < weights.size(); ++i) {
     if (weights[i] >= least) eligible.push_back(i);
   }
-  const auto available = static_cast<Index>(eligible.size());
+  const auto available = size_of(eligible);
   const Index count = std::min(available, most);
   Selection sample{std::vector<Index>(count), Vector(count)};
   for (Index k = 0; k < count; ++k) {
@@ -74,7 +68,7 @@ Range covered_range(const Vector& arcs, const Vector& weights) {
 }
 
 Table gather(const MatrixView& values, const std::vector<Index>& rows) {
-  Table chosen(static_cast<Index>(rows.size()), values.cols());
+  Table chosen(size_of(rows), values.cols());
   for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = values.row(rows[i]);
   return chosen;
 }
@@ -155,13 +149,6 @@ double correlation(const Vector& a, const Vector& b, const Vector& weights) {
   return std::clamp(mean(products, weights), -1.0, 1.0);
 }
 
-std::vector<Index> ranked(const Vector& values) {
-  std::vector<Index> order = first_numbers(values.size());
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return values[a] < values[b]; });
-  return order;
-}
-
 double squared_distance(const Table& a, Index i, const Table& b, Index j) {
   return (a.row(i) - b.row(j)).square().sum();
 }
@@ -175,7 +162,7 @@ std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, In
   for (Index other = begin; other < begin + searched; ++other) {
     if (other == row && &points == &queries) continue;
     const double square = squared_distance(queries, row, points, other);
-    if (static_cast<Index>(found.size()) == count) {
+    if (size_of(found) == count) {
       if (square >= found.back().distance) continue;
       found.pop_back();
     }

@@ -57,9 +57,6 @@ struct Selection {
   Selection at(const std::vector<Index>& places) const;
 };
 
-/// 0, 1, …, count − 1
-std::vector<Index> first_numbers(Index count);
-
 inline Selection all_rows(const Vector& weights) {
   return {first_numbers(weights.size()), weights};
 }
@@ -100,9 +97,6 @@ double mean(const Vector& values, const Vector& weights);
 Vector standardized(Vector values, const Vector& weights);
 
 double correlation(const Vector& a, const Vector& b, const Vector& weights);
-
-/// The places of the values, from the least to the greatest.
-std::vector<Index> ranked(const Vector& values);
 
 double squared_distance(const Table& a, Index i, const Table& b, Index j);
 inline double distance_between(const Table& a, Index i, const Table& b, Index j) {

@@ -87,7 +87,7 @@ DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, cons
     return order != 0 ? order < 0 : weights[a.row] < weights[b.row];
   });
 
-  Selection distinct{{}, Vector::Zero(static_cast<Index>(rows.size()))};
+  Selection distinct{{}, Vector::Zero(size_of(rows))};
   distinct.rows.reserve(rows.size());
   std::vector<Index> originals(weights.size(), DistinctRows::kNone);
   Index count = 0;

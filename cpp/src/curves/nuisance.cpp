@@ -41,7 +41,7 @@ Table nuisance_axes(const Cloud& cloud, const Vector& index, Job& job) {
   while (!unrelated.empty() && scatter.variances[unrelated.back()] < kWideShare * signal) {
     unrelated.pop_back();
   }
-  if (static_cast<Index>(unrelated.size()) == cloud.cols()) unrelated.clear();
+  if (size_of(unrelated) == cloud.cols()) unrelated.clear();
   return gather(scatter.directions.matrix(), unrelated);
 }
 

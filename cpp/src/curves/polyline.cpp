@@ -119,7 +119,7 @@ Polyline Polyline::starting_at(double arc) const {
 }
 
 Polyline Polyline::through(const std::vector<double>& arcs) const {
-  return Polyline(at(Eigen::Map<const Vector>(arcs.data(), static_cast<Index>(arcs.size()))));
+  return Polyline(at(Eigen::Map<const Vector>(arcs.data(), size_of(arcs))));
 }
 
 Polyline covering(const Polyline& line, const Vector& arcs, const Cloud& cloud, Job& job) {

@@ -19,7 +19,7 @@ constexpr std::string_view kReciprocalCurvesType = "ReciprocalCurves";
 // Fits further pairs, each to what the one before it leaves of these rows.
 void add_pairs(Table x, Table y, const Vector& weights, const ReciprocalCurvesOptions& options,
                std::vector<ReciprocalPair>& pairs, Job& job) {
-  while (static_cast<Index>(pairs.size()) < options.n_components) {
+  while (size_of(pairs) < options.n_components) {
     const ReciprocalPair& last = pairs.back();
     const Vector arcs = last.x.arcs(x.matrix(), job);
     x = last.x_residuals(x.matrix(), arcs);
@@ -227,7 +227,7 @@ ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
   options.whiten_components = record.optional_integer("whiten_components", 1);
   options.max_iter = record.integer("max_iter", 1);
   options.tol = record.number("tol");
-  options.n_components = static_cast<Index>(pairs.size());
+  options.n_components = size_of(pairs);
   options.validate();
   return ReciprocalCurves({options, std::move(pairs), record.optional_number("cv_correlation"),
                            Strays::from(record.record("strays"))});

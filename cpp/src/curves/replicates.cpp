@@ -40,7 +40,7 @@ constexpr double kSamplesInWindow = 500;
 
 // How many of a row's nearest rows come before the last wide gap.
 Index before_gap(const std::vector<Neighbor>& nearest) {
-  for (auto count = static_cast<Index>(nearest.size()) - 1; count > 0; --count) {
+  for (auto count = size_of(nearest) - 1; count > 0; --count) {
     const double width = nearest[count < kFewScans ? count - 1 : count / 2].distance;
     const double farthest = nearest[count - 1].distance;
     if (nearest[count].distance > std::max(kSeparation * width, kRoom * farthest)) return count;

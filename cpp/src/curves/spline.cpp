@@ -24,7 +24,7 @@ Polyline Spline::trace(Index segments, bool closed) const {
     if (stop > domain.low + step / 2 && stop < domain.high - step / 2) stops.push_back(stop);
   }
   stops.push_back(closed ? domain.low : domain.high);
-  return Polyline(at(Eigen::Map<const Vector>(stops.data(), static_cast<Index>(stops.size()))));
+  return Polyline(at(Eigen::Map<const Vector>(stops.data(), size_of(stops))));
 }
 
 Record Spline::record() const {

@@ -95,7 +95,7 @@ struct Cover {
     while (!try_radius(points)) radius *= 2;
   }
 
-  Index balls() const { return static_cast<Index>(centers.size()); }
+  Index balls() const { return size_of(centers); }
 
   bool try_radius(const Table& points) {
     centers.clear();
@@ -199,7 +199,7 @@ bool are_collinear(std::initializer_list<const MatrixView*> blocks, const Select
 
 Selection without_strays(std::initializer_list<const MatrixView*> blocks, Selection selection) {
   const std::vector<Index> sample = thin(selection.weights, kScaleRows).rows;
-  if (static_cast<Index>(sample.size()) < kFewestRowsForStrays) return selection;
+  if (size_of(sample) < kFewestRowsForStrays) return selection;
 
   std::vector<bool> is_kept(selection.rows.size(), true);
   for (const MatrixView* block : blocks) {
@@ -229,7 +229,7 @@ Selection without_strays(const Cloud& x, const Cloud& y, const Selection& select
 }
 
 Strays Strays::among(const DistinctRows& distinct, const Selection& kept) {
-  Strays strays{{}, static_cast<Index>(distinct.originals.size())};
+  Strays strays{{}, size_of(distinct.originals)};
   std::vector<bool> is_kept(strays.n_samples, false);
   for (const Index row : kept.rows) is_kept[row] = true;
   for (Index row = 0; row < strays.n_samples; ++row) {

@@ -18,7 +18,7 @@ constexpr std::size_t kMostSteps = 32;
 // The places, among the columns that earlier steps have left, that a step keeps.
 std::vector<Index> kept_places(const Step& step, const std::vector<Index>& sources,
                                const Vector& wavelengths) {
-  const auto cols = static_cast<Index>(sources.size());
+  const auto cols = size_of(sources);
   std::vector<Index> kept;
   if (const auto* band = std::get_if<Band>(&step)) {
     require(wavelengths.size() > 0,
@@ -95,7 +95,7 @@ std::string Recipe::describe() const {
 
 // Row s of the workspace is what stage s takes. Two more rows serve `pull_back`.
 const double* Recipe::apply(const double* raw, Table& workspace) const {
-  const auto stages = static_cast<Index>(stages_.size());
+  const auto stages = size_of(stages_);
   workspace.resize(stages + 3, raw_cols_ + 2 * simd::kPadding);
   std::copy_n(raw, raw_cols_, workspace.data());
   for (Index s = 0; s < stages; ++s) {
@@ -116,7 +116,7 @@ const double* Recipe::apply(const double* raw, Table& workspace) const {
 
 const double* Recipe::pull_back(const double* raw, const double* slopes, Table& workspace) const {
   apply(raw, workspace);
-  const auto stages = static_cast<Index>(stages_.size());
+  const auto stages = size_of(stages_);
   double* after = workspace.data(stages + 1);
   double* before = workspace.data(stages + 2);
   std::copy_n(slopes, cols(), after);

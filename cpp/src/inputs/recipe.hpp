@@ -20,7 +20,7 @@ class Recipe {
   const std::vector<Step>& steps() const { return steps_; }
   /// The raw column in whose place each column of the result stands.
   const std::vector<Index>& sources() const { return sources_; }
-  Index cols() const { return static_cast<Index>(sources_.size()); }
+  Index cols() const { return size_of(sources_); }
   /// In words, such as "SNV, first derivative (window 7, order 2)".
   std::string describe() const;
 

@@ -47,7 +47,7 @@ Table column_medians(const MatrixView& values, const VectorView& weights) {
   for (Index i = 0; i < values.rows(); ++i) {
     if (weights[i] > 0) rows.push_back(i);
   }
-  const auto n = static_cast<Index>(rows.size());
+  const auto n = size_of(rows);
   const Index count = std::min(n, kMedianSample);
   Table medians(1, values.cols());
   std::vector<double> sample(count);

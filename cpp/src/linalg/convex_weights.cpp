@@ -101,7 +101,7 @@ RowArray convex_weights(const Table& errors, double ridge, double negligible,
     const RowArray gains = 1 - times_form(x);
     if (((x > 0).select(gains.abs(), gains) <= kLeastGain).all()) break;
     const std::vector<Index> rows = free_rows(x, gains, lengths);
-    chosen.resize(static_cast<Index>(rows.size()), errors.cols());
+    chosen.resize(size_of(rows), errors.cols());
     // In these units the ridge is the identity.
     const RowArray units = penalties(rows).sqrt();
     for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = errors.row(rows[i]) / units[i];

@@ -119,14 +119,14 @@ Index SymmetricEigen::split_off_unused_rows(Index count) {
 void SymmetricEigen::converge(Index first, Index count) {
   rotations_.clear();
   found_.clear();
-  for (Index last = static_cast<Index>(diagonal_.size()) - 1; last >= first; --last) {
+  for (Index last = size_of(diagonal_) - 1; last >= first; --last) {
     for (int step = 0; step < kMostSteps; ++step) {
       if (last == 0 || std::abs(coupling_[last - 1]) <= kNegligible) break;
       qr_step(last, step < kHighSteps);
     }
     const auto smaller = [&](Index row) { return diagonal_[row] < diagonal_[last]; };
     found_.insert(std::find_if(found_.begin(), found_.end(), smaller), last);
-    if (count > 0 && static_cast<Index>(found_.size()) >= count &&
+    if (count > 0 && size_of(found_) >= count &&
         rest_is_below(last, diagonal_[found_[count - 1]] + kNegligible)) {
       return;
     }

@@ -6,6 +6,7 @@
 
 #include "localdr/types.hpp"
 #include "simd/kernels.hpp"
+#include "support/lists.hpp"
 
 namespace localdr {
 

@@ -45,7 +45,7 @@ class GramPls {
   void accept(const Table& products, Index first);
 
   bool trusted() const { return trusted_; }
-  Index count() const { return static_cast<Index>(query_scores_.size()) - 1; }
+  Index count() const { return size_of(query_scores_) - 1; }
   bool varies(Index output) const { return varies_[output] != 0; }
 
   // For the first `components` components:

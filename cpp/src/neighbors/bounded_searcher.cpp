@@ -36,7 +36,7 @@ void BoundedSearcher::start(const MatrixView& queries, Index wanted, RowFilter f
   wanted_ = wanted;
   filter_ = std::move(filter);
   queries_.assign(queries);
-  if (static_cast<Index>(found_.size()) < queries.rows()) found_.resize(queries.rows());
+  if (size_of(found_) < queries.rows()) found_.resize(queries.rows());
   open_.clear();
   scanned_.clear();
   const RowArray limits = kFarthestBounded / index_.embedding().scaling().factors().row();
@@ -51,7 +51,7 @@ void BoundedSearcher::start(const MatrixView& queries, Index wanted, RowFilter f
 
 void BoundedSearcher::start_on(Searcher& searcher, const std::vector<Index>& queries,
                                Index wanted) {
-  gathered_.resize(static_cast<Index>(queries.size()), queries_.cols());
+  gathered_.resize(size_of(queries), queries_.cols());
   for (Index k = 0; k < gathered_.rows(); ++k) gathered_.row(k) = queries_.row(queries[k]);
   RowFilter by_place;
   if (filter_) by_place = [this, &queries](Index k, Index row) { return filter_(queries[k], row); };
@@ -85,7 +85,7 @@ void BoundedSearcher::search_open(Index most) {
        count = std::min(kGrowth * count, most)) {
     start_on(by_bounds, open_, count);
     Index still_open = 0;
-    for (Index k = 0; k < static_cast<Index>(open_.size()); ++k) {
+    for (Index k = 0; k < size_of(open_); ++k) {
       by_bounds.neighbors(k, candidates_);
       if (!measure(open_[k], count)) open_[still_open++] = open_[k];
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "support/job.hpp"
@@ -18,8 +17,8 @@ bool KdTree::pays_off(Index size, Index dimensions) {
 }
 
 KdTree::KdTree(PackedPoints& points)
-    : rows_(points.size() - points.size() % simd::kPadding), positions_(rows_.size()) {
-  std::iota(rows_.begin(), rows_.end(), 0);
+    : rows_(first_numbers(points.size() - points.size() % simd::kPadding)),
+      positions_(rows_.size()) {
   split(points, 0, 0, size());
 
   PackedPoints reordered(points.dimensions());
@@ -55,7 +54,7 @@ void KdTree::split(const PackedPoints& points, Index node, Index begin, Index en
   const Index half = middle(begin, end);
   std::nth_element(rows_.begin() + begin, rows_.begin() + half, rows_.begin() + end,
                    [&](Index a, Index b) { return points(a, dimension) < points(b, dimension); });
-  if (node >= static_cast<Index>(splits_.size())) splits_.resize(node + 1);
+  if (node >= size_of(splits_)) splits_.resize(node + 1);
   splits_[node] = {dimension, points(rows_[half], dimension)};
   split(points, 2 * node + 1, begin, half);
   split(points, 2 * node + 2, half, end);

@@ -21,7 +21,7 @@ class KdTree {
   explicit KdTree(PackedPoints& points);
 
   /// The points before this position are in the tree.
-  Index size() const { return static_cast<Index>(rows_.size()); }
+  Index size() const { return size_of(rows_); }
   Index row_at(Index position) const { return position < size() ? rows_[position] : position; }
   Index position_of(Index row) const { return row < size() ? positions_[row] : row; }
 

@@ -14,7 +14,7 @@ struct Neighborhood {
   /// How far the rounding of the coordinates can have moved a distance.
   double rounding = 0;
 
-  Index size() const { return static_cast<Index>(rows.size()); }
+  Index size() const { return size_of(rows); }
 
   /// The largest distance that is tied with `distance`. Rows that are equally far in exact
   /// arithmetic must stay so, or the neighbours would change with the columns' units.

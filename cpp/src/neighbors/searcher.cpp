@@ -32,7 +32,7 @@ void Searcher::start(const MatrixView& queries, Index wanted, RowFilter filter) 
   index_.embedding().apply(queries, coordinates_, values_);
   index_.points().prepare_queries(coordinates_, factors_, squared_lengths_);
   if (wanted_ < index_.size()) {
-    if (static_cast<Index>(lists_.size()) < count) lists_.resize(count);
+    if (size_of(lists_) < count) lists_.resize(count);
     scan(0, count, lists_.data(), wanted + kMostTies);
   } else if (index_.keeps_points()) {
     find_products(factors_, 0, padded(index_.size()), values_);

@@ -32,7 +32,7 @@ void Shortlist::start(Index wanted, double squared_query, Index dimensions, Inde
 void Shortlist::offer(const double* values, Index count, Index first,
                       const std::function<bool(Index)>& admits, OrderStatistics& order) {
   for (Index start = 0; start < count && !gave_up_; start += kSlice) {
-    if (size_ + kSlice > static_cast<Index>(values_.size())) {
+    if (size_ + kSlice > size_of(values_)) {
       values_.resize(std::max(size_, prune_at_) + kSlice);
       positions_.resize(values_.size());
     }

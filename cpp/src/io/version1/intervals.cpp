@@ -128,8 +128,7 @@ Record HeldOutRows::error_model(const Vector& y, const Record& y_scaling, const 
 
   const Vector ratios = errors.array().abs() / variances.lazyProduct(weights).array().sqrt();
   require_intact(ratios.allFinite(), "its held-out errors are out of range");
-  std::vector<Index> order(n);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = first_numbers(n);
   std::sort(order.begin(), order.end(), [&](Index a, Index b) {
     return std::pair(ratios[a], shares_[a]) < std::pair(ratios[b], shares_[b]);
   });

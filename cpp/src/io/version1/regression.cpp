@@ -1,7 +1,6 @@
 // The lazy estimators, and one local model.
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "io/container.hpp"
@@ -24,12 +23,6 @@ constexpr Index kUsualFolds = 10;
 constexpr Index kUsualNeighbors = 100;
 constexpr Index kNoGroupLabel = -Record::kLargest;
 constexpr double kPlainRemotenessLimit = 4;
-
-std::vector<Index> first_numbers(Index count) {
-  std::vector<Index> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 // Each statement reads one value, since C++ leaves the order of arguments open.
 Record read_options(ByteReader& reader) {

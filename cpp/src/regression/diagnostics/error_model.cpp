@@ -20,14 +20,6 @@ constexpr double kRowsSpentOnClues = 3;
 // A part's neighbours keep some weight, even if it holds nearly all.
 constexpr double kLeastShare = 1e-100;
 
-std::vector<Index> rising_order(const Vector& values) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return values[a] < values[b]; });
-  return order;
-}
-
 double level_of(const Targets& targets, double y) {
   return targets.difference(y, targets.scaling.origin()(0, 0));
 }
@@ -54,7 +46,7 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
   learn_weights(guesses);
 
   const Vector ratios = errors_.array().abs() / guesses.lazyProduct(clue_weights_).array().sqrt();
-  const std::vector<Index> order = rising_order(ratios);
+  const std::vector<Index> order = ranked(ratios);
   tail_power_ = 1 + kRowsSpentOnClues / static_cast<double>(ratios.size());
   ratios_ = ratios(order) * tail_power_;
   ratio_shares_ = shares_(order);
@@ -95,7 +87,7 @@ Record ErrorModel::record(const Samples& samples) const {
 }
 
 void ErrorModel::index_tested_rows(Index rows) {
-  by_level_ = rising_order(levels_);
+  by_level_ = ranked(levels_);
   place_of_row_.assign(rows, -1);
   for (Index i = 0; i < size_of(tested_); ++i) {
     if (tested_[i] >= 0) place_of_row_[tested_[i]] = i;

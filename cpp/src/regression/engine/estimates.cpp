@@ -12,7 +12,7 @@ Request Request::up_to(Index count) {
 }
 
 void Estimates::resize(const Request& request, const TrainingSet& set) {
-  const auto entries = static_cast<Index>(request.counts.size());
+  const auto entries = size_of(request.counts);
   predictions.resize(entries, set.outputs());
   components.resize(entries);
   t2.resize(entries);

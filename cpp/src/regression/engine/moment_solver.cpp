@@ -39,7 +39,7 @@ void MomentSolver::solve_together(Query* queries, Index count, const Request& re
 
 void MomentSolver::start(Query* queries, Index count, const Request& request) {
   const Index n = cache_.rows().rows();
-  if (static_cast<Index>(fits_.size()) < count) fits_.resize(count);
+  if (size_of(fits_) < count) fits_.resize(count);
   weights_.resize(count, n);
   for (Index i = 0; i < count; ++i) {
     const Neighborhood& nearby = queries[i].neighborhood;
@@ -134,7 +134,7 @@ void MomentSolver::solve_from_products(Index count, Index components) {
 
 // Cxx r = XᵀW (X r) − x̄ (x̄ᵀr), a few rows of X at a time so that their scores stay in cache.
 void MomentSolver::multiply_by_covariances() {
-  const auto count = static_cast<Index>(active_.size());
+  const auto count = size_of(active_);
   const Index n = weights_.cols();
   const Index p = set_.inputs();
   rotations_.resize(count, p);

@@ -1,7 +1,5 @@
 #include "localdr/local_model.hpp"
 
-#include <numeric>
-
 #include "io/container.hpp"
 #include "regression/engine/direct_solver.hpp"
 #include "support/job.hpp"
@@ -92,9 +90,7 @@ LocalModel fit_weighted(const MatrixView& X, const MatrixView& y, const VectorVi
   require_training_data(y, "y");
   const Samples samples(X, y, checked_weights(weights, X.rows(), "weights"));
   const Scaling scaling(samples.x.matrix(), as_vector(samples.weights), false);
-  std::vector<Index> columns(y.cols());
-  std::iota(columns.begin(), columns.end(), 0);
-  const Targets targets(samples, columns, false);
+  const Targets targets(samples, first_numbers(y.cols()), false);
   const Neighborhood rows = targets.evenly(targets.present_rows());
   DirectSolver solver({samples.x, scaling, targets}, options);
   solver.prepare(

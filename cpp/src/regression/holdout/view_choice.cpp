@@ -1,7 +1,7 @@
 #include "regression/holdout/view_choice.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "regression/holdout/count_search.hpp"
@@ -132,14 +132,11 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   for (std::vector<Step>& steps : treatments(samples.inputs()))
     views.emplace_back(samples, scale.value_or(false), std::move(steps));
   if (!scale) views.emplace_back(samples, true);
-  std::vector<std::pair<double, Index>> results;
-  results.reserve(views.size());
-  for (const View& view : views)
-    results.push_back(best_global(job, view.set(samples, targets), plan));
-  std::vector<Index> ranking(views.size());
-  std::iota(ranking.begin(), ranking.end(), 0);
-  std::stable_sort(ranking.begin(), ranking.end(),
-                   [&](Index a, Index b) { return results[a].first < results[b].first; });
+  std::vector<double> errors(views.size());
+  std::vector<Index> counts(views.size());
+  for (Index v = 0; v < size_of(views); ++v)
+    std::tie(errors[v], counts[v]) = best_global(job, views[v].set(samples, targets), plan);
+  const std::vector<Index> ranking = ranked(errors);
 
   std::vector<Proposal> proposals;
   proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
@@ -152,7 +149,7 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   }
   for (Index v = 0; v < kFocusedTreatments; ++v) {
     for (const Index rounds : kFocusRounds)
-      proposals.push_back({views[v], Breadth::kNarrow, rounds, results[v].second});
+      proposals.push_back({views[v], Breadth::kNarrow, rounds, counts[v]});
   }
   return proposals;
 }

@@ -43,16 +43,4 @@ class RowStore {
   std::vector<double> values_;
 };
 
-/// A list of numbers as an Eigen vector, from `first` on.
-inline Eigen::Map<const Vector> as_vector(const std::vector<double>& values, Index first = 0) {
-  return {values.data() + first, static_cast<Index>(values.size()) - first};
-}
-
-inline std::vector<double> as_list(const Vector& values) { return {values.begin(), values.end()}; }
-
-template <class Item>
-Index size_of(const std::vector<Item>& items) {
-  return static_cast<Index>(items.size());
-}
-
 }  // namespace localdr

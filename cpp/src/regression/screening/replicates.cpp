@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <random>
 #include <unordered_map>
 
@@ -134,7 +133,7 @@ class Kinship {
 // Sets of rows, each known by its first.
 class Unions {
  public:
-  explicit Unions(Index rows) : parents_(rows) { std::iota(parents_.begin(), parents_.end(), 0); }
+  explicit Unions(Index rows) : parents_(first_numbers(rows)) {}
 
   Index first(Index row) {
     while (parents_[row] != row) {
@@ -205,8 +204,7 @@ void find_relations(Job& job, Samples& samples, RowOrder& order, bool use_output
   const Index relatives = std::min(kMostRelatives, n / 5);
   if (relatives < 2) return;
 
-  std::vector<Index> all(n);
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<Index> all = first_numbers(n);
   const std::vector<Index> surveyed =
       n <= kSurveyedRows ? all : spread_sample(order.by_value, kSurveyedRows);
   const Scaling scaling(samples.x.matrix(), Vector::Ones(n), true);
