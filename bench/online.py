@@ -86,7 +86,8 @@ def standardized(train, test):
 
 
 def measure(name, X, y, X_test, y_test):
-    """The nMSE averaged over the outputs, and each step's thread CPU time in microseconds."""
+    """The nMSE averaged over the outputs, the percentage of errors within 2 std if the learner
+    gives one, and each step's thread CPU time in microseconds."""
     if name != "localdr":
         X, X_test = standardized(X, X_test)
         y, y_test = standardized(y, y_test)
@@ -97,14 +98,17 @@ def measure(name, X, y, X_test, y_test):
         learner.update(*sample)
         times.append((time.thread_time_ns() - start) / 1000)
     errors = learner.predict(X_test) - y_test
-    return np.mean(np.mean(errors**2, axis=0) / y_test.var(axis=0)), times
+    covered = None
+    if name == "localdr":
+        covered = 100 * np.mean(np.abs(errors) < 2 * learner.predict(X_test, return_std=True)[1])
+    return np.mean(np.mean(errors**2, axis=0) / y_test.var(axis=0)), covered, times
 
 
 def rows(streams, learners):
     for title, arrays in streams.items():
         for name in learners:
-            nmse, times = measure(name, *arrays)
-            yield [title, name, nmse, *np.percentile(times, [50, 99, 99.9, 100])]
+            nmse, covered, times = measure(name, *arrays)
+            yield [title, name, nmse, covered, *np.percentile(times, [50, 99, 99.9, 100])]
 
 
 def export(arrays, path):
@@ -131,7 +135,7 @@ def main():
             export(arrays, arguments.export / f"{title}.bin")
         return
 
-    header = ["Data", "Learner", "nMSE", "Median", "99%", "99.9%", "Worst"]
+    header = ["Data", "Learner", "nMSE", "Within 2 std, %", "Median", "99%", "99.9%", "Worst"]
     with threadpool_limits(1):
         print_table("One pass; microseconds a sample", header, rows(streams, arguments.learners))
 
