@@ -130,6 +130,77 @@ def test_a_code_is_not_believed_however_often_it_comes(model, learned):
     assert error(model) < error(learned)
 
 
+def sweep(rows):
+    t = np.arange(rows) / 200
+    inputs = np.c_[np.sin(t), np.cos(1.7 * t)]
+    return inputs, np.c_[3 * inputs[:, 0] + inputs[:, 1] ** 2, inputs.prod(axis=1)]
+
+
+def assert_glitches_do_no_harm(inputs, outputs, glitches):
+    """The glitches are added to the first output, and NaN stands for a code."""
+    readings = np.random.default_rng(1).normal(outputs, 0.02)
+    readings[:, 0] = np.where(np.isnan(glitches), -9999, readings[:, 0] + glitches)
+    model = OnlineLWPLS().fit(inputs[:1], readings[:1])
+    commands = commands_while_learning(model, inputs[1:], readings[1:])
+    assert (np.abs(commands).max(axis=0) < 1.2 * np.abs(outputs).max(axis=0)).all()
+    assert rms((commands - outputs[1:])[-500:]) < 0.05
+
+
+@pytest.mark.parametrize("kind", ["spike", "offset", "code", "ringing"])
+@pytest.mark.parametrize(("rate", "start"), [(0.001, 0), (0.03, 2000), (0.1, 0), (0.25, 2000)])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_scattered_glitches_are_never_commanded_at_any_rate(kind, rate, start, shuffled):
+    rng = np.random.default_rng(0)
+    inputs, outputs = sweep(6000)
+    rows = rng.permutation(6000) if shuffled else np.arange(6000)
+    hit = np.zeros(6000, bool)
+    hit[start:4000] = rng.random(4000 - start) < (rate / 10 if kind == "ringing" else rate)
+    sizes = {"offset": 500, "code": np.nan}.get(kind, rng.normal(0, 1000, 6000))
+    glitches = np.where(hit, sizes, 0)
+    if kind == "ringing":
+        glitches = np.convolve(glitches, 0.6 ** np.arange(20))[:6000]
+    assert_glitches_do_no_harm(inputs[rows], outputs[rows], glitches)
+
+
+def test_a_code_is_not_believed_even_if_it_keeps_to_one_place():
+    inputs, outputs = np.hsplit(np.random.default_rng(0).permutation(np.hstack(sweep(6000))), 2)
+    assert_glitches_do_no_harm(inputs, outputs, np.where(inputs[:, 0] > 0.99, np.nan, 0))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_change_amid_spikes_is_learned_and_commanded(seed, model, learned):
+    rng = np.random.default_rng(seed)
+    spikes = (rng.random(3000) < 0.1) * rng.normal(0, 1e4, 3000)
+    model.partial_fit(LATER_X, LATER_Y + 3 + spikes)
+    commands = [model.feedforward(x) for x in QUERIES]
+    assert rms(commands - truth(QUERIES) - 3) < 4 * error(learned)
+
+
+def test_a_far_larger_gain_is_not_taken_for_spikes(model):
+    model.partial_fit(LATER_X, 1000 * LATER_Y)
+    assert error(model, lambda X: 1000 * truth(X)) < 100
+
+
+@pytest.mark.parametrize(("share", "spike_rate"), [(0.02, 0), (0.02, 0.03), (0.25, 0)])
+def test_an_event_that_begins_late_is_learned_even_amid_glitches(share, spike_rate):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(8000, 4))
+    reach = inputs.sum(axis=1)
+    event = reach > np.quantile(reach, 1 - share)
+    added = 50 * event + (rng.random(8000) < spike_rate) * rng.normal(0, 1e5, 8000)
+    added[:1000] = 0
+    predicted = (
+        OnlineLWPLS().fit(inputs, rng.normal(inputs[:, 0] / 10 + added, 0.02)).predict(inputs)
+    )
+    assert 35 < np.median(predicted[event]) < 55
+    assert np.abs(predicted).max() < 100
+
+
+def test_a_rare_switch_of_the_output_is_no_code():
+    on = X[:, 0] > 1.45
+    assert OnlineLWPLS().fit(X, on.astype(float)).n_skipped_ < on.sum() / 3
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_rare_event_is_learned_where_it_happens(seed):
     rng = np.random.default_rng(seed)

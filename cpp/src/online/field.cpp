@@ -174,7 +174,7 @@ void Field::restore(const Record& record) {
   restore_non_negative(record, "shares", shares);
   restore_non_negative(record, "variance", variance);
   echoes = non_negative(record, "echoes");
-  recurrence.restore(record.record("recurrence"));
+  recurrence.restore(record.record("recurrence"), outputs());
   first_taught = record.integer("first_taught", 0, kLargestCount);
   last_taught = record.integer("last_taught", 0, kLargestCount);
 }

@@ -13,7 +13,7 @@ Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options)
       model_(inputs, outputs, options.input_scale),
       startup_(inputs, outputs),
       screen_(inputs),
-      glitches_(outputs),
+      glitches_(inputs, outputs),
       watch_(outputs),
       dwell_(inputs),
       metric_(inputs, outputs),
@@ -95,17 +95,19 @@ void Learner::take_in(Query& query, const Blend& blend) {
     ++skipped_;
     return;
   }
-  const bool glitch =
-      glitches_.is_glitch(model_, blend, estimate_, outputs(), samples_seen_, vote());
+  const GlitchFilter::Verdict reading =
+      glitches_.judge(model_, blend, estimate_, outputs(), samples_seen_, vote());
+  const bool glitch = reading != GlitchFilter::Verdict::kAccept;
+  const bool spike = reading == GlitchFilter::Verdict::kSpike;
   const bool surprising = watch_.judge(outputs(), estimate_, model_, is_settled(), glitch, vote());
   if (watch_.jumped_away()) {
     model_.context().familiarity = 0;
     model_.contexts[model_.standalone()].familiarity = 0;
   }
   if (is_settled()) watch_.hear_revisited_field(model_, blend, target(), samples_seen_, vote());
-  if (answer_alarm(query)) return;
+  if (answer_alarm(query, spike)) return;
   // If the alarm still stands there was no room for a context, so the change is learned in place.
-  if ((glitch || (surprising && watch_.is_in_run())) && !watch_.alarmed()) {
+  if (spike || ((glitch || (surprising && watch_.is_in_run())) && !watch_.alarmed())) {
     ++skipped_;
     return;
   }
@@ -130,7 +132,7 @@ void Learner::note_familiarity(const Blend& blend) {
 }
 
 // Returns whether the current context has given way to another, which takes care of this sample.
-bool Learner::answer_alarm(Query& query) {
+bool Learner::answer_alarm(Query& query, bool spike) {
   const bool outgrown = model_.scales.have_outgrown_their_past();
   if (!outgrown && !watch_.alarmed()) return false;
   if (!outgrown && !model_.confirmed &&
@@ -140,7 +142,7 @@ bool Learner::answer_alarm(Query& query) {
     return_to(model_.trusted);
     return true;
   }
-  if (!teacher_.has_room_for_root(model_)) return false;
+  if (spike || !teacher_.has_room_for_root(model_)) return false;
 
   if (!model_.confirmed) skipped_ += at_stake_;
   at_stake_ = 1;
@@ -223,9 +225,8 @@ void Learner::learn(const Query& query, const Blend& blend, bool apart, bool ada
   flush(context.latest_target);
   // The first samples are credited only once they have been judged. They may hold a glitch of any
   // size, which no small share would make harmless.
-  if (samples_seen_ == kStartupSamples)
-    earn(model_, std::min<double>(context.weight, kStartupSamples));
-  if (samples_seen_ > kStartupSamples) earn(model_, vote());
+  if (startup_.has_just_passed()) earn(model_, std::min<double>(context.weight, kStartupSamples));
+  if (startup_.is_over()) earn(model_, vote());
 
   teacher_.teach(model_, lesson);
   metric_.step(model_);

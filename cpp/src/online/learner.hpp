@@ -38,7 +38,7 @@ class Learner {
   void predict(Query& query, Blend& blend);
   void take_in(Query& query, const Blend& blend);
   void note_familiarity(const Blend& blend);
-  bool answer_alarm(Query& query);
+  bool answer_alarm(Query& query, bool spike);
   void begin_context(Query& query, int parent, bool seamless);
   bool trial_returns(Query& query);
   void return_to(int context);

@@ -1,29 +1,50 @@
 #pragma once
 
 #include "io/record.hpp"
+#include "online/scratch.hpp"
 
 namespace localdr::online {
 
-/// Tells a rare event from glitches, for one field. Glitches fall anywhere, whereas an event keeps
-/// coming in one place. It is a sequential test of "kEventRate of the samples here
-/// are wild" against "no more here than anywhere".
+/// A sample with a wild error.
+struct WildSample {
+  /// Each output's error, and the bound beyond which that is wild.
+  ConstRow error;
+  ConstRow bound;
+  /// The output that exceeds its bound by the largest factor.
+  Index worst;
+  /// Its place in the stream, and the runs of wild samples that have begun up to there.
+  Index number;
+  Index onsets;
+  /// Its weight if it begins a run, or else 0: a run falls in one place whatever its cause.
+  double vote;
+};
+
+/// Tells an event from glitches, for one place in the inputs. An event errs the same way
+/// each time, and comes here more often than elsewhere. Glitches fall anywhere, however many they
+/// are, so each return is weighed against the rate in the whole stream since the last one.
 class Recurrence {
  public:
-  void add_ordinary(double weight);
-  /// `size` is the sample's largest error, and `number` its place in the stream. Returns whether
-  /// such samples have been shown to belong here.
-  bool add_wild(double size, Index number, double glitch_rate, double weight);
+  /// Call it with each sample that falls here.
+  void visit() { visits_ += number_ > 0 ? 1 : 0; }
+  /// Then call this if the sample is wild. Returns whether such errors are known to belong here.
+  bool add(const WildSample& sample);
 
   Record record() const;
-  void restore(const Record& record);
+  void restore(const Record& record, Index outputs);
 
  private:
+  bool is_like_the_last(const WildSample& sample) const;
+  double evidence(const WildSample& sample) const;
+
   double log_odds_ = 0;
-  /// It follows the size of the wild errors here, in bounded steps, so that a glitch which happens
-  /// to fall on an event is not let in.
-  double size_ = 0;
-  /// The place of the last wild sample in the stream.
+  /// The event's output, and its error. That follows in bounded steps, so that a glitch which
+  /// happens to fall on the event is not let in.
+  Index output_ = 0;
+  double error_ = 0;
+  /// The last run of its kind that began here, and the samples here since then.
   Index number_ = 0;
+  Index onsets_ = 0;
+  Index visits_ = 0;
 };
 
 }  // namespace localdr::online

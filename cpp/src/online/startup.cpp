@@ -1,41 +1,56 @@
 #include "online/startup.hpp"
 
+#include <algorithm>
+
 #include "online/storage.hpp"
 
 namespace localdr::online {
-namespace {
-
-void widen(Table& bounds, const SampleView& sample, bool afresh) {
-  const auto values = sample.transpose().array();
-  if (afresh) bounds.row(0) = bounds.row(1) = values;
-  bounds.row(0) = bounds.row(0).min(values);
-  bounds.row(1) = bounds.row(1).max(values);
-}
-
-bool spans_a_sliver(const Table& bounds, const ConstRow& inverse_scale) {
-  const auto span = (bounds.row(1) - bounds.row(0)) * inverse_scale;
-  return (inverse_scale > 0 && span < 1 / kGlitchDeviations).any();
-}
-
-}  // namespace
 
 bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
                         const Model& model) {
-  if (number > kStartupSamples) return false;
-  widen(x_bounds_, x, number <= kFarRun + 1);
-  widen(y_bounds_, y, number <= kFarRun + 1);
-  return number == kStartupSamples &&
-         ((!model.scales.given() && spans_a_sliver(x_bounds_, model.scales.inverse())) ||
-          spans_a_sliver(y_bounds_, model.context().inverse_scale()));
+  count_ = std::min(count_, kStartupSamples) + 1;
+  if (count_ <= kFarRun || is_over()) return false;
+  const Index reading = count_ - kFarRun - 1;
+  const auto values = x.transpose().array();
+  if (reading == 0) x_bounds_.row(0) = x_bounds_.row(1) = values;
+  x_bounds_.row(0) = x_bounds_.row(0).min(values);
+  x_bounds_.row(1) = x_bounds_.row(1).max(values);
+  readings_.matrix().col(reading) = y;
+  if (count_ < kStartupSamples || number > kLastRestart) return false;
+
+  const auto x_span = x_bounds_.row(1) - x_bounds_.row(0);
+  bool sliver = !model.scales.given() && (kGlitchDeviations * x_span < model.scales.scale()).any();
+  for (Index i = 0; i < y.size(); ++i) {
+    sliver |= kGlitchDeviations * usual_span(i) < model.context().scale()[i];
+  }
+  if (sliver) {
+    count_ = 1;
+    readings_.matrix().setZero();
+  }
+  return sliver;
+}
+
+// The span of the middle half, which further glitches do not widen. An output that mostly holds one
+// value, such as a switch, has only its whole span.
+double Startup::usual_span(Index output) {
+  double* sorted = readings_.data(output);
+  std::sort(sorted, sorted + kReadings);
+  const double middle = sorted[kReadings - 1 - kReadings / 4] - sorted[kReadings / 4];
+  return middle > 0 ? middle : sorted[kReadings - 1] - sorted[0];
 }
 
 Record Startup::record() const {
-  return Record().set("x_bounds", x_bounds_).set("y_bounds", y_bounds_);
+  Record record;
+  record.set("count", count_);
+  if (holds_readings()) record.set("x_bounds", x_bounds_).set("readings", readings_);
+  return record;
 }
 
 void Startup::restore(const Record& record) {
+  count_ = record.integer("count", 1, kStartupSamples + 1);
+  if (!holds_readings()) return;
   restore_table(record, "x_bounds", x_bounds_);
-  restore_table(record, "y_bounds", y_bounds_);
+  restore_table(record, "readings", readings_);
 }
 
 }  // namespace localdr::online

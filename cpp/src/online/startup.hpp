@@ -9,19 +9,31 @@ namespace localdr::online {
 /// value. No scale was known to judge it by when it came, and it would set the scales for good.
 class Startup {
  public:
-  Startup(Index inputs, Index outputs) : x_bounds_(2, inputs), y_bounds_(2, outputs) {}
+  Startup(Index inputs, Index outputs) : x_bounds_(2, inputs), readings_(outputs, kReadings) {}
 
-  /// Call it with each sample and its number, from 1. True at most once: if the samples that
-  /// followed the first few have spanned only a sliver of some column's scale.
+  /// Call it with each sample but the first, and its number in the stream. True if the samples
+  /// that followed the first few have spanned only a sliver of some column's scale. The model must
+  /// then start again from this sample, and that start is judged in turn.
   bool was_false(const SampleView& x, const SampleView& y, Index number, const Model& model);
+  /// Whether the start was found sound at the last sample, and whether before that.
+  bool has_just_passed() const { return count_ == kStartupSamples; }
+  bool is_over() const { return count_ > kStartupSamples; }
 
   Record record() const;
   void restore(const Record& record);
 
  private:
-  /// The least values, then the greatest.
+  static constexpr Index kReadings = kStartupSamples - kFarRun;
+
+  bool holds_readings() const { return count_ > kFarRun && count_ < kStartupSamples; }
+  double usual_span(Index output);
+
+  /// The samples since the start, until it is over.
+  Index count_ = 1;
+  /// The least inputs, then the greatest.
   Table x_bounds_;
-  Table y_bounds_;
+  /// A row for each output.
+  Table readings_;
 };
 
 }  // namespace localdr::online

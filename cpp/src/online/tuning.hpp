@@ -138,6 +138,8 @@ constexpr double kMostRoaming = 1000;
 constexpr double kDepartureCost = 16;
 /// The first samples are judged at this one: late enough to tell, and early enough to lose little.
 constexpr Index kStartupSamples = 64;
+/// A stream whose starts still all look false after this many samples is taken as it is.
+constexpr Index kLastRestart = 5000;
 
 // Wild outputs
 
@@ -145,29 +147,33 @@ constexpr Index kStartupSamples = 64;
 constexpr double kWildDeviations = 6;
 /// It also exceeds this many of the output's own, so that a sharp feature is no glitch.
 constexpr double kWildScales = 4;
-/// Each run of wild readings widens that tolerance by this factor, as outputs may have long tails.
+/// Each run of wild readings that came smoothly, as no glitch does, widens that tolerance for its
+/// like by this factor.
 constexpr double kToleranceGrowth = 3;
 /// It narrows again over this many samples.
 constexpr double kToleranceMemory = 10000;
 /// Beyond this many of the output's standard deviations it is wild however unsure the model was.
 constexpr double kAlwaysWildScales = 100;
-/// Wild readings are believed once there have been this many more than kGlitchRate explains.
-constexpr double kBelievedTally = 32;
-/// One that follows another counts as this many, since an alarm ends a run after its first few.
-constexpr double kRunEvidence = 2;
-/// The samples over which the rate of glitches is measured.
-constexpr double kOnsetMemory = 1000;
-/// The log-odds at which wild samples are taken for an event that belongs to a field. Scattered
-/// glitches reach it about once in ten million tries, and an event after five or six times.
+/// The usual error follows by at most this factor a sample: a run moves it, and a spike hardly.
+constexpr double kErrorStep = 2;
+/// The log-odds at which wild samples are taken for an event that belongs to a place. An event
+/// reaches them after 6 to 20 times, and glitches all but never.
 constexpr double kEventLogOdds = 16;
-/// The share of a field's samples that an event is taken to have. A field seldom fits it closely.
-constexpr double kEventRate = 0.15;
-/// However rare wild samples have been, it takes four to reach those odds.
-constexpr double kLeastGlitchRate = 1e-3;
+/// A return speaks for an event if wild samples have come this many times more often there than
+/// anywhere. Chance gives a ratio of about 2.
+constexpr double kChanceRateRatio = 4;
+/// A larger ratio counts as this, so that a few coincidences prove nothing.
+constexpr double kLargestRateRatio = 100;
 /// An error this many times larger than those of an event is not a part of it.
 constexpr double kEventSizeRatio = 4;
-/// Wild samples this close in the stream are one burst.
-constexpr Index kBurstSamples = 16;
+/// A wild error of another sign or output costs these log-odds. They are few, since glitches fall
+/// on events too.
+constexpr double kMismatchCost = 0.5;
+/// The bands of each input, and their width in standard deviations. The outer two take the tails.
+constexpr Index kBands = 22;
+constexpr double kBandWidth = 0.25;
+/// The runs of wild samples over which their heading is averaged: enough to keep its bands still.
+constexpr double kHeadingMemory = 100;
 
 // Alarms
 

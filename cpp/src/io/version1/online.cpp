@@ -31,7 +31,7 @@ class OnlineReader {
     Record state = fitted_state(samples_seen);
     const auto count = static_cast<Index>(state.records("fields").size());
     record.set("model", std::move(state));
-    record.set("startup", startup());
+    record.set("startup", startup(samples_seen));
     record.set("screen", screen());
     record.set("dwell", dwell());
     record.set("metric_learner", metric_learner());
@@ -48,6 +48,7 @@ class OnlineReader {
   static constexpr Index kContexts = 4;
   static constexpr double kRangeDeviations = 4;
   static constexpr double kFadeInSamples = 1800;
+  static constexpr Index kStartupSamples = 64;
 
   Matrix input_rows(Index rows) { return reader_.numbers(rows, inputs_); }
   Matrix output_rows(Index rows) { return reader_.numbers(rows, outputs_); }
@@ -151,10 +152,12 @@ class OnlineReader {
     return record;
   }
 
-  Record startup() {
+  // Its bounds do not tell enough, so a start that was not yet judged is watched afresh.
+  Record startup(Index samples_seen) {
+    input_rows(2);
+    output_rows(2);
     Record record;
-    record.set("x_bounds", input_rows(2));
-    record.set("y_bounds", output_rows(2));
+    record.set("count", samples_seen < kStartupSamples ? 1 : kStartupSamples + 1);
     return record;
   }
 
