@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "regression/estimators/intake.hpp"
+#include "support/validation.hpp"
 
 namespace localdr {
 
