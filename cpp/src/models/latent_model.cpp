@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linalg/gram_schmidt.hpp"
 #include "linalg/products.hpp"
@@ -36,6 +37,13 @@ void LatentModel::begin_component(const double* direction) {
 }
 
 void LatentModel::drop_component() { resize(count() - 1); }
+
+void LatentModel::widen_outputs(const std::vector<Index>& fitted, Index outputs) {
+  if (size_of(fitted) == outputs) return;
+  Table wide(count(), outputs);
+  wide.matrix()(Eigen::indexing::all, fitted) = output_loadings.matrix();
+  output_loadings = std::move(wide);
+}
 
 void LatentModel::measure_scores(const Table& x, Table& workspace) {
   // Rounding leaves far less than this of a score that the others determine.

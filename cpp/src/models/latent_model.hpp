@@ -35,6 +35,8 @@ struct LatentModel {
   void begin_component(const double* direction);
   /// Takes the last `begin_component` back.
   void drop_component();
+  /// Makes a model of the `fitted` outputs one of all `outputs`, with no slope for the others.
+  void widen_outputs(const std::vector<Index>& fitted, Index outputs);
 
   /// Sets `score_variances` and `whitening` from the scores of the rows of a weighted block.
   void measure_scores(const Table& x, Table& workspace);

@@ -16,6 +16,16 @@ void WeightedBlock::join(const Table& factors, Table& z) const {
   }
 }
 
+void WeightedBlock::keep_varying_outputs(std::vector<Index>& kept) {
+  kept.clear();
+  for (Index j = 0; j < outputs(); ++j) {
+    if ((y.row(j) == 0).all()) continue;
+    y.row(size_of(kept)) = y.row(j);
+    kept.push_back(j);
+  }
+  y.resize(size_of(kept), y.cols());
+}
+
 bool ComponentLimit::reached_by(const LatentModel& model) const {
   // Nine of ten equal components explain 0.9, whichever way their sum rounds.
   constexpr double kRounding = 1e-12;

@@ -29,6 +29,8 @@ struct WeightedBlock {
 
   /// z = [x, y], with each column multiplied by its factor.
   void join(const Table& factors, Table& z) const;
+  /// Takes the constant outputs out of `y`, and lists those that are left.
+  void keep_varying_outputs(std::vector<Index>& kept);
 };
 
 /// When to stop adding components. Running out of rank stops it too.

@@ -14,9 +14,12 @@ class Pls final : public LocalMethod {
  public:
   void prepare(WeightedBlock& block, ComponentLimit limit) override {
     const double converged = kConvergedShare * std::sqrt(block.output_variance());
+    // Most class indicators are constant in a neighbourhood, and need no work.
+    const Index outputs = block.outputs();
+    block.keep_varying_outputs(varying_);
     data_.start(block.x, block.y, block.rounding.data(), block.inputs(), block.input_variance(),
                 model_);
-    while (!limit.reached_by(model_) && !data_.exhausted()) {
+    while (!varying_.empty() && !limit.reached_by(model_) && !data_.exhausted()) {
       const double covariance = u_.find(data_.cross());                // u = Xᵀy, normalised
       if (!(covariance > 0) || !data_.project(u_.direction())) break;  // s = X u
       if (covariance <= converged * std::sqrt(data_.score_variance())) {
@@ -26,11 +29,13 @@ class Pls final : public LocalMethod {
       data_.regress_on_score();    // b = sᵀy / sᵀs;  p = Xᵀs / sᵀs
       data_.subtract_component();  // y ← y − b s;  X ← X − s pᵀ
     }
+    model_.widen_outputs(varying_, outputs);
   }
 
   const LatentModel& model(Index /*count*/) override { return model_; }
 
  private:
+  std::vector<Index> varying_;
   Deflation data_;
   PlsDirection u_;
   LatentModel model_;
