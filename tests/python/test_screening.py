@@ -253,6 +253,25 @@ def test_a_frequent_code_among_the_references_goes(share, seed):
     assert rmse(model.predict(X[400:]), y[400:]) < 1.08 * rmse(deleted.predict(X[400:]), y[400:])
 
 
+@pytest.mark.parametrize("levels", [2, 5, 8])
+def test_a_frequent_code_among_a_few_grades_goes(levels):
+    X, y = sheet(levels, 300)
+    grades = 1.0 + np.digitize(y, np.quantile(y, np.arange(1, levels) / levels))
+    rows = np.random.default_rng(0).permutation(300)[:60]
+    grades[rows] = -9999
+    with pytest.warns(DataWarning):
+        assert named(LWPLS(5).fit(X, grades)) == {(row, "reference") for row in rows}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_chance_does_not_make_a_code_real_in_few_spectra(seed):
+    meat = localdr.datasets.load_tecator()
+    coded = np.random.default_rng(seed).permutation(60) < 27
+    with pytest.warns(DataWarning):
+        model = LWPLS(5).fit(meat.X_train[:60], np.where(coded, -9999, meat.y_train[:60]))
+    assert named(model) >= {(row, "reference") for row in np.flatnonzero(coded)}
+
+
 @SEEDS
 @pytest.mark.parametrize("share", [0.15, 0.5])
 def test_a_frequent_far_value_that_the_inputs_foretell_stays(share, seed):
@@ -276,3 +295,33 @@ def test_a_run_of_typos_is_disowned_once_it_has_passed(estimator, run, batch):
         model.partial_fit(X[first : first + batch], typed[first : first + batch])
     assert named(model) == {(row, "reference") for row in range(303, 303 + run)}
     assert rmse(model.predict(X[330:]), y[330:]) < 1.1 * before
+
+
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+@pytest.mark.parametrize(("max_samples", "tuning"), [(None, 200), (100, 150)])
+@pytest.mark.parametrize("early", [1, 4, 6])
+def test_a_run_of_typos_is_disowned_when_a_tuning_is_due(max_samples, tuning, early):
+    X, y = sheet(0, 400)
+    y += 10
+    run = range(tuning - early, tuning - early + 5)
+    typed = np.where(np.isin(np.arange(400), run), 10 * y, y)
+    model = AutoLWPLS(max_samples=max_samples).fit(X[:100], y[:100])
+    before = rmse(model.predict(X[300:]), y[300:])
+    for row in range(100, tuning + 25):
+        model.partial_fit(X[[row]], typed[[row]])
+    assert named(model) == {(row, "reference") for row in run}
+    assert rmse(model.predict(X[300:]), y[300:]) < 1.5 * before
+
+
+@pytest.mark.filterwarnings("ignore::localdr.DataWarning")
+def test_typos_in_one_output_leave_the_drift_of_another():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((400, 6))
+    y = 20 + X @ rng.standard_normal((6, 2)) + 0.1 * rng.standard_normal((400, 2))
+    y[200:, 1] += 2
+    y[260:264, 0] *= 10
+    model = AutoLWPLS().fit(X[:200], y[:200])
+    for row in range(200, 275):
+        model.partial_fit(X[[row]], y[[row]])
+        assert row < 250 or rmse(model.predict(X[300:])[:, 1], y[300:, 1]) < 0.2
+    assert named(model) == {(row, "reference") for row in range(260, 264)}

@@ -69,8 +69,8 @@ void GramPls::remove_scores(double* vector, Index accepted) {
 const double* GramPls::blend_proposals(const Table& products, Index first) {
   if (outputs() == 1) return products.data(first);
   const RowRange proposals = rows_of(combinations_, count(), outputs());
-  multiply_by_transpose(*problem_.leading, proposals, blended_);
-  multiply_transpose_by(blended_, blended_, covariances_);
+  multiply_by_transpose(*problem_.leading, proposals, proposed_parts_);
+  multiply_transpose_by(proposed_parts_, proposed_parts_, covariances_);
   for (Index i = 0; i < outputs(); ++i) {
     for (Index j = 0; j <= i; ++j) {
       covariances_(i, j) += dot(proposal(i), products.data(first + j), products.stride());

@@ -10,7 +10,10 @@ namespace localdr {
 /// no longer matters. The caller supplies the products with K:
 ///
 ///     pls.start(...);
-///     while (pls.count() < k && pls.propose()) pls.accept(pls.proposals() * K);
+///     while (pls.count() < k && pls.propose()) {
+///       for each output j: products.row(j) = pls.proposal(j) * K;
+///       pls.accept(products, 0);
+///     }
 ///
 /// Each direction is u = Xᵀv for a combination v of the rows, so its score is K v. Inner products
 /// square the condition number, so a fit says when it can no longer be trusted.
@@ -76,6 +79,7 @@ class GramPls {
   Table residuals_;
   std::vector<char> varies_;
   std::vector<double> overlaps_;
+  Table proposed_parts_;
   Table blended_;
   Table covariances_;
   SymmetricEigen eigen_;

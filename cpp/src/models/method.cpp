@@ -8,7 +8,7 @@
 namespace localdr {
 
 void WeightedBlock::join(const Table& factors, Table& z) const {
-  z.resize(0, 0);
+  z.resize(0, 0);  // so that growing frees the old storage first
   z.resize(x.rows(), inputs() + outputs());
   for (Index i = 0; i < x.rows(); ++i) {
     multiply_elements(x.data(i), factors.data(), z.data(i), inputs());

@@ -53,6 +53,7 @@ class GramSolver {
   const double* products_with_all_rows(const Query& query, bool all_rows);
   void start_pls(const Query& query, bool all_rows, double rest_square, double mean_square,
                  double rounding, Fit& fit);
+  // A fit on all rows has no copy of their coordinates, and reads those of the cache.
   const Table& leading_of(const Fit& fit) const {
     return fit.leading.rows() == fit.axes->rows() ? fit.leading : cache_.leading();
   }

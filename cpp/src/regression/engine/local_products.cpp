@@ -14,8 +14,9 @@ constexpr Index kSpanningRows = 12;
 // A new part that is shorter than this share of the longest row is not worth an axis.
 constexpr double kLeastNewShare = 1e-6;
 // A product of matrices does this many steps in the time that the ordinary solver spends on one
-// value for one component. A product with a vector does the second many.
+// value for one component.
 constexpr Index kMatrixSteps = 9;
+// In the same time, a product with a vector does this many.
 constexpr Index kVectorSteps = 3;
 
 }  // namespace

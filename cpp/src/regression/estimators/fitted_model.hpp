@@ -55,20 +55,22 @@ class FittedModel {
   bool can_append(const Samples& later, const std::vector<Index>& pardoned,
                   std::optional<Index> max_samples) const;
   /// Whether it is time for that anyway, after so many more rows.
-  bool is_due(Index rows, std::optional<Index> max_samples) const;
+  bool is_due(Index rows, Index rows_to_wait, std::optional<Index> max_samples) const;
   void append(const Samples& later, const std::vector<Index>& pardoned,
               std::optional<Index> max_samples, const Execution& execution);
   /// Where the added rows show a drift that no input explains, it corrects the references in `all`
   /// to the present level. Returns that level for each output that it corrected, in scaled units.
   std::vector<std::optional<double>> level_references(Samples& all,
                                                       const Execution& execution) const;
+  void forget_drift(Index output);
   /// Takes over what an earlier model of the same stream had tracked.
   void go_on_from(const FittedModel& earlier, const std::vector<std::optional<double>>& levels);
 
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
                  Matrix* fill_deviations = nullptr) const;
-  /// The bare predictions for complete rows, without the stored rows that were added from `end` on.
+  /// The bare predictions for complete rows, without the rows from `end` on that were added since
+  /// the last tuning.
   Matrix predict_from_rows_before(Index end, const MatrixView& X, const Execution& execution) const;
   Intervals predict_interval(const MatrixView& X, double coverage, const Execution& execution,
                              Report* report) const;

@@ -16,7 +16,7 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
     return intake.is_judged() && model->can_append(intake.rows(), intake.pardoned(), kept);
   };
   if (can_append(max_samples) && !intake.needs_a_closer_look() &&
-      !model->is_due(intake.rows().size(), max_samples)) {
+      !model->is_due(intake.rows().size(), intake.rows_to_wait(), max_samples)) {
     // Keeping score can be cancelled part-way.
     const bool in_place = model.use_count() == 1 && !(keeps_score && execution.progress);
     const auto grown = in_place ? model : std::make_shared<FittedModel>(*model);
@@ -31,13 +31,14 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
             "max_samples=", *max_samples, " would retire the last values in column ", j,
             " of y; add rows that have one, or fit again without it");
   }
-  if (!keeps_score || intake.was_misled()) {
+  if (!keeps_score) {
     model = derive(std::move(all));
     return true;
   }
   FittedModel grown = *model;
   if (can_append(std::nullopt))
     grown.append(intake.rows(), intake.pardoned(), std::nullopt, execution);
+  for (const Index output : intake.misled_outputs()) grown.forget_drift(output);
   const std::vector<std::optional<double>> levels = grown.level_references(all, execution);
   std::shared_ptr<FittedModel> fresh = derive(std::move(all));
   fresh->go_on_from(grown, levels);
@@ -46,7 +47,9 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
 }
 
 // The settled stack needs its rows, so a model that has one tunes again once half have retired.
-bool FittedModel::is_due(Index rows, std::optional<Index> max_samples) const {
+// It can wait for another quarter.
+bool FittedModel::is_due(Index rows, Index rows_to_wait, std::optional<Index> max_samples) const {
+  rows -= std::min(rows_to_wait, rows_derived_from_ / 4);
   const Index retired =
       rows_derived_from_ + rows_since_ + rows - max_samples.value_or(Record::kLargest);
   return rows_since_ + rows >= rows_derived_from_ ||

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "regression/screening/references.hpp"
@@ -14,8 +13,9 @@ namespace {
 
 // Witnesses are looked for this many rows away, since some outputs are seldom measured.
 constexpr Index kRowsRemembered = 100;
-// A shift has passed if it fills less than half of the first many rows, and the last few are back.
+// A passing shift fills less than half of this many rows.
 constexpr Index kRowsAroundShift = 20;
+// It has passed when this many rows in succession are back at the old level.
 constexpr Index kRowsBack = 3;
 // It is worth deriving again only if the shift was gross beside this share of the output's spread.
 constexpr double kLeastHarm = 0.5;
@@ -188,7 +188,7 @@ void Intake::pardon_earlier_rows() {
   }
 }
 
-// The errors are those of the model without any of these rows, around their median.
+// The errors are those of the model before it learnt these rows, around their median.
 void Intake::find_passing_shift(const Execution& execution) {
   const Index first = std::max<Index>(recent_ - kRowsAroundShift, 0);
   const Index count = surprises_.rows() - first;
@@ -216,10 +216,18 @@ void Intake::find_passing_shift(const Execution& execution) {
     const double lately = (as_vector(known).tail(kRowsBack).array() - level).abs().maxCoeff();
     for (const Index i : believed) {
       if (std::abs(errors(i, j) - level) >
-          kGrossError * std::max(lately, model_.spread(j) * kLeastHarm))
+          kGrossError * std::max(lately, model_.spread(j) * kLeastHarm)) {
         disowned_.push_back(count - i);
+        misled_outputs_.insert(j);
+      }
     }
   }
+}
+
+// A model that was tuned on a run of mistakes can no longer tell that they were.
+Index Intake::rows_to_wait() const {
+  const Index rows = std::min(kRowsAroundShift, surprises_.rows());
+  return (surprises_.bottomRows(rows).array().abs() > kGrossError).any() ? kRowsAroundShift : 0;
 }
 
 // Only all rows together can tell a new set point from a stuck sensor. Asking each time that the
@@ -234,7 +242,7 @@ bool Intake::needs_a_closer_look() const {
   const Index before = run_of(later_) == later_.size() ? run_of(model_.samples()) : 0;
   Index next = kFirstRun;
   while (next <= before) next *= 4;
-  return was_misled() || before + run_of(later_) >= next;
+  return !disowned_.empty() || before + run_of(later_) >= next;
 }
 
 Samples Intake::all_rows(std::optional<Index> max_samples) const {
@@ -243,7 +251,7 @@ Samples Intake::all_rows(std::optional<Index> max_samples) const {
   all.append(later_);
   for (const Index back : disowned_) all.believed[all.end() - back] = 0;
   // Their surprises would have them pardoned again.
-  if (was_misled()) all.recent_surprises.setZero();
+  if (!disowned_.empty()) all.recent_surprises.setZero();
   all = std::move(all).newest(max_samples);
   // A window can outlast a dead sensor's last reading. Its fillings then stand for readings.
   std::vector<Index> missing(all.inputs());

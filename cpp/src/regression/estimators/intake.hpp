@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "regression/estimators/fitted_model.hpp"
 
 namespace localdr {
@@ -17,11 +19,13 @@ class Intake {
   bool is_judged() const { return judged_; }
   /// Stored rows that were set aside, and that these rows bear out. They are counted as given.
   const std::vector<Index>& pardoned() const { return pardoned_; }
-  /// Whether a shift that was believed has passed within a few rows, and may have been a run of
-  /// mistakes. Those rows must then be screened again, and what was tracked from them is void.
-  bool was_misled() const { return !disowned_.empty(); }
-  /// That, or so many of the newest rows have had their inputs set aside that it is time to derive.
+  /// The outputs in which a shift that was believed has passed within a few rows, and may have
+  /// been a run of mistakes. What was tracked from those rows is void.
+  const std::set<Index>& misled_outputs() const { return misled_outputs_; }
+  /// Whether all rows must be screened again: after such a run, or a long one of wrong inputs.
   bool needs_a_closer_look() const;
+  /// For how many more rows a tuning had better wait, since a shift has begun that may yet pass.
+  Index rows_to_wait() const;
   /// The stored rows and these, to derive a model from.
   Samples all_rows(std::optional<Index> max_samples) const;
 
@@ -48,6 +52,7 @@ class Intake {
   std::vector<Index> pardoned_;
   // Believed rows that no longer are, counted back from the newest, which is 1.
   std::vector<Index> disowned_;
+  std::set<Index> misled_outputs_;
 };
 
 }  // namespace localdr

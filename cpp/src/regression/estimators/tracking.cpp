@@ -54,6 +54,7 @@ Matrix FittedModel::predict_from_rows_before(Index end, const MatrixView& X,
   Matrix predictions(X.rows(), samples_.outputs());
   Job job(execution, X.rows() * member_count());
   for (const Predictor& predictor : predictors_) {
+    // The rows that it was tuned on stay, and so does at least one that has this output.
     const Index last = std::max({end - 1, samples_.end() - rows_since_ - 1,
                                  predictor.stack.targets().present_rows().front()});
     const RowFilter earlier = [last](Index /*query*/, Index row) { return row <= last; };
@@ -136,6 +137,12 @@ std::vector<std::optional<double>> FittedModel::level_references(Samples& all,
   }
   job.finish();
   return present_levels;
+}
+
+void FittedModel::forget_drift(Index output) {
+  for (Predictor& predictor : predictors_) {
+    if (predictor.stack.targets().columns[0] == output) predictor.tracker.reset();
+  }
 }
 
 void FittedModel::go_on_from(const FittedModel& earlier,

@@ -33,7 +33,7 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
   const Index anchor = center.anchor = neighborhood.heaviest();
   center.x_mean.set_zero(1, p);
   center.y_mean.set_zero(1, q);
-  block.x.resize(0, p);
+  block.x.resize(0, p);  // so that growing frees the old storage first
   block.x.resize(m, p);
   block.y.resize(q, m);
   block.variances.set_zero(1, p + q);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "regression/screening/support.hpp"
 
@@ -28,8 +29,10 @@ constexpr Index kFewestAtLevel = 3;
 constexpr double kLikeError = 3;
 // The first round does without values this many central ranges outside the central range.
 constexpr double kFarRanges = 3;
-// The inputs foretell a far value if predictions leave less than this share of the way to it.
-constexpr double kUnforeseenShare = 0.8;
+// Predictions foretell a far value if they correlate with it by this many standard errors. That is
+// enough for 0, which is often real. Any other value needs a clear correlation too.
+constexpr double kBeyondChance = 3;
+constexpr double kClearCorrelation = 0.5;
 
 std::vector<Index> judge_counts(const View& view) {
   const Index most = std::max<Index>((view.scaling().spreads() > 0).count(), 1);
@@ -83,33 +86,37 @@ std::vector<Index> far_rows(const Samples& samples, const Holdout& plan, Index o
   return rows;
 }
 
+// Each value once, but for the one furthest out, which among few values would set the range.
+std::vector<double> inner_levels(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (values.size() < 3) return values;
+  const bool lowest = values[1] - values[0] > values.back() - values[values.size() - 2];
+  values.erase(lowest ? values.begin() : values.end() - 1);
+  return values;
+}
+
 // The rows that the first round does without. A frequent value is inside the central range however
 // far it is from all others. It is a code if the inputs do not foretell it, and else a regime.
 std::vector<Index> first_doubts(Job& job, const Samples& samples, const View& view,
                                 const Holdout& plan, const ColumnModel& columns, Index output) {
-  std::vector<double> values = values_of(samples, plan.rows(), output);
-  std::vector<Index> rare = far_rows(samples, plan, output, values);
-  const auto is_rare = [&](Index row) { return std::binary_search(rare.begin(), rare.end(), row); };
-  std::vector<Index> others = plan.rows();
-  others.erase(std::remove_if(others.begin(), others.end(), is_rare), others.end());
-  const double mean = as_vector(values_of(samples, others, output)).mean();
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  std::vector<Index> frequent = far_rows(samples, plan, output, values);
-  frequent.erase(std::remove_if(frequent.begin(), frequent.end(), is_rare), frequent.end());
-  if (frequent.empty()) return rare;
+  const std::vector<double> values = values_of(samples, plan.rows(), output);
+  const std::vector<double> levels = inner_levels(values);
+  const std::vector<Index> rare = far_rows(samples, plan, output, values);
+  const std::vector<Index> far = far_rows(samples, plan, output, levels);
+  std::vector<Index> frequent;
+  std::set_difference(far.begin(), far.end(), rare.begin(), rare.end(),
+                      std::back_inserter(frequent));
+  std::vector<Index> doubts = rare;
+  if (frequent.empty()) return doubts;
 
+  const bool is_zero = as_vector(values_of(samples, frequent, output)).isZero(0);
   const Judge trusting(job, samples, view, plan, columns, output, rare);
-  std::vector<double> shares;
-  for (const Verdict& verdict :
-       trusting.judge_strangers(spread_sample(frequent, kJudgeTestedRows))) {
-    const double value = samples.y.row(verdict.row)[output];
-    shares.push_back((value - verdict.expected) / (value - mean));
-  }
-  if (quantile(shares, 0.5) > kUnforeseenShare)
-    rare.insert(rare.end(), frequent.begin(), frequent.end());
-  std::sort(rare.begin(), rare.end());
-  return rare;
+  if (trusting.foretells(frequent, quantile(levels, 0.5), is_zero ? 0 : kClearCorrelation))
+    return doubts;
+  doubts.insert(doubts.end(), frequent.begin(), frequent.end());
+  std::sort(doubts.begin(), doubts.end());
+  return doubts;
 }
 
 }  // namespace
@@ -183,17 +190,37 @@ void Judge::choose_local_count() {
   const Index best = most_accurate(errors);
   local_count_ = counts[best];
 
-  std::vector<double> local;
-  std::vector<double> global;
+  errors_.resize(2, errors.cols());
+  errors_.row(0) = errors.row(best);
   Table workspace;
   for (Index i = 0; i < errors.cols(); ++i) {
     const Index row = trusted_rows_[i];
-    local.push_back(std::abs(errors(best, i)));
-    global.push_back(
-        std::abs(trusted_.difference(global_prediction(row, workspace), *trusted_.y.row(row))));
+    errors_(1, i) = trusted_.difference(global_prediction(row, workspace), *trusted_.y.row(row));
   }
-  scale_ = std::max(std::min(normal_scale(local, kScaleShare), normal_scale(global, kScaleShare)),
-                    kLeastErrorScale);
+  const auto scale_of = [&](Index model) {
+    return normal_scale(as_list(errors_.row(model).cwiseAbs().transpose()), kScaleShare);
+  };
+  scale_ = std::max(std::min(scale_of(0), scale_of(1)), kLeastErrorScale);
+}
+
+bool Judge::foretells(const std::vector<Index>& rows, double center, double correlation) const {
+  RowArray all(errors_.cols());
+  RowArray chosen(errors_.cols());
+  for (Index i = 0; i < all.size(); ++i) {
+    all[i] = trusted_.difference(*trusted_.y.row(trusted_rows_[i]), center);
+    chosen[i] = std::binary_search(rows.begin(), rows.end(), trusted_rows_[i]) ? all[i] : 0;
+  }
+  if (all.size() == 0) return false;
+  chosen -= chosen.mean();
+  const double least =
+      std::max(correlation, kBeyondChance / std::sqrt(static_cast<double>(all.size())));
+  for (Index model = 0; model < errors_.rows(); ++model) {
+    RowArray predicted = all + errors_.row(model).array();
+    predicted -= predicted.mean();
+    if ((predicted * chosen).sum() > least * predicted.matrix().norm() * chosen.matrix().norm())
+      return true;
+  }
+  return false;
 }
 
 double Judge::fill_deviation(Index row, const ConstRow& slopes) const {

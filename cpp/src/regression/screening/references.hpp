@@ -25,6 +25,9 @@ class Judge {
   std::vector<Verdict> find_surprises(double least) const;
   /// For rows with strange inputs, whose errors no disagreement of the models excuses.
   std::vector<Verdict> judge_strangers(const std::vector<Index>& rows) const;
+  /// Whether either model's predictions show which rows these sorted ones are: beyond chance, and
+  /// by at least `correlation`. The other rows' values lie around `center`.
+  bool foretells(const std::vector<Index>& rows, double center, double correlation) const;
   /// The global model's signed error, in ordinary sizes, with the expected value for a wrong input.
   double surprise_without(const Outlier& reading) const;
   /// The share of its weight that a row keeps, given the uncertainty of its filled inputs.
@@ -53,6 +56,8 @@ class Judge {
   std::vector<LinearFit> global_;
   std::vector<Index> fold_of_row_;
   Index local_count_ = 1;
+  // The local model's errors on `trusted_rows_`, and below them the global one's.
+  Matrix errors_;
   // The size of ordinary errors, in scaled units.
   double scale_ = 0;
 };
