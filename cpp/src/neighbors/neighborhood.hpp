@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "support/lists.hpp"
 #include "support/order_statistics.hpp"
 
 namespace localdr {
