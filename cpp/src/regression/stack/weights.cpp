@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linalg/convex_weights.hpp"
+#include "regression/engine/fallback.hpp"
 #include "support/order_statistics.hpp"
 
 namespace localdr {
