@@ -7,7 +7,7 @@ namespace localdr {
 namespace {
 
 Matrix all_finite(Matrix values) {
-  require_intact(values.allFinite(), "a number is not finite");
+  require_intact(all_elements(values).allFinite(), "a number is not finite");
   return values;
 }
 

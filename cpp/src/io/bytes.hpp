@@ -13,6 +13,11 @@ namespace localdr {
 
 constexpr std::size_t kWordSize = 8;
 
+/// For checking values. Eigen would visit each column of a wide matrix, even if it has no rows.
+inline Eigen::Map<const Vector> all_elements(const Matrix& values) {
+  return {values.data(), values.size()};
+}
+
 /// The unsigned number in the first `size` bytes, and the reverse.
 std::uint64_t get_bytes(std::string_view bytes, std::size_t size);
 void put_bytes(char* bytes, std::size_t size, std::uint64_t value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/bytes.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -34,7 +35,8 @@ Record& Record::set_value(std::string_view name, Value value) {
 
 Record& Record::set_numbers(std::string_view name, Matrix values, bool gaps) {
   // A file that the reader would refuse must not replace a good one.
-  require(gaps ? !values.array().isInf().any() : values.allFinite(),
+  const auto all = all_elements(values);
+  require(gaps ? !all.array().isInf().any() : all.allFinite(),
           "the model cannot be saved: a number in its field '", name, "' overflowed");
   return set_value(name, std::move(values));
 }
@@ -103,20 +105,20 @@ const Matrix& Record::matrix_with_gaps(std::string_view name, Index rows, Index 
   const auto& values = get<Matrix>(name, kAny);
   require_field((rows == kAny || rows == values.rows()) && (cols == kAny || cols == values.cols()),
                 name, "has the wrong shape");
-  require_field(!values.array().isInf().any(), name, "is not finite");
+  require_field(!all_elements(values).array().isInf().any(), name, "is not finite");
   return values;
 }
 
 const Matrix& Record::matrix(std::string_view name, Index rows, Index cols) const {
   const Matrix& values = matrix_with_gaps(name, rows, cols);
-  require_field(!values.hasNaN(), name, "is not finite");
+  require_field(!all_elements(values).hasNaN(), name, "is not finite");
   return values;
 }
 
 Vector Record::vector(std::string_view name, Index size) const {
-  const auto& values = get<Matrix>(name, size);
+  const auto values = all_elements(get<Matrix>(name, size));
   require_field(values.allFinite(), name, "is not finite");
-  return Eigen::Map<const Vector>(values.data(), values.size());
+  return values;
 }
 
 const std::vector<std::string>& Record::texts(std::string_view name, Index size) const {
