@@ -33,7 +33,7 @@ FittedModel::FittedModel(const Record& record)
     : samples_(record.record("samples")),
       in_series_(record.flag("in_series")),
       rows_derived_from_(record.integer("rows_derived_from", 1, samples_.size())),
-      rows_since_(record.integer("rows_since", 0, rows_derived_from_ - 1)) {
+      rows_since_(record.integer("rows_since", 0, samples_.given)) {
   if (record.has("inputs")) inputs_ = InputModel::from(record.record("inputs"), samples_.inputs());
   const std::vector<Record>& views = record.records("views");
   require_intact(!views.empty() && views.front().records("steps").empty() &&
