@@ -17,7 +17,8 @@ void bind_diagnostics(py::module_& module) {
   py::class_<Report>(module, "Report")
       .def(py::init())
       .def_readonly("far_rows", &Report::far_rows)
-      .def_readonly("uncertain_rows", &Report::uncertain_rows);
+      .def_readonly("uncertain_rows", &Report::uncertain_rows)
+      .def_readonly("repairs", &Report::repairs);
 
   py::enum_<Outlier::Reason>(module, "Reason")
       .value("reference", Outlier::Reason::kReference)
@@ -27,7 +28,8 @@ void bind_diagnostics(py::module_& module) {
       .def_readonly("reason", &Outlier::reason)
       .def_readonly("column", &Outlier::column)
       .def_readonly("value", &Outlier::value)
-      .def_readonly("expected", &Outlier::expected);
+      .def_readonly("expected", &Outlier::expected)
+      .def_readonly("whole_row", &Outlier::whole_row);
   py::class_<Review>(module, "Review")
       .def_readonly("rows", &Review::rows)
       .def_readonly("references", &Review::references)

@@ -102,6 +102,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             X = X.to_frame().T if _frames.is_series(X) else np.ma.atleast_2d(X)  # type: ignore[union-attr]
         return self._inputs(X)
 
+    def _input_labels(self) -> list[Any]:
+        """The fitted column labels, or none."""
+        labels = getattr(self, "feature_names_in_", self._column_numbers)
+        return [] if labels is None else list(labels.tolist())
+
     def _is_ready(self, X: ArrayLike) -> bool:
         """scikit-learn's checks take longer than a prediction, and such an array passes them."""
         return (

@@ -197,6 +197,7 @@ def fit_weighted(
 class Report:
     far_rows: int
     uncertain_rows: int
+    repairs: list[Outlier]
 
 class Reason(_Enum): ...
 
@@ -206,6 +207,7 @@ class Outlier:
     column: int
     value: float
     expected: float
+    whole_row: bool
 
 class Review:
     rows: NDArray[np.intp]

@@ -16,18 +16,15 @@ from sklearn.utils import Tags
 
 from localdr import _frames
 from localdr._base import Estimator
-from localdr._warnings import DataWarning
-
-# A warning that named more outliers would be too long to read.
-_MOST_NAMED = 3
+from localdr._warnings import DataWarning, describe_value, list_some
 
 
 class Outlier(NamedTuple):
     """A training value that was set aside. ``pandas.DataFrame(model.outliers_)`` is their table.
 
     ``row`` counts all rows ever given, and ``label`` is a frame's index there, or None. ``reason``
-    is "reference" or "inputs". ``column`` is the output, or the input that is furthest off: its
-    label if it has one, and else its position.
+    is "reference" or "inputs". ``column`` is the output or the input: its label if it has one, and
+    else its position. A row that is wrong as a whole has one entry, for the input furthest off.
     """
 
     row: int
@@ -84,11 +81,7 @@ class ScreeningEstimator(Estimator):
     @property
     def outliers_(self) -> list[Outlier]:
         """The stored values that were set aside, by row."""
-        inputs = getattr(self, "feature_names_in_", self._column_numbers)
-        names = {
-            "inputs": [] if inputs is None else inputs.tolist(),
-            "reference": self._output_names,
-        }
+        names = {"inputs": self._input_labels(), "reference": self._output_names}
         return [
             Outlier(
                 each.row,
@@ -132,7 +125,8 @@ class ScreeningEstimator(Estimator):
             row: known[row] if row in known else self._label(row) for row in rows
         }
         if rows - known.keys():
-            new = [each for each in self.outliers_ if each.row not in known]
+            both = zip(self.outliers_, model.outliers, strict=True)
+            new = [(each, core.whole_row) for each, core in both if each.row not in known]
             warnings.warn(_describe(new), DataWarning, stacklevel=3)
 
     def _label(self, row: int) -> Any:
@@ -158,20 +152,20 @@ class ScreeningEstimator(Estimator):
         }
 
 
-def _describe(outliers: list[Outlier]) -> str:
-    def one(each: Outlier) -> str:
-        label = "" if each.label in (None, each.row) else f" ({each.label!r})"
-        where = "X" if each.reason == "inputs" else "y"
-        return (
-            f"row {each.row}{label} has {each.value:.6g} in column {each.column!r} of {where}, "
-            f"where {each.expected:.4g} was expected"
+def _describe(outliers: list[tuple[Outlier, bool]]) -> str:
+    def describe(entry: tuple[Outlier, bool]) -> str:
+        (row, label, reason, column, value, expected), whole_row = entry
+        text = describe_value(
+            row, label, column, "X" if reason == "inputs" else "y", value, expected
         )
+        return f"{text}, and is wrong as a whole" if whole_row else text
 
-    named = "; ".join(map(one, outliers[:_MOST_NAMED]))
-    more = f"; and {len(outliers) - _MOST_NAMED} more" if len(outliers) > _MOST_NAMED else ""
     count = (
         "1 value as a gross error"
         if len(outliers) == 1
         else f"{len(outliers)} values as gross errors"
     )
-    return f"Set aside {count}: {named}{more}. See outliers_, or pass outliers='keep'."
+    return (
+        f"Set aside {count}: {list_some(outliers, describe)}. "
+        "See outliers_, or pass outliers='keep'."
+    )

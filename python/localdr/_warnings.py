@@ -1,4 +1,12 @@
-"""The package's own warnings."""
+"""The package's own warnings, and their wording."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+# A warning that named more values would be too long to read.
+_MOST_NAMED = 3
+
+Item = TypeVar("Item")
 
 
 class ExtrapolationWarning(UserWarning):
@@ -6,4 +14,19 @@ class ExtrapolationWarning(UserWarning):
 
 
 class DataWarning(UserWarning):
-    """Some training values looked like gross errors, and were set aside."""
+    """Some values, in training rows or in queries, were wrong and are treated as missing."""
+
+
+def describe_value(
+    row: int, label: Any, column: Any, table: str, value: float, expected: float
+) -> str:
+    named = "" if label in (None, row) else f" ({label!r})"
+    return (
+        f"row {row}{named} has {value:.6g} in column {column!r} of {table}, "
+        f"where {expected:.4g} was expected"
+    )
+
+
+def list_some(items: Sequence[Item], describe: Callable[[Item], str]) -> str:
+    more = [f"and {len(items) - _MOST_NAMED} more"] if len(items) > _MOST_NAMED else []
+    return "; ".join([*map(describe, items[:_MOST_NAMED]), *more])

@@ -1,11 +1,31 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "localdr/execution.hpp"
 #include "localdr/types.hpp"
 
 namespace localdr {
+
+/// A value that was set aside as wrong, and is treated as a missing one.
+struct Outlier {
+  /// Whether it is in y or in X.
+  enum class Reason { kReference, kInputs };
+
+  /// Counts every row given to `fit` and `partial_fit`. In a `Report`, it counts the queries.
+  Index row = 0;
+  Reason reason = Reason::kReference;
+  /// The output or the input. For a whole row, the input that is furthest off.
+  Index column = 0;
+  double value = 0;
+  /// What the other rows, or the row's other inputs, led the model to expect.
+  double expected = 0;
+  /// Whether the inputs are wrong as a whole, so that the model does without the row.
+  bool whole_row = false;
+
+  bool is_reading() const { return reason == Reason::kInputs && !whole_row; }
+};
 
 /// What a call noticed besides its result.
 struct Report {
@@ -13,21 +33,8 @@ struct Report {
   Index far_rows = 0;
   /// Rows whose missing inputs add much more uncertainty than the model's own error.
   Index uncertain_rows = 0;
-};
-
-/// A training value that was set aside.
-struct Outlier {
-  /// A wrong reference is set aside for its output alone. Wrong inputs take their row out.
-  enum class Reason { kReference, kInputs };
-
-  /// Counts every row given to `fit` and `partial_fit`.
-  Index row = 0;
-  Reason reason = Reason::kReference;
-  /// The output, or the input that is furthest off.
-  Index column = 0;
-  double value = 0;
-  /// What the other rows, or the row's other inputs, led the model to expect.
-  double expected = 0;
+  /// Readings that the rest of their rows contradict, and that were treated as missing.
+  std::vector<Outlier> repairs;
 };
 
 /// Training rows, each judged without itself and the rows that are held out with it.
@@ -66,7 +73,7 @@ struct Diagnosis {
   Vector neighbor_distance;
   /// The squared Mahalanobis distance of the raw row from all the training rows.
   Vector global_distance;
-  /// The inputs that were missing, and have been filled in.
+  /// The inputs that were missing or wrong, and have been filled in.
   IndexVector n_missing;
   /// The local model's share of the prediction. The rest is the global model's.
   Vector local_share;

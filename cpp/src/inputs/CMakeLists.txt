@@ -3,4 +3,5 @@ target_sources(localdr PRIVATE
   recipe.cpp
   savitzky_golay.cpp
   scaling.cpp
+  spectrum.cpp
 )

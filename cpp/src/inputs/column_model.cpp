@@ -119,10 +119,11 @@ void ColumnModel::fit(Table standardized, Index rank) {
 void ColumnModel::set_precisions() {
   constexpr double kLeastPrecision = 1e-15;
   components_.resize(components_.rows(), center_.size());
-  factors_ = (units_ > 0).select(units_.inverse(), 0.0);
+  factors_.assign((units_ > 0).select(units_.inverse(), 0.0).matrix());
   precisions_ = RowArray::Ones(center_.size());
   for (Index k = 0; k < components_.rows(); ++k) precisions_ -= components_.row(k).square();
   precisions_ = precisions_.max(kLeastPrecision);
+  departure_factors_.assign((noise_ * precisions_).rsqrt().matrix());
 }
 
 ColumnModel::ColumnModel(const Record& record, Index cols)
@@ -133,8 +134,9 @@ ColumnModel::ColumnModel(const Record& record, Index cols)
       noise_(record.number("noise")) {
   set_precisions();
   require_intact(center_.abs().maxCoeff() <= 100 * kLargestValue &&
-                     units_.maxCoeff() <= 2 * kLargestValue && factors_.allFinite() && noise_ > 0 &&
-                     components_.rows() < cols && (components_.matrix().array().abs() <= 2).all(),
+                     units_.maxCoeff() <= 2 * kLargestValue && factors_.row().allFinite() &&
+                     noise_ > 0 && components_.rows() < cols &&
+                     (components_.matrix().array().abs() <= 2).all(),
                  "its model of the columns is out of range");
 }
 
@@ -145,10 +147,7 @@ Record ColumnModel::record() const {
 }
 
 void ColumnModel::standardize(const double* row, double* out) const {
-  constexpr double kLargestQuery = 1e305;  // the difference is then finite
-  const auto bounded = ConstRow(row, center_.size()).min(kLargestQuery).max(-kLargestQuery);
-  Row(out, center_.size()) =
-      ((bounded - center_) * factors_).min(kFarthestStandardized).max(-kFarthestStandardized);
+  offset_row(row, center_.data(), factors_, kFarthestStandardized, out);
 }
 
 void ColumnModel::weigh(Table& z) const {
@@ -197,18 +196,22 @@ double ColumnModel::fill_deviation(const std::vector<Index>& gaps, const double*
       largest * std::sqrt(std::max(noise_ * (shares * solve_gaps(gaps, shares)).sum(), 0.0)));
 }
 
-double ColumnModel::inspect(const double* row, Table& departures) const {
-  departures.resize(3, center_.size());
-  standardize(row, departures.data());
-  departures.row(2) = departures.row();
-  weigh(departures);
-  const double distance = dot(departures.data(), departures.data(2), center_.size()) / noise_;
-  departures.row() *= (noise_ * precisions_).rsqrt();
-  return clamp_to_finite(std::max(distance, 0.0));
-}
-
-double ColumnModel::expected(const double* row, Index col, double departure) const {
-  return clamp_to_finite(row[col] - departure * std::sqrt(own_share(col)) * units_[col]);
+void ColumnModel::find_departures(const MatrixView& rows, Table& departures, Table& scores,
+                                  double* distances) const {
+  const Index p = center_.size();
+  departures.resize(rows.rows(), p);
+  for (Index i = 0; i < rows.rows(); ++i) standardize(rows.row(i).data(), departures.data(i));
+  scores.resize(rows.rows(), 0);
+  if (components_.rows() > 0) multiply_by_transpose(departures, components_, scores);
+  for (Index i = 0; i < rows.rows() && distances; ++i) {
+    const double rest =
+        squared_norm(departures.data(i), p) - squared_norm(scores.data(i), scores.cols());
+    distances[i] = clamp_to_finite(std::max(rest / noise_, 0.0));
+  }
+  scores.matrix() *= -1;
+  if (components_.rows() > 0) add_product(scores, components_, departures);
+  for (Index i = 0; i < rows.rows(); ++i)
+    multiply_elements(departures.data(i), departure_factors_.data(), departures.data(i), p);
 }
 
 }  // namespace localdr

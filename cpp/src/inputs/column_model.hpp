@@ -24,12 +24,12 @@ class ColumnModel {
   /// The standard deviation that filling `gaps` adds to slopes · x.
   double fill_deviation(const std::vector<Index>& gaps, const double* slopes) const;
 
-  /// Returns the squared Mahalanobis distance of a complete row. The first row of `departures`
-  /// receives how far each value is from its mean given the others, in its standard deviations
-  /// given them. The third receives the row in its columns' own units.
-  double inspect(const double* row, Table& departures) const;
-  /// That mean, for one value and its departure.
-  double expected(const double* row, Index col, double departure) const;
+  /// For complete rows: how far each value is from its mean given the others, in its standard
+  /// deviations given them. `distances`, if given, receives the squared Mahalanobis distances.
+  void find_departures(const MatrixView& rows, Table& departures, Table& workspace,
+                       double* distances = nullptr) const;
+  /// A row in its columns' standard deviations from their centers.
+  void standardize(const double* row, double* out) const;
   /// The share of a column's variance that the others leave unexplained.
   double own_share(Index col) const { return noise_ / precisions_[col]; }
   /// Whether a column holds one value in nearly all rows, so that any other is far out.
@@ -38,7 +38,6 @@ class ColumnModel {
  private:
   void fit(Table standardized, Index rank);
   void set_precisions();
-  void standardize(const double* row, double* out) const;
   /// z ← Λz · noise, for the inverse covariance Λ. The second row of `z` is workspace.
   void weigh(Table& z) const;
   /// values ← (Λ · noise)⁻¹ values, for the block of Λ that belongs to `gaps`.
@@ -52,8 +51,10 @@ class ColumnModel {
   Table components_;
   double noise_ = 1;
   // The inverse of the units, and the diagonal of Λ · noise.
-  RowArray factors_;
+  Table factors_;
   RowArray precisions_;
+  // What turns Λz · noise into departures.
+  Table departure_factors_;
 };
 
 std::vector<Index> gaps_in(const double* row, Index cols);

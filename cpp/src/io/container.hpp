@@ -13,7 +13,7 @@
 namespace localdr {
 
 /// Raise this when a released field changes its meaning, or a release could not use a new file.
-constexpr std::uint32_t kFormatVersion = 2;
+constexpr std::uint32_t kFormatVersion = 3;
 
 constexpr std::size_t kHeaderSize = 24;
 

@@ -39,7 +39,12 @@ target_sources(localdr PRIVATE
   rows/targets.cpp
   rows/training_set.cpp
   screening/cleaning.cpp
-  screening/inputs.cpp
+  screening/company.cpp
+  screening/held_out_columns.cpp
+  screening/held_out_references.cpp
+  screening/input_model.cpp
+  screening/queries.cpp
+  screening/readings.cpp
   screening/references.cpp
   screening/replicates.cpp
   stack/family.cpp

@@ -1,6 +1,8 @@
 target_sources(localdr PRIVATE
   build_config.cpp
+  chance.cpp
   job.cpp
   order_statistics.cpp
+  robust.cpp
   validation.cpp
 )

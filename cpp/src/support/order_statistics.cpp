@@ -56,10 +56,6 @@ double quantile(const std::vector<double>& values, double share) {
   return OrderStatistics().smallest(values.data(), n, std::clamp<Index>(count, 1, n) - 1);
 }
 
-double normal_scale(const std::vector<double>& sizes, double share) {
-  return quantile(sizes, share) / normal_multiple(share);
-}
-
 double normal_multiple(double share) {
   constexpr int kHalvings = 60;
   double low = 0;

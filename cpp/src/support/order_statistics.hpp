@@ -20,8 +20,6 @@ class OrderStatistics {
 /// The smallest value that at least `share` of the values do not exceed. 0 if there are none.
 double quantile(const std::vector<double>& values, double share);
 
-/// The standard deviation of normal errors whose sizes have the same quantile at `share` as these.
-double normal_scale(const std::vector<double>& sizes, double share);
 /// The multiple of its standard deviation within which `share` of a normal variable lies.
 double normal_multiple(double share);
 

@@ -57,10 +57,9 @@ Record read_samples(ByteReader& reader) {
       !arrivals.empty() && samples.matrix("y", static_cast<Index>(arrivals.size())).size() > 0,
       "it has no training rows");
   // Version 1 knew no gaps, wavelengths, outliers or groups.
-  samples.set("shares_with_gaps", Vector()).set("recent_surprises", Matrix());
+  samples.set("shares_with_gaps", Vector());
   samples.set("wavelengths", Vector()).set("gaps", std::vector<Index>());
   samples.set("outliers", std::vector<Record>());
-  samples.set("believed", std::vector<Index>(arrivals.size()));
   samples.set("labels", std::vector<Index>(arrivals.size(), kNoGroupLabel));
   return samples.set("arrivals", arrivals).set("groups", arrivals);
 }

@@ -2,28 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "support/robust.hpp"
 
 namespace localdr {
 namespace {
 
 // Each of the three limits leaves out this share of ordinary rows, and any that are wild.
 constexpr double kShareLeftOut = 0.01;
-constexpr double kUpperShare = 0.9;
-constexpr double kRobustDeviations = 4;
 // When the components span all columns Q is rounding error, far below this share of the variance.
 constexpr double kNegligibleResidual = 1e-14;
 
 }  // namespace
-
-double robust_limit(const std::vector<double>& values) {
-  const double median = quantile(values, 0.5);
-  const double upper = quantile(values, kUpperShare);
-  if (!(median > 0 && upper > median * (1 + Neighborhood::kTieTolerance)))
-    return std::numeric_limits<double>::max();
-  return clamp_to_finite(
-      median * std::pow(upper / median, kRobustDeviations / normal_multiple(2 * kUpperShare - 1)));
-}
 
 Domain Domain::measure(Job& job, const FitSource& source, LocalFit fit, const Holdout& plan,
                        const std::vector<Index>& tested, Index domains) {
@@ -44,7 +34,7 @@ Domain Domain::measure(Job& job, const FitSource& source, LocalFit fit, const Ho
 
   Domain domain{{}, *std::max_element(iterations.begin(), iterations.end()), Vector(errors.rows())};
   for (Index j = 0; j < errors.rows(); ++j)
-    domain.error_scales[j] = normal_scale(as_list(errors.row(j).transpose()), kUpperShare);
+    domain.error_scales[j] = robust_scale(as_list(errors.row(j).transpose()));
   std::vector<double> column(tested.size());
   for (const auto field :
        {&DomainLimits::t2, &DomainLimits::q_residual, &DomainLimits::neighbor_distance}) {

@@ -23,9 +23,6 @@ struct Domain {
   bool holds(const Query& query, Index entry) const;
 };
 
-/// Four standard deviations above the median of the values' logarithms, as their upper half shows.
-double robust_limit(const std::vector<double>& values);
-
 /// The values that the limits bound, for one entry of a query's estimates.
 DomainLimits domain_values(const Query& query, Index entry);
 DomainLimits in_users_units(const DomainLimits& values, const FitSource& source);

@@ -1,7 +1,9 @@
 #include "regression/diagnostics/extent.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <cmath>
+
+#include "support/robust.hpp"
 
 namespace localdr {
 namespace {
@@ -39,17 +41,14 @@ void Extent::include(const double* row) {
   squared_radius_ = std::max(squared_radius_, standardized(row).square().sum());
 }
 
-Index Extent::count_far_rows(Job& job, const MatrixView& queries) const {
-  constexpr Index kValuesPerChunk = 1 << 17;
-  std::atomic<Index> count{0};
-  const auto count_far = [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      if (is_far(queries.row(i).data())) ++count;
-    }
-  };
-  parallel_for(job, queries.rows(), 1 + kValuesPerChunk / queries.cols(),
-               [&] { return count_far; });
-  return count;
+std::vector<Index> Extent::absurd_columns(const double* x) const {
+  const RowArray spans = reach_.max(OrdinaryRange::kLeastSpan * origin_.abs() * factors_);
+  const RowArray excess = standardized(x).abs() - OrdinaryRange::kAbsurd * spans;
+  std::vector<Index> columns;
+  for (Index j = 0; j < excess.size(); ++j) {
+    if (excess[j] > 0 && !std::isnan(x[j]) && reach_[j] > 0) columns.push_back(j);
+  }
+  return columns;
 }
 
 bool Extent::is_outermost(const double* x) const {

@@ -16,10 +16,11 @@ class Extent {
   void follow(const Samples& samples);
   void include(const double* row);
 
-  Index count_far_rows(Job& job, const MatrixView& queries) const;
+  bool is_far(const double* x) const;
+  /// The columns in which a row has a value that no measurement could have. NaN is a gap.
+  std::vector<Index> absurd_columns(const double* x) const;
 
  private:
-  bool is_far(const double* x) const;
   bool is_outermost(const double* x) const;
 
   // A lazy expression for x in standard deviations from the origin.

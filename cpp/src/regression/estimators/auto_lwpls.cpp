@@ -50,7 +50,7 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
   };
   Samples later = model_->samples().later(X, y, sample_weight, groups);
   if (later.size() <= n_samples() / 2) {
-    add_rows(model_, std::move(later), options_.outliers, options_.max_samples, execution, tune);
+    add_rows(model_, std::move(later), options_.max_samples, execution, tune);
     return *this;
   }
   // A model can judge and score only so many rows at once. An error leaves `model_` as it was.
@@ -61,7 +61,7 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
         X.middleRows(first, count), y.middleRows(first, count),
         sample_weight.size() > 0 ? Vector(sample_weight.segment(first, count)) : Vector(),
         groups.size() > 0 ? IndexVector(groups.segment(first, count)) : IndexVector());
-    add_rows(grown, part, options_.outliers, options_.max_samples, execution, tune);
+    add_rows(grown, part, options_.max_samples, execution, tune);
   }
   model_ = std::move(grown);
   return *this;
@@ -70,7 +70,7 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
 bool AutoLWPLS::try_append(const MatrixView& X, const MatrixView& y,
                            const VectorView& sample_weight, const IndexVector& groups) {
   return fitted() && add_rows(model_, model_->samples().later(X, y, sample_weight, groups),
-                              options_.outliers, options_.max_samples, {1, {}}, {});
+                              options_.max_samples, {1, {}}, {});
 }
 
 Vector AutoLWPLS::bias() const {
@@ -118,10 +118,10 @@ Matrix AutoLWPLS::cv_predictions() const {
   }
   // The model has never seen the values that it set aside.
   for (const Outlier& outlier : samples.outliers) {
+    if (outlier.is_reading()) continue;
     const Matrix at_row = predict(samples.x.matrix().row(samples.row_of(outlier.row)));
     for (Index j = 0; j < n_outputs(); ++j) {
-      if (outlier.reason == Outlier::Reason::kInputs || outlier.column == j)
-        predictions(outlier.row, j) = at_row(0, j);
+      if (outlier.whole_row || outlier.column == j) predictions(outlier.row, j) = at_row(0, j);
     }
   }
   for (Index row = samples.first; row < samples.end(); ++row)

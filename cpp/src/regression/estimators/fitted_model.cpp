@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "regression/screening/support.hpp"
+#include "regression/screening/held_out_references.hpp"
 
 namespace localdr {
 
@@ -22,6 +22,8 @@ FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> vie
                          std::vector<Predictor> predictors)
     : samples_(std::move(samples)),
       inputs_(std::move(cleaned.inputs)),
+      screen_scales_(std::move(cleaned.error_scales)),
+      mode_(cleaned.mode),
       in_series_(cleaned.order.is_series),
       views_(std::move(views)),
       predictors_(std::move(predictors)),
@@ -31,6 +33,10 @@ FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> vie
 
 FittedModel::FittedModel(const Record& record)
     : samples_(record.record("samples")),
+      screen_scales_(record.has("screen_scales")
+                         ? record.vector("screen_scales", samples_.outputs())
+                         : Vector::Zero(samples_.outputs())),
+      mode_(record.record("options").choice("outliers", Outliers::kKeep)),
       in_series_(record.flag("in_series")),
       rows_derived_from_(record.integer("rows_derived_from", 1, samples_.size())),
       rows_since_(record.integer("rows_since", 0, samples_.given)) {
@@ -79,7 +85,7 @@ Record FittedModel::record() const {
       .set("predictors", std::move(predictors));
   record.set("rows_derived_from", rows_derived_from_).set("rows_since", rows_since_);
   if (inputs_) record.set("inputs", inputs_->record());
-  record.set("in_series", in_series_);
+  record.set("screen_scales", screen_scales_).set("in_series", in_series_);
   return record;
 }
 
@@ -112,16 +118,6 @@ double FittedModel::error_scale(Index output) const {
   const double excess = tracker && errors ? tracker->excess(*errors) : 1;
   return std::max(clamp_to_finite(excess * scale * scaling.units()[j]),
                   kLeastErrorScale * scaling.spreads()[j]);
-}
-
-double FittedModel::median(Index output) const {
-  const auto [predictor, j] = predictor_of(output);
-  return predictor.stack.targets().scaling.origin()(0, j);
-}
-
-double FittedModel::spread(Index output) const {
-  const auto [predictor, j] = predictor_of(output);
-  return predictor.stack.targets().scaling.spreads()[j];
 }
 
 const Predictor& FittedModel::leading() const {

@@ -27,13 +27,13 @@ struct Predictor {
   }
 };
 
-/// Consecutive queries, with their gaps filled.
+/// Consecutive queries, with their gaps filled. A wrong reading is a gap too.
 struct Chunk {
   /// The place of the first among all the queries.
   Index first;
   MatrixView rows;
   /// Each row's missing columns. It is empty if no row has any.
-  std::vector<std::vector<Index>> gaps;
+  const std::vector<std::vector<Index>>& gaps;
   /// Whether filling adds much more uncertainty to a row's prediction than the model's own error.
   BoolVector uncertain;
 };
@@ -51,27 +51,23 @@ class FittedModel {
   explicit FittedModel(const Record& record);
   Record record() const;
 
-  /// Whether rows can be added, and others pardoned, without deriving everything again.
-  bool can_append(const Samples& later, const std::vector<Index>& pardoned,
+  /// Whether rows can be added, and references taken back, without deriving everything again.
+  bool can_append(const Samples& later, const std::vector<Outlier>& taken_back,
                   std::optional<Index> max_samples) const;
   /// Whether it is time for that anyway, after so many more rows.
-  bool is_due(Index rows, Index rows_to_wait, std::optional<Index> max_samples) const;
-  void append(const Samples& later, const std::vector<Index>& pardoned,
+  bool is_due(Index rows, std::optional<Index> max_samples) const;
+  void append(const Samples& later, const std::vector<Outlier>& taken_back,
               std::optional<Index> max_samples, const Execution& execution);
   /// Where the added rows show a drift that no input explains, it corrects the references in `all`
   /// to the present level. Returns that level for each output that it corrected, in scaled units.
   std::vector<std::optional<double>> level_references(Samples& all,
                                                       const Execution& execution) const;
-  void forget_drift(Index output);
   /// Takes over what an earlier model of the same stream had tracked.
   void go_on_from(const FittedModel& earlier, const std::vector<std::optional<double>>& levels);
 
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
                  Matrix* fill_deviations = nullptr) const;
-  /// The bare predictions for complete rows, without the rows from `end` on that were added since
-  /// the last tuning.
-  Matrix predict_from_rows_before(Index end, const MatrixView& X, const Execution& execution) const;
   Intervals predict_interval(const MatrixView& X, double coverage, const Execution& execution,
                              Report* report) const;
   /// The leads' bare predictions with 1 to `components` components.
@@ -81,9 +77,6 @@ class FittedModel {
   LocalModel local_model(const VectorView& x, const Execution& execution) const;
   Neighbors kneighbors(const MatrixView& X, const Execution& execution) const;
   Review review(const Execution& execution) const;
-  /// The stored rows that are nearest to one complete query, those set aside too.
-  std::vector<Index> nearest_rows(const MatrixView& x, Index count,
-                                  const Execution& execution) const;
 
   /// Checks X, and calls `visit` with each chunk of it. `passes` is the progress to expect for a
   /// row.
@@ -94,9 +87,11 @@ class FittedModel {
   Context lead_context(const Predictor& predictor) const;
   /// The size of an output's ordinary errors, or 0 if it is not known.
   double error_scale(Index output) const;
+  /// The same for the screen's own predictions at the last tuning.
+  double screen_scale(Index output) const { return screen_scales_[output]; }
+  bool screens() const { return inputs_ && mode_ == Outliers::kAuto; }
 
-  double median(Index output) const;
-  double spread(Index output) const;
+  const Extent& extent() const { return extent_; }
   /// Null in a model from a version 1 file.
   const InputModel* inputs() const { return inputs_ ? &*inputs_ : nullptr; }
   const Samples& samples() const { return samples_; }
@@ -120,6 +115,8 @@ class FittedModel {
 
   Samples samples_;
   std::optional<InputModel> inputs_;
+  Vector screen_scales_;
+  Outliers mode_;
   bool in_series_;
   std::vector<View> views_;
   std::vector<Predictor> predictors_;

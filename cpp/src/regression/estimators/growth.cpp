@@ -8,19 +8,19 @@
 
 namespace localdr {
 
-bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
-              std::optional<Index> max_samples, const Execution& execution, const Derive& derive) {
-  const Intake intake(*model, std::move(later), mode, execution);
+bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, std::optional<Index> max_samples,
+              const Execution& execution, const Derive& derive) {
+  const Intake intake(*model, std::move(later), execution);
   const bool keeps_score = model->leading().errors.has_value();
   const auto can_append = [&](std::optional<Index> kept) {
-    return intake.is_judged() && model->can_append(intake.rows(), intake.pardoned(), kept);
+    return intake.is_judged() && model->can_append(intake.rows(), intake.taken_back(), kept);
   };
   if (can_append(max_samples) && !intake.needs_a_closer_look() &&
-      !model->is_due(intake.rows().size(), intake.rows_to_wait(), max_samples)) {
+      !model->is_due(intake.rows().size(), max_samples)) {
     // Keeping score can be cancelled part-way.
     const bool in_place = model.use_count() == 1 && !(keeps_score && execution.progress);
     const auto grown = in_place ? model : std::make_shared<FittedModel>(*model);
-    grown->append(intake.rows(), intake.pardoned(), max_samples, execution);
+    grown->append(intake.rows(), intake.taken_back(), max_samples, execution);
     model = grown;
     return true;
   }
@@ -37,8 +37,7 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
   }
   FittedModel grown = *model;
   if (can_append(std::nullopt))
-    grown.append(intake.rows(), intake.pardoned(), std::nullopt, execution);
-  for (const Index output : intake.misled_outputs()) grown.forget_drift(output);
+    grown.append(intake.rows(), intake.taken_back(), std::nullopt, execution);
   const std::vector<std::optional<double>> levels = grown.level_references(all, execution);
   std::shared_ptr<FittedModel> fresh = derive(std::move(all));
   fresh->go_on_from(grown, levels);
@@ -47,16 +46,14 @@ bool add_rows(std::shared_ptr<FittedModel>& model, Samples later, Outliers mode,
 }
 
 // The settled stack needs its rows, so a model that has one tunes again once half have retired.
-// It can wait for another quarter.
-bool FittedModel::is_due(Index rows, Index rows_to_wait, std::optional<Index> max_samples) const {
-  rows -= std::min(rows_to_wait, rows_derived_from_ / 4);
+bool FittedModel::is_due(Index rows, std::optional<Index> max_samples) const {
   const Index retired =
       rows_derived_from_ + rows_since_ + rows - max_samples.value_or(Record::kLargest);
   return rows_since_ + rows >= rows_derived_from_ ||
          (leading().errors && retired >= (rows_derived_from_ + 1) / 2);
 }
 
-bool FittedModel::can_append(const Samples& later, const std::vector<Index>& pardoned,
+bool FittedModel::can_append(const Samples& later, const std::vector<Outlier>& taken_back,
                              std::optional<Index> max_samples) const {
   const auto suit = [&](const Samples& rows) {
     const auto suits_view = [&](const View& view) {
@@ -68,8 +65,11 @@ bool FittedModel::can_append(const Samples& later, const std::vector<Index>& par
     return std::all_of(views_.begin(), views_.end(), suits_view) &&
            std::all_of(predictors_.begin(), predictors_.end(), suits_targets);
   };
-  std::vector<Index> places = pardoned;
-  for (Index& place : places) place = samples_.row_of(place);
+  std::vector<Index> places;
+  places.reserve(taken_back.size());
+  for (const Outlier& outlier : taken_back) places.push_back(samples_.row_of(outlier.row));
+  // Outputs that are fitted together must keep the same rows.
+  if (!places.empty() && size_of(predictors_) < samples_.outputs()) return false;
   if (!places.empty() &&
       !suit(Samples(samples_.x.select(places), samples_.y.select(places), Vector())))
     return false;
@@ -85,14 +85,14 @@ bool FittedModel::can_append(const Samples& later, const std::vector<Index>& par
   return suit(later) && std::all_of(predictors_.begin(), predictors_.end(), keeps_rows);
 }
 
-void FittedModel::append(const Samples& later, const std::vector<Index>& pardoned,
+void FittedModel::append(const Samples& later, const std::vector<Outlier>& taken_back,
                          std::optional<Index> max_samples, const Execution& execution) {
   const Index first_new = samples_.end();
   samples_.append(later);
   if (later.size() == 0) return;
-  for (const Index arrival : pardoned) {
-    const Index row = samples_.row_of(arrival);
-    samples_.pardon(row);
+  for (const Outlier& outlier : taken_back) {
+    const Index row = samples_.row_of(outlier.row);
+    samples_.take_back(outlier);
     extent_.include(samples_.x.row(row));
     for (Predictor& predictor : predictors_) predictor.stack.take_back(samples_, row);
   }

@@ -19,10 +19,8 @@ Index indicator_count(Index classes) { return classes == 2 ? 1 : classes; }
 
 std::shared_ptr<const std::vector<Index>> labels_of(const Samples& samples, Index classes) {
   auto labels = std::make_shared<std::vector<Index>>(samples.end());
-  for (Index row = 0; row < samples.end(); ++row) {
-    const double largest = samples.y.matrix().row(row).maxCoeff(&(*labels)[row]);
-    if (classes == 2) (*labels)[row] = largest > 0 ? 1 : 0;
-  }
+  for (Index row = 0; row < samples.end(); ++row)
+    (*labels)[row] = std::min(samples.class_of(row), classes - 1);
   return labels;
 }
 

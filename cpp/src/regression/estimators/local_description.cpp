@@ -44,7 +44,8 @@ LocalModel FittedModel::local_model(const VectorView& x, const Execution& execut
   Matrix point = x.transpose();
   require_queries(point, samples_.inputs(), "x", Gaps::kAllowed);
   const Diagnosis whole = diagnose(point, execution);
-  if (inputs_) inputs_->columns.fill(point.data());
+  for_each_chunk(Matrix(point), execution, 0, nullptr,
+                 [&](Job& /*job*/, Chunk& chunk) { point = chunk.rows; });
 
   const Stack& stack = leading().stack;
   Job job(execution, size_of(stack.members()) + 1);

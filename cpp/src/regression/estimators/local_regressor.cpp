@@ -34,16 +34,15 @@ LocalRegressor& LocalRegressor::partial_fit(const MatrixView& X, const MatrixVie
                                             const VectorView& sample_weight,
                                             const Execution& execution, const IndexVector& groups) {
   if (!fitted()) return fit(X, y, sample_weight, execution, groups);
-  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.outliers,
-           options_.max_samples, execution,
-           [&](Samples all) { return fit_plain(std::move(all), options_, execution); });
+  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.max_samples,
+           execution, [&](Samples all) { return fit_plain(std::move(all), options_, execution); });
   return *this;
 }
 
 bool LocalRegressor::try_append(const MatrixView& X, const MatrixView& y,
                                 const VectorView& sample_weight, const IndexVector& groups) {
   return fitted() && add_rows(model_, model_->samples().later(X, y, sample_weight, groups),
-                              options_.outliers, options_.max_samples, {1, {}}, {});
+                              options_.max_samples, {1, {}}, {});
 }
 
 Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execution,

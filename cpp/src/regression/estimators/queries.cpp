@@ -6,6 +6,7 @@
 
 #include "regression/diagnostics/neighbor_lists.hpp"
 #include "regression/estimators/fitted_model.hpp"
+#include "regression/screening/queries.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -69,20 +70,12 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   const Index step = std::max(kValuesAtOnce / (X.cols() + samples_.outputs()), kFewestRowsAtOnce);
   for (Index first = 0; first < X.rows(); first += step) {
     const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
-    Matrix filled = std::isnan(given.sum()) && given.hasNaN() ? Matrix(given) : Matrix();
-    std::vector<std::vector<Index>> gaps(filled.rows());
-    const auto fill = [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        gaps[i] = gaps_in(&filled(i, 0), filled.cols());
-        inputs()->columns.fill(&filled(i, 0));
-      }
-    };
-    parallel_for(job, filled.rows(), kFewestRowsAtOnce / 4, [&] { return fill; });
-
-    Chunk chunk{first, filled.rows() > 0 ? MatrixView(filled) : given, std::move(gaps),
-                BoolVector::Zero(given.rows())};
+    ScreenedQueries screened(job, given, inputs(), extent_, screens());
+    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows())};
     visit(job, chunk);
-    if (report) noticed.far_rows += extent_.count_far_rows(job, chunk.rows);
+    for (const Outlier& repair : screened.repairs)
+      noticed.repairs.emplace_back(repair).row += first;
+    noticed.far_rows += screened.far_rows;
     noticed.uncertain_rows += chunk.uncertain.count();
   }
   if (report) *report = noticed;
@@ -234,23 +227,20 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
         }
       }
     }
-    const auto make_inspector = [&] {
-      return [&, workspace = Table()](Index begin, Index end) mutable {
-        for (Index i = begin; i < end; ++i) {
-          if (inputs_) {
-            result.global_distance[first + i] =
-                inputs_->columns.inspect(rows.row(i).data(), workspace);
-            if (inputs_->contradicts_itself(workspace)) result.in_domain[first + i] = false;
-          }
-          if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
-          result.in_domain[first + i] =
-              result.in_domain[first + i] && !chunk.uncertain[i] &&
-              result.global_distance[first + i] <= result.limits.global_distance &&
-              !views_.front().scaling().moves_a_constant(rows.row(i).data());
-        }
-      };
+    const auto inspect = [&](Index begin, Index end) {
+      const Vector departures =
+          inputs_ ? inputs_->largest_departures(rows.middleRows(begin, end - begin),
+                                                &result.global_distance[first + begin])
+                  : Vector::Zero(end - begin);
+      for (Index i = begin; i < end; ++i) {
+        if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
+        result.in_domain[first + i] =
+            result.in_domain[first + i] && !chunk.uncertain[i] && departures[i - begin] <= 1 &&
+            result.global_distance[first + i] <= result.limits.global_distance &&
+            !views_.front().scaling().moves_a_constant(rows.row(i).data());
+      }
     };
-    parallel_for(job, rows.rows(), kFewestRowsAtOnce, make_inspector);
+    parallel_for(job, rows.rows(), kFewestRowsAtOnce, [&] { return inspect; });
   });
   return result;
 }
@@ -266,24 +256,6 @@ Neighbors FittedModel::kneighbors(const MatrixView& X, const Execution& executio
                    X.rows(), neighbors);
   });
   return neighbors;
-}
-
-std::vector<Index> FittedModel::nearest_rows(const MatrixView& x, Index count,
-                                             const Execution& execution) const {
-  const Targets everyone(samples_);
-  const LocalMember& lead = leading().stack.lead();
-  std::vector<Index> rows;
-  const auto keep = [&](Index /*row*/, Neighborhood& found) {
-    found.sort();
-    rows.assign(found.rows.begin(), found.rows.begin() + std::min(count, found.size()));
-  };
-  Job job(execution, 1);
-  Matrix storage;
-  weigh_queries(
-      job, lead.source({samples_, views_[lead.view], everyone}), {count, Kernel::kUniform, {}},
-      views_[lead.view].see(x, storage),
-      [&](Index /*query*/, Index row) { return row >= samples_.first; }, [&] { return keep; });
-  return rows;
 }
 
 }  // namespace localdr

@@ -28,12 +28,11 @@ Review FittedModel::review(const Execution& execution) const {
   Review result{IndexVector(n), samples_.y.select(rows) - samples_.corrections.select(rows),
                 Matrix::Constant(n, samples_.outputs(), std::numeric_limits<double>::quiet_NaN()),
                 Vector::Zero(n)};
-  Table workspace;
-  for (Index i = 0; i < n; ++i) {
-    result.rows[i] = samples_.arrivals[rows[i]];
-    if (inputs_)
-      result.distances[i] = std::sqrt(share_of(
-          inputs_->columns.inspect(samples_.x.row(rows[i]), workspace), inputs_->distance_limit));
+  for (Index i = 0; i < n; ++i) result.rows[i] = samples_.arrivals[rows[i]];
+  if (inputs_) {
+    inputs_->largest_departures(samples_.as_given(rows), result.distances.data());
+    for (double& distance : result.distances)
+      distance = std::sqrt(share_of(distance, inputs_->distance_limit));
   }
 
   for (const Predictor& predictor : predictors_) {

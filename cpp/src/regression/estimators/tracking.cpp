@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "regression/estimators/fitted_model.hpp"
+#include "support/robust.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -37,7 +38,7 @@ Vector drift_levels(const std::vector<double>& errors) {
                           errors.begin() + std::min(i + kLevelReach + 1, n)},
                          0.5);
   }
-  const double noise = normal_scale(as_list((as_vector(errors) - levels).cwiseAbs()), 0.5);
+  const double noise = robust_scale(as_list((as_vector(errors) - levels).cwiseAbs()));
   const double chance = kLevelVariance * noise * noise * static_cast<double>(n);
   return levels.squaredNorm() > chance ? Vector((1 - chance / levels.squaredNorm()) * levels)
                                        : Vector::Zero(n);
@@ -47,22 +48,6 @@ Vector drift_levels(const std::vector<double>& errors) {
 
 RowFilter FittedModel::settled_rows() const {
   return [end = samples_.end() - rows_since_](Index /*query*/, Index row) { return row < end; };
-}
-
-Matrix FittedModel::predict_from_rows_before(Index end, const MatrixView& X,
-                                             const Execution& execution) const {
-  Matrix predictions(X.rows(), samples_.outputs());
-  Job job(execution, X.rows() * member_count());
-  for (const Predictor& predictor : predictors_) {
-    // The rows that it was tuned on stay, and so does at least one that has this output.
-    const Index last = std::max({end - 1, samples_.end() - rows_since_ - 1,
-                                 predictor.stack.targets().present_rows().front()});
-    const RowFilter earlier = [last](Index /*query*/, Index row) { return row <= last; };
-    predictions(Eigen::indexing::all, predictor.stack.targets().columns) =
-        predictor.stack.evaluate(job, samples_, views_, X, false, {}, earlier).prediction;
-  }
-  job.finish();
-  return predictions;
 }
 
 void FittedModel::keep_score(Job& job, Predictor& predictor, Index first_row) {
@@ -137,12 +122,6 @@ std::vector<std::optional<double>> FittedModel::level_references(Samples& all,
   }
   job.finish();
   return present_levels;
-}
-
-void FittedModel::forget_drift(Index output) {
-  for (Predictor& predictor : predictors_) {
-    if (predictor.stack.targets().columns[0] == output) predictor.tracker.reset();
-  }
 }
 
 void FittedModel::go_on_from(const FittedModel& earlier,

@@ -88,10 +88,10 @@ Holdout::Holdout(const Samples& samples, const RowOrder& order, const Targets& t
     : Holdout(samples, order, remembered_rows(targets), cv) {}
 
 Holdout::Holdout(const Samples& samples, const RowOrder& order,
-                 const std::function<bool(Index)>& covers, const CrossValidation& cv) {
-  const bool dealt = !order.is_series && cv.splits.empty();
+                 const std::function<bool(Index)>& covers, const CrossValidation& cv)
+    : dealt_(!order.is_series && cv.splits.empty()) {
   std::copy_if(order.by_value.begin(), order.by_value.end(), std::back_inserter(rows_), covers);
-  if (!dealt) std::sort(rows_.begin(), rows_.end());
+  if (!dealt_) std::sort(rows_.begin(), rows_.end());
   const bool labelled = std::any_of(samples.labels.begin(), samples.labels.end(),
                                     [](Index label) { return label != Samples::kNoLabel; });
 
@@ -108,14 +108,14 @@ Holdout::Holdout(const Samples& samples, const RowOrder& order,
   // Groups that were only found give way if they leave nothing to test.
   for (const std::vector<Index>* groups : {&std::as_const(usual), &samples.arrivals}) {
     fold_of_row_.assign(samples.end(), -1);
-    if (dealt) group_of_row_ = *groups;
-    cv.splits.empty() ? cut_into_folds(*groups, dealt, cv.folds)
+    group_of_row_ = *groups;
+    cv.splits.empty() ? cut_into_folds(*groups, cv.folds)
                       : follow_splits(samples, *groups, cv.splits);
     if (tests_.size() >= 2 || labelled) break;
   }
 }
 
-void Holdout::cut_into_folds(const std::vector<Index>& groups, bool dealt, Index folds) {
+void Holdout::cut_into_folds(const std::vector<Index>& groups, Index folds) {
   std::unordered_map<Index, Index> numbers;
   std::vector<Index> sizes;
   for (const Index row : rows_) {
@@ -124,13 +124,12 @@ void Holdout::cut_into_folds(const std::vector<Index>& groups, bool dealt, Index
     ++sizes[entry->second];
     fold_of_row_[row] = entry->second;
   }
-  group_count_ = size_of(sizes);
-  fold_count_ = std::min(folds, group_count_);
+  fold_count_ = std::min(folds, size_of(sizes));
   if (fold_count_ < 2) return;
 
   // With the groups laid end to end as they first appear, each joins the fold that holds its
   // middle.
-  const bool in_turn = dealt || size_of(sizes) == fold_count_;
+  const bool in_turn = dealt_ || size_of(sizes) == fold_count_;
   std::vector<Index> fold_of_group;
   Index before = 0;
   for (const Index size : sizes) {

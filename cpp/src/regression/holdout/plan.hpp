@@ -57,15 +57,15 @@ class Holdout {
 
   /// The rows that the plan covers, in an order of its own.
   const std::vector<Index>& rows() const { return rows_; }
-  Index group_count() const { return group_count_; }
+  /// Each stored row's group.
+  const std::vector<Index>& groups() const { return group_of_row_; }
 
   /// Up to `most` rows to test, spread evenly. There are none if all rows are in one group.
   std::vector<Index> tested(Index most) const { return spread_sample(tests_, most); }
   /// For local fits at those rows, which need no refitting: each does without as little as is
   /// honest.
   bool informs(Index row, Index tested) const {
-    return group_of_row_.empty() ? trains(fold_of_row_[tested], row)
-                                 : group_of_row_[row] != group_of_row_[tested];
+    return dealt_ ? group_of_row_[row] != group_of_row_[tested] : trains(fold_of_row_[tested], row);
   }
   /// The same as a filter, which `tested` and the plan must outlive.
   RowFilter withholding(const std::vector<Index>& tested) const;
@@ -75,7 +75,7 @@ class Holdout {
   std::vector<Index> training(const Fold& fold) const;
 
  private:
-  void cut_into_folds(const std::vector<Index>& groups, bool dealt, Index folds);
+  void cut_into_folds(const std::vector<Index>& groups, Index folds);
   void follow_splits(const Samples& samples, const std::vector<Index>& groups,
                      const std::vector<Split>& splits);
   bool trains(Index fold, Index row) const {
@@ -84,10 +84,10 @@ class Holdout {
 
   std::vector<Index> rows_;
   std::vector<Index> tests_;
-  Index group_count_ = 0;
   Index fold_count_ = 0;
   std::vector<Index> fold_of_row_;
-  // Only where the groups are dealt out, where a local fit need do without no more than a group.
+  // Where the groups are dealt out, a local fit need do without no more than a group.
+  bool dealt_;
   std::vector<Index> group_of_row_;
   // Only for given splits: whether each trains on each row.
   std::vector<std::vector<bool>> trains_;

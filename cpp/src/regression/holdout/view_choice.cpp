@@ -4,17 +4,13 @@
 #include <tuple>
 #include <utility>
 
+#include "inputs/spectrum.hpp"
 #include "regression/holdout/count_search.hpp"
 #include "regression/stack/family.hpp"
 
 namespace localdr {
 namespace {
 
-constexpr Index kFewestChannels = 16;
-constexpr double kLeastSmoothness = 0.8;
-constexpr Index kStretchesInACurve = 10;
-// A column with this many times the usual variance is no noisy channel, but in other units.
-constexpr double kLargestVarianceRatio = 1000;
 // On spectra the two errors are alike. A much larger one means that the units differ after all.
 constexpr double kToleratedErrorRatio = 1.5;
 constexpr Index kChoiceRows = 1000;
@@ -70,37 +66,12 @@ std::pair<double, Index> best_global(Job& job, const TrainingSet& set, const Hol
 
 }  // namespace
 
-// The covariance of two columns nears the mean of their variances only if they are both correlated
-// and of one size. That must hold for neighbours overall, or along some stretch if the rest is
-// noise.
 bool is_curve(const Samples& samples, const View& unscaled) {
-  const Scaling& scaling = unscaled.scaling();
-  std::vector<Index> varying;
-  for (Index j = 0; j < scaling.cols(); ++j) {
-    if (scaling.varies(j)) varying.push_back(j);
-  }
-  if (size_of(varying) < kFewestChannels) return false;
   std::vector<Index> rows;
   for (Index row = 0; row < samples.end(); ++row) {
     if (samples.input_weights[row] > 0) rows.push_back(row);
   }
-  Table values;
-  scaling.apply(unscaled.rows(samples).select(spread_sample(rows, kChoiceRows)), values);
-  Matrix centered = values.matrix()(Eigen::indexing::all, varying);
-  centered.rowwise() -= RowArray(centered.colwise().mean()).matrix();
-  const Index pairs = centered.cols() - 1;
-  const RowArray variances = centered.colwise().squaredNorm();
-  const RowArray covariances =
-      centered.leftCols(pairs).cwiseProduct(centered.rightCols(pairs)).colwise().sum();
-  if (covariances.sum() > kLeastSmoothness * variances.sum()) return true;
-  const double usual = quantile(as_list(variances.transpose()), 0.5);
-  if (variances.maxCoeff() > kLargestVarianceRatio * usual) return false;
-  for (Index j = 0, stretch = 1; j < pairs; ++j) {
-    stretch =
-        covariances[j] > kLeastSmoothness * (variances[j] + variances[j + 1]) / 2 ? stretch + 1 : 1;
-    if (stretch >= std::max(2 * kFewestChannels, pairs / kStretchesInACurve)) return true;
-  }
-  return false;
+  return is_spectrum(unscaled.rows(samples).select(spread_sample(rows, kChoiceRows)));
 }
 
 bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "inputs/column_model.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -21,7 +20,8 @@ Samples::Samples(Index inputs, Index outputs, Index capacity)
     : x(inputs, capacity),
       y(outputs, capacity),
       corrections(outputs, capacity),
-      shares(outputs, capacity) {}
+      shares(outputs, capacity),
+      errors(outputs, capacity) {}
 
 Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                  const IndexVector& given_groups)
@@ -49,10 +49,8 @@ void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& s
     labels.push_back(given_groups.size() == 0 ? kNoLabel : std::max(given_groups[i], kNoLabel + 1));
     arrivals.push_back(i);
   }
-  corrections = RowStore(Matrix::Zero(end(), outputs()));
+  errors = corrections = RowStore(Matrix::Zero(end(), outputs()));
   groups = arrivals;
-  input_weights = weights;
-  believed.resize(end());
   restore();
 }
 
@@ -67,23 +65,31 @@ Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorVie
   return rows.live();
 }
 
+void Samples::append_row(const Samples& other, Index row) {
+  x.append(other.x.row(row));
+  y.append(other.y.row(row));
+  corrections.append(other.corrections.row(row));
+  shares.append(other.shares.row(row));
+  errors.append(other.errors.row(row));
+  gaps.push_back(other.gaps[row]);
+  weights.push_back(other.weights[row]);
+  input_weights.push_back(other.input_weights[row]);
+  labels.push_back(other.labels[row]);
+  groups.push_back(given + other.groups[row]);
+  arrivals.push_back(given + other.arrivals[row]);
+}
+
 void Samples::append(const Samples& later) {
-  x.append(later.x.matrix(later.first));
-  y.append(later.y.matrix(later.first));
-  corrections.append(later.corrections.matrix(later.first));
-  shares.append(later.shares.matrix(later.first));
-  for (Index row = later.first; row < later.end(); ++row) {
-    gaps.push_back(later.gaps[row]);
-    weights.push_back(later.weights[row]);
-    input_weights.push_back(later.input_weights[row]);
-    believed.push_back(later.believed[row]);
-    labels.push_back(later.labels[row]);
-    groups.push_back(given + later.groups[row]);
-    arrivals.push_back(given + later.arrivals[row]);
-  }
+  for (Index row = later.first; row < later.end(); ++row) append_row(later, row);
   for (const Outlier& outlier : later.outliers) outliers.emplace_back(outlier).row += given;
-  recent_surprises = later.recent_surprises;
   given += later.given;
+}
+
+Samples Samples::select(const std::vector<Index>& rows) const {
+  Samples part(inputs(), outputs(), size_of(rows));
+  for (const Index row : rows) part.append_row(*this, row);
+  part.given = given;
+  return part;
 }
 
 void Samples::keep_newest(std::optional<Index> count) {
@@ -108,35 +114,80 @@ Samples Samples::newest(std::optional<Index> count) && {
 }
 
 void Samples::restore() {
-  for (Index row = 0; row < end(); ++row) {
-    for (const Index col : gaps[row]) x.row(row)[col] = std::numeric_limits<double>::quiet_NaN();
-    take_back(row);
+  for (const Outlier& outlier : outliers) {
+    if (!outlier.is_reading()) continue;
+    const Index row = row_of(outlier.row);
+    x.row(row)[outlier.column] = outlier.value;
+    gaps[row].erase(std::remove(gaps[row].begin(), gaps[row].end(), outlier.column),
+                    gaps[row].end());
   }
   outliers.clear();
-}
-
-void Samples::take_back(Index row) {
-  input_weights[row] = weights[row];
-  for (Index j = 0; j < outputs(); ++j) shares.row(row)[j] = std::isnan(y.row(row)[j]) ? 0 : 1;
-}
-
-void Samples::pardon(Index row) {
-  take_back(row);
-  believed[row] = 1;
-  const auto of_row = [&](const Outlier& outlier) { return outlier.row == arrivals[row]; };
-  outliers.erase(std::remove_if(outliers.begin(), outliers.end(), of_row), outliers.end());
+  input_weights = weights;
+  for (Index row = 0; row < end(); ++row) {
+    for (const Index col : gaps[row]) x.row(row)[col] = std::numeric_limits<double>::quiet_NaN();
+    for (Index j = 0; j < outputs(); ++j) shares.row(row)[j] = std::isnan(y.row(row)[j]) ? 0 : 1;
+  }
 }
 
 void Samples::set_aside(Outlier outlier) {
   const Index row = outlier.row;
-  if (outlier.reason == Outlier::Reason::kInputs) {
-    input_weights[row] = 0;
-    std::fill_n(shares.row(row), outputs(), 0.0);
+  if (outlier.is_reading()) {
+    x.row(row)[outlier.column] = outlier.expected;
+    if (!is_gap(row, outlier.column))
+      gaps[row].insert(std::upper_bound(gaps[row].begin(), gaps[row].end(), outlier.column),
+                       outlier.column);
   } else {
-    shares.row(row)[outlier.column] = 0;
+    Row left(shares.row(row), outputs());
+    (outlier.whole_row ? left.head(outputs()) : left.segment(outlier.column, 1)).setZero();
+    if ((left == 0).all()) input_weights[row] = 0;
   }
   outlier.row = arrivals[row];
   outliers.push_back(outlier);
+}
+
+void Samples::take_back(const Outlier& reference) {
+  const Index row = row_of(reference.row);
+  input_weights[row] = weights[row];
+  shares.row(row)[reference.column] = 1;
+  const auto is_it = [&](const Outlier& each) {
+    return each.row == reference.row && each.reason == reference.reason &&
+           each.column == reference.column;
+  };
+  outliers.erase(std::remove_if(outliers.begin(), outliers.end(), is_it), outliers.end());
+}
+
+void Samples::fill(Index row, const ColumnModel& columns) {
+  if (gaps[row].empty()) return;
+  Row(x.row(row), inputs()) = with_gaps(row);
+  columns.fill(x.row(row));
+}
+
+void Samples::expect_fillings() {
+  for (Outlier& outlier : outliers) {
+    if (outlier.is_reading()) outlier.expected = x.row(row_of(outlier.row))[outlier.column];
+  }
+}
+
+RowArray Samples::with_gaps(Index row) const {
+  RowArray values = x.matrix().row(row);
+  values(gaps[row]) = std::numeric_limits<double>::quiet_NaN();
+  return values;
+}
+
+Matrix Samples::as_given(const std::vector<Index>& rows) const {
+  Matrix values = x.select(rows);
+  for (const Outlier& outlier : outliers) {
+    const auto [place, after] = std::equal_range(rows.begin(), rows.end(), row_of(outlier.row));
+    if (outlier.is_reading() && place != after)
+      values(place - rows.begin(), outlier.column) = outlier.value;
+  }
+  return values;
+}
+
+Index Samples::class_of(Index row) const {
+  Index place = 0;
+  const double largest = y.matrix().row(row).maxCoeff(&place);
+  return outputs() == 1 ? static_cast<Index>(largest > 0) : place;
 }
 
 Index Samples::row_of(Index arrival) const {
@@ -151,16 +202,17 @@ Record Samples::record() const {
     if (!gaps[row].empty()) lowered.insert(lowered.end(), shares.row(row), shares.row(row + 1));
   }
   std::vector<Record> set_aside;
-  for (const auto& [row, reason, column, value, expected] : outliers) {
+  for (const auto& [row, reason, column, value, expected, whole_row] : outliers) {
     Record& saved = set_aside.emplace_back().set("row", row).set("reason", reason);
     saved.set("column", column).set("value", value).set("expected", expected);
+    saved.set("whole_row", whole_row);
   }
   Record record;
   record.set("x", x.matrix(first)).set_with_gaps("y", y.matrix(first)).set("gaps", gap_cells);
   record.set("weights", as_vector(weights, first)).set("shares_with_gaps", as_vector(lowered));
   if (!corrections.matrix(first).isZero(0)) record.set("corrections", corrections.matrix(first));
-  record.set("recent_surprises", recent_surprises).set("wavelengths", wavelengths);
-  record.set("believed", tail(believed, first)).set("labels", tail(labels, first));
+  record.set("errors", errors.matrix(first)).set("wavelengths", wavelengths);
+  record.set("labels", tail(labels, first));
   record.set("groups", tail(groups, first)).set("arrivals", tail(arrivals, first));
   record.set("given", given).set("outliers", std::move(set_aside));
   return record;
@@ -172,25 +224,25 @@ Samples::Samples(const Record& record)
       corrections(record.has("corrections") ? record.matrix("corrections", end(), outputs())
                                             : Matrix::Zero(end(), outputs())),
       weights(as_list(record.vector("weights", end()))),
-      input_weights(weights),
       shares(y),
-      believed(record.integers("believed", end(), 0, 1)),
+      errors(record.has("errors") ? record.matrix("errors", end(), outputs())
+                                  : Matrix::Zero(end(), outputs())),
       labels(record.integers("labels", end(), kNoLabel)),
       given(record.integer("given", end(), Record::kLargest / 2)),
-      wavelengths(record.vector("wavelengths")),
-      recent_surprises(record.matrix("recent_surprises")) {
+      wavelengths(record.vector("wavelengths")) {
   groups = record.integers("groups", end(), 0, given - 1);
   arrivals = record.integers("arrivals", end(), 0, given - 1);
   require_intact(x.matrix().size() > 0 && outputs() > 0 && as_vector(weights).minCoeff() > 0 &&
                      x.matrix().cwiseAbs().maxCoeff() <= kLargestValue &&
                      !(y.matrix().array().abs() > kLargestValue).any() &&
-                     std::is_sorted(arrivals.begin(), arrivals.end(), std::less_equal()) &&
-                     (recent_surprises.rows() == 0 || recent_surprises.cols() == outputs() + 1),
+                     std::is_sorted(arrivals.begin(), arrivals.end(), std::less_equal()),
                  "its training rows are empty or out of range");
   gaps.resize(end());
   restore();
   for (const Index cell : record.integers("gaps", Record::kAny, 0, x.matrix().size() - 1)) {
-    gaps[cell / inputs()].push_back(cell % inputs());
+    std::vector<Index>& of_row = gaps[cell / inputs()];
+    require_intact(of_row.empty() || of_row.back() < cell % inputs(), "its gaps are out of order");
+    of_row.push_back(cell % inputs());
   }
   const Vector lowered = record.vector("shares_with_gaps");
   for (Index row = 0, next = 0; row < end(); ++row) {
@@ -202,10 +254,19 @@ Samples::Samples(const Record& record)
   }
   for (const Record& saved : record.records("outliers")) {
     const auto reason = saved.choice("reason", Outlier::Reason::kInputs);
-    set_aside({row_of(saved.integer("row", 0, arrivals.back())), reason,
-               saved.integer("column", 0,
-                             (reason == Outlier::Reason::kInputs ? inputs() : outputs()) - 1),
-               saved.number("value"), saved.number("expected")});
+    const bool in_x = reason == Outlier::Reason::kInputs;
+    // In format version 2, a wrong reading took its whole row out.
+    const Outlier outlier{row_of(saved.integer("row", 0, arrivals.back())),
+                          reason,
+                          saved.integer("column", 0, (in_x ? inputs() : outputs()) - 1),
+                          saved.number("value"),
+                          saved.number("expected"),
+                          in_x && (!saved.has("whole_row") || saved.flag("whole_row"))};
+    require_intact(
+        !outlier.is_reading() || (x.row(outlier.row)[outlier.column] == outlier.expected &&
+                                  std::abs(outlier.value) <= kLargestValue),
+        "a wrong reading has no filling");
+    set_aside(outlier);
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "inputs/column_model.hpp"
 #include "io/record.hpp"
 #include "localdr/diagnostics.hpp"
 #include "regression/rows/row_store.hpp"
@@ -32,15 +34,30 @@ struct Samples {
   Samples live() const;
   /// The same after `keep_newest`, without a copy if none are retired.
   Samples newest(std::optional<Index> count) &&;
-  /// Opens the gaps again, and takes back all that was set aside.
-  void restore();
-  /// Sets a value aside. The outlier names its row by its place in store.
-  void set_aside(Outlier outlier);
-  /// Gives a row its full weight again, but leaves the list of outliers to the caller.
-  void take_back(Index row);
+  /// A copy of some rows, in rising order, that does not list their outliers.
+  Samples select(const std::vector<Index>& rows) const;
 
-  /// Takes a row back for good, with all that was set aside of it.
-  void pardon(Index row);
+  /// Takes back all that was set aside, and opens the gaps again.
+  void restore();
+  /// Makes a value a missing one, or takes a whole row out. The outlier names its row by its place
+  /// in store.
+  void set_aside(Outlier outlier);
+  /// Gives a reference in `outliers` its full weight again.
+  void take_back(const Outlier& reference);
+  /// Fills a row's gaps anew.
+  void fill(Index row, const ColumnModel& columns);
+  /// Lists the present filling of each wrong reading as what was expected there.
+  void expect_fillings();
+
+  bool is_gap(Index row, Index column) const {
+    return std::binary_search(gaps[row].begin(), gaps[row].end(), column);
+  }
+  /// A row's inputs with NaN in its gaps.
+  RowArray with_gaps(Index row) const;
+  /// The inputs of some rows, in rising order, with their wrong readings and not those fillings.
+  Matrix as_given(const std::vector<Index>& rows) const;
+  /// If the outputs are the indicators of classes.
+  Index class_of(Index row) const;
 
   Index inputs() const { return x.cols(); }
   Index outputs() const { return y.cols(); }
@@ -55,16 +72,16 @@ struct Samples {
   RowStore y;
   /// What has been added to `y` since it was given, to bring it to the present level of a drift.
   RowStore corrections;
-  /// The columns of `x` that were missing.
+  /// The columns of `x` that were missing or wrong, in rising order.
   std::vector<std::vector<Index>> gaps;
   std::vector<double> weights;
-  /// The same, but 0 where the inputs were set aside.
+  /// The same, but 0 for a row that is wrong as a whole or has no reference left.
   std::vector<double> input_weights;
   /// How much of its weight a row keeps for each output: none if the value is missing or was set
   /// aside, and less than all if filled inputs make it uncertain.
   RowStore shares;
-  /// 1 where rows that arrived beside it vouched for a surprising row, which then stays for good.
-  std::vector<Index> believed;
+  /// Each reference less what the screen predicted without it, or 0 if that is not known.
+  RowStore errors;
   /// The group that the user named, or kNoLabel.
   std::vector<Index> labels;
   /// Rows with equal numbers are held out together.
@@ -76,11 +93,10 @@ struct Samples {
   std::vector<Outlier> outliers;
   /// Empty, or one for each column of `x`.
   Vector wavelengths;
-  /// How much the last few rows surprised the model as they came, for `Intake`.
-  Matrix recent_surprises;
 
  private:
   Samples(Index inputs, Index outputs, Index capacity);
+  void append_row(const Samples& other, Index row);
   void take(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
             const IndexVector& given_groups);
 };

@@ -16,15 +16,19 @@ constexpr double kHalfLivesRemembered = 10;
 }  // namespace
 
 Targets::Targets(const Samples& samples, std::vector<Index> columns, bool scale,
-                 std::optional<double> half_life, const std::vector<Index>& without)
+                 std::optional<double> half_life)
     : columns(std::move(columns)), y(size_of(this->columns), samples.end()), half_life_(half_life) {
   follow(samples);
-  for (const Index row : without) {
-    weights_[row] = 0;
-    std::fill_n(y.row(row), outputs(), 0.0);
-  }
-  present_count_ -= size_of(without);
   scaling = Scaling(y.matrix(), as_vector(weights_), scale);
+}
+
+Targets Targets::of_rows(const Samples& samples, Index output, const std::vector<Index>& rows) {
+  Targets part = Targets(samples, {output}, true).only(rows);
+  for (Index row = 0; row < part.y.rows(); ++row) {
+    if (!part.present(row)) *part.y.row(row) = 0;
+  }
+  part.scaling = Scaling(part.y.matrix(), as_vector(part.weights_), true);
+  return part;
 }
 
 Targets::Targets(const Record& record, const Samples& samples)

@@ -13,9 +13,11 @@ namespace localdr {
 /// weight 0 is absent: that is how rows are retired and held out without copying their inputs.
 class Targets {
  public:
-  /// The outputs must have the same shares. The rows in `without` are absent too.
+  /// The outputs must have the same shares.
   Targets(const Samples& samples, std::vector<Index> columns, bool scale,
-          std::optional<double> half_life = {}, const std::vector<Index>& without = {});
+          std::optional<double> half_life = {});
+  /// One output, scaled as if only these rows had it.
+  static Targets of_rows(const Samples& samples, Index output, const std::vector<Index>& rows);
   /// No outputs and all rows, for a search alone.
   explicit Targets(const Samples& samples)
       : weights_(samples.end(), 1.0), present_count_(samples.end()) {}

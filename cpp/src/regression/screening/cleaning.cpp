@@ -5,17 +5,13 @@
 #include <map>
 #include <set>
 
+#include "regression/screening/readings.hpp"
 #include "regression/screening/references.hpp"
 #include "regression/screening/replicates.hpp"
-#include "regression/screening/support.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
 namespace {
-
-// A set point shows in this many rows, whose errors are shifted by this many times their spread.
-constexpr Index kFewestAtSetPoint = 5;
-constexpr double kClearShift = 2;
 
 void require_values(const RowStore& values, const char* name) {
   for (Index j = 0; j < values.cols(); ++j) {
@@ -24,149 +20,221 @@ void require_values(const RowStore& values, const char* name) {
   }
 }
 
-bool has_gaps(const Samples& samples) {
-  return std::any_of(samples.gaps.begin(), samples.gaps.end(),
-                     [](const auto& gaps) { return !gaps.empty(); });
-}
-
-void fill_gaps(Job& job, Samples& samples, const ColumnModel& columns) {
-  constexpr Index kRowsPerChunk = 256;
-  const auto fill = [&](Index begin, Index end) {
-    for (Index row = begin; row < end; ++row) {
-      for (const Index gap : samples.gaps[row]) samples.x.row(row)[gap] = std::nan("");
-      if (!samples.gaps[row].empty()) columns.fill(samples.x.row(row));
-    }
-  };
-  if (has_gaps(samples)) parallel_for(job, samples.end(), kRowsPerChunk, [&] { return fill; });
-}
-
-// Screening holds out no more than a row's replicates. The rest of its batch, and its neighbours in
-// time, can then vouch for it.
-Holdout dealt_plan(const Samples& samples, RowOrder order,
-                   const std::function<bool(Index)>& covers) {
-  constexpr Index kMostReplicates = 32;
-  order.is_series = false;
-  order.largest_group = kMostReplicates;
-  Holdout plan(samples, order, covers);
-  if (plan.group_count() >= kFewestScreened) return plan;
-  order.largest_group = kMostScans;
-  return {samples, order, covers};
-}
-
-// A suspect stays if the outputs bear it out: it is then an unusual sample, not a wrong reading.
-class Suspects {
+// The steps of cleaning, and what each leaves for the next.
+class Cleaner {
  public:
-  Suspects(Samples& samples, std::vector<Departure> departures)
-      : samples_(samples), departures_(std::move(departures)), verdicts_(departures_.size()) {
-    for (const Departure& departure : departures_) samples.set_aside(departure.outlier(samples));
-  }
+  Cleaner(Job& job, Samples& samples, Outliers mode, OutputKind kind,
+          const std::function<std::vector<View>()>& make_views)
+      : job_(job),
+        samples_(samples),
+        mode_(mode),
+        kind_(kind),
+        make_views_(make_views),
+        order_(samples),
+        error_scales_(Vector::Zero(samples.outputs())) {}
 
-  void hear(const Judge& judge, Index output) {
-    std::vector<Index> places;
-    std::vector<Index> rows;
-    for (Index i = 0; i < size_of(departures_); ++i) {
-      const Index row = departures_[i].row;
-      if (departures_[i].is_spike || std::isnan(samples_.y.row(row)[output])) continue;
-      places.push_back(i);
-      rows.push_back(row);
-    }
-    const std::vector<Verdict> found = judge.judge_strangers(rows);
-    find_set_points(judge, places);
-    for (Index k = 0; k < size_of(rows); ++k) {
-      verdicts_[places[k]] = std::max(verdicts_[places[k]].value_or(0), found[k].surprise);
-    }
-  }
-
-  // Returns whether any stay aside.
-  bool settle() {
-    std::vector<Outlier> outliers(samples_.outliers.begin() + size_of(departures_),
-                                  samples_.outliers.end());
-    bool any = false;
-    for (Index i = 0; i < size_of(departures_); ++i) {
-      const Index row = departures_[i].row;
-      const double size = std::abs(departures_[i].size);
-      // A far row's prediction is as far off as the slopes are, so it is allowed more.
-      const std::optional<double> surprise = verdicts_[i];
-      const bool borne = surprise ? *surprise < kGrossError + std::min(size, Departure::kWild) / 4
-                                  : size < Departure::kWild;
-      if ((borne && !departures_[i].is_spike) || set_points_.count(i) > 0) {
-        samples_.take_back(row);
-      } else {
-        outliers.push_back(samples_.outliers[i]);
-        any = true;
-      }
-    }
-    samples_.outliers = std::move(outliers);
-    return any;
+  // Suspect inputs are set aside at once, so that they spoil no model. They can be heard only once
+  // the references have errors, which may show that they matter.
+  Cleaned run() && {
+    if (screens()) set_aside(far_readings(samples_, order_.by_value));
+    fill_gaps();
+    order_.check_sorted(samples_);
+    find_relations(job_, samples_, order_, kind_ == OutputKind::kQuantities);
+    if (screens()) find_contradicted_inputs();
+    std::vector<Outlier> wrong = screen_references();
+    if (!suspects_.empty() && take_back_real_inputs()) wrong = screen_references();
+    InputModel inputs = held_out().calibrated(columns());
+    for (const Outlier& outlier : wrong) samples_.set_aside(outlier);
+    order_.check_sorted(samples_);
+    return {std::move(order_), std::move(inputs), error_scales_, mode_};
   }
 
  private:
-  // Rows that share one exact value hold a code, or a set point. Only a set point shifts y.
-  void find_set_points(const Judge& judge, const std::vector<Index>& places) {
-    std::map<std::pair<Index, double>, std::vector<Index>> by_value;
-    for (const Index i : places) {
-      const Outlier reading = departures_[i].outlier(samples_);
-      by_value[{reading.column, reading.value}].push_back(i);
-    }
-    for (const auto& [value, alike] : by_value) {
-      if (size_of(alike) < kFewestAtSetPoint) continue;
-      std::vector<double> shifts;
-      for (const Index i : alike)
-        shifts.push_back(judge.surprise_without(departures_[i].outlier(samples_)));
-      const double shift = quantile(shifts, 0.5);
-      const double spread = normal_scale(as_list((as_vector(shifts).array() - shift).abs()), 0.5);
-      if (std::abs(shift) > kClearShift * std::max(spread, 1.0))
-        set_points_.insert(alike.begin(), alike.end());
+  bool screens() const { return mode_ == Outliers::kAuto; }
+  bool has_gaps() const {
+    return std::any_of(samples_.gaps.begin(), samples_.gaps.end(),
+                       [](const auto& gaps) { return !gaps.empty(); });
+  }
+
+  // Both models are made when they are first needed after a change of the inputs.
+  const ColumnModel& columns() {
+    return columns_ ? *columns_ : columns_.emplace(fit_columns(samples_, order_.by_value));
+  }
+  const HeldOutColumns& held_out() {
+    const auto in_use = [&](Index row) { return samples_.input_weights[row] > 0; };
+    return held_out_ ? *held_out_
+                     : held_out_.emplace(job_, samples_, Holdout(samples_, order_, in_use));
+  }
+
+  void set_aside(const std::vector<Suspect>& suspects) {
+    for (const Suspect& suspect : suspects) {
+      samples_.set_aside(suspects_.emplace_back(suspect).outlier);
+      columns_.reset();
+      held_out_.reset();
     }
   }
 
+  void set_aside_only(const std::vector<Suspect>& suspects) {
+    samples_.restore();
+    suspects_ = suspects;
+    for (const Suspect& suspect : suspects) samples_.set_aside(suspect.outlier);
+    columns_.reset();
+  }
+
+  void fill_gaps() {
+    constexpr Index kRowsPerChunk = 256;
+    if (!has_gaps()) return;
+    const ColumnModel& model = columns();
+    const auto fill = [&](Index begin, Index end) {
+      for (Index row = begin; row < end; ++row) samples_.fill(row, model);
+    };
+    parallel_for(job_, samples_.end(), kRowsPerChunk, [&] { return fill; });
+    samples_.expect_fillings();
+  }
+
+  // For a reading that is set aside, as a multiple of its limit.
+  double departure_of(const Outlier& reading) {
+    const InputModel* model = held_out().model_for(reading.row);
+    return model ? model->judge(samples_.with_gaps(reading.row), reading.column, reading.value).size
+                 : 0;
+  }
+
+  void find_contradicted_inputs() {
+    for (auto& [outlier, size, is_absurd] : suspects_) {
+      if (!is_absurd) size = std::max(size, departure_of(outlier));
+    }
+    departures_ = held_out().largest_departures(job_, samples_);
+    const std::vector<Suspect> doubtful = doubtful_readings(samples_, held_out(), departures_);
+    if (!doubtful.empty()) {
+      std::vector<Suspect> confirmed = suspects_;
+      set_aside(doubtful);
+      for (Suspect suspect : doubtful) {
+        suspect.size = departure_of(suspect.outlier);
+        if (suspect.size > 1) confirmed.push_back(suspect);
+      }
+      departures_ = held_out().largest_departures(job_, samples_);
+      set_aside_only(confirmed);
+      fill_gaps();
+    }
+    set_aside(wrong_rows(samples_, held_out(), departures_));
+    if (!columns_) fill_gaps();
+  }
+
+  // Only the scans of a sample are held out together. The rest of a batch can predict a row, and
+  // vouch for it.
+  Holdout plan_for(const std::function<bool(Index)>& covers) const {
+    RowOrder order = order_;
+    order.largest_group = most_replicates(samples_.size());
+    return {samples_, order, covers};
+  }
+
+  Company company_for(const Holdout& plan) {
+    return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), plan.groups(),
+            !order_.is_sorted};
+  }
+
+  // It sets the rows' errors and shares, and leaves the wrong values to the caller.
+  std::vector<Outlier> screen_references() {
+    // Beyond this, the rows' inner products cost more than the screen's local fits.
+    constexpr Index kMostRowsForShortcut = 1000;
+    std::vector<Outlier> wrong;
+    if (kind_ == OutputKind::kClasses || !(screens() || has_gaps())) return wrong;
+    std::vector<View> views = make_views_();
+    for (Index j = 0; j < samples_.outputs(); ++j) {
+      const Holdout plan = plan_for([&](Index row) { return samples_.shares.row(row)[j] > 0; });
+      if (plan.rows().empty()) continue;
+      for (View& view : views) {
+        view.prepare_search(samples_);
+        if (samples_.size() <= kMostRowsForShortcut)
+          view.prepare_shortcut(view.set(samples_, {samples_, {j}, true}),
+                                kUsualLocality.n_neighbors);
+      }
+      Company company = company_for(plan);
+      const ScreenedOutput found =
+          screen_output(job_, samples_, j, views, plan, columns(), screens() ? &company : nullptr);
+      for (const Index row : plan.rows()) {
+        samples_.errors.row(row)[j] = found.errors[row];
+        samples_.shares.row(row)[j] = found.shares[row];
+      }
+      error_scales_[j] = found.scale;
+      wrong.insert(wrong.end(), found.wrong.begin(), found.wrong.end());
+    }
+    return wrong;
+  }
+
+  // Rows are similar if they are of one class, or if their references are off alike.
+  Matrix levels() const {
+    if (kind_ == OutputKind::kClasses) return samples_.y.matrix();
+    const RowArray scales = error_scales_.transpose();
+    return samples_.errors.matrix().array().rowwise() / (scales > 0).select(scales, 1.0);
+  }
+
+  // Whether each suspect's class has no row that is ordinary in its column. Then nothing
+  // contradicts it: that is what the class is like.
+  std::vector<bool> marks_a_class(const std::vector<Suspect>& suspects) const {
+    std::vector<bool> ordinary(samples_.end(), true);
+    for (const Suspect& suspect : suspects) ordinary[suspect.outlier.row] = false;
+    std::set<Index> classes;
+    for (Index row = 0; row < samples_.end(); ++row) {
+      if (ordinary[row]) classes.insert(samples_.class_of(row));
+    }
+    std::vector<bool> marks;
+    marks.reserve(suspects.size());
+    for (const Suspect& suspect : suspects)
+      marks.push_back(classes.count(samples_.class_of(suspect.outlier.row)) == 0);
+    return marks;
+  }
+
+  // Returns whether anything changed.
+  bool take_back_real_inputs() {
+    const Holdout plan = plan_for([](Index /*row*/) { return true; });
+    Company company = company_for(plan);
+    Evidence evidence{{}, levels(), {}};
+    std::map<std::optional<Index>, std::vector<Suspect>> by_column;
+    for (const Suspect& suspect : suspects_) {
+      const auto& [row, reason, column, value, expected, whole] = suspect.outlier;
+      by_column[whole ? std::nullopt : std::optional(column)].push_back(suspect);
+      // Rows are compared as they were given, so that the readings of a regime show it together.
+      if (!whole) samples_.x.row(row)[column] = value;
+    }
+    std::vector<Suspect> wrong;
+    for (const auto& [column, suspects] : by_column) {
+      evidence.column = column;
+      evidence.errors = column ? std::vector<double>(samples_.end()) : departures_;
+      for (const Suspect& suspect : suspects) {
+        if (column)
+          evidence.errors[suspect.outlier.row] = suspect.outlier.value - suspect.outlier.expected;
+      }
+      const std::vector<bool> real = company.vouch(suspects, evidence);
+      const std::vector<bool> typical =
+          kind_ == OutputKind::kClasses ? marks_a_class(suspects) : real;
+      for (Index i = 0; i < size_of(suspects); ++i) {
+        if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);
+      }
+    }
+    const bool changes =
+        merge_into_rows(wrong, samples_.inputs()) || wrong.size() < suspects_.size();
+    if (changes) {
+      set_aside_only(wrong);
+      held_out_.reset();
+    }
+    fill_gaps();
+    return changes;
+  }
+
+  Job& job_;
   Samples& samples_;
-  std::vector<Departure> departures_;
-  std::vector<std::optional<double>> verdicts_;
-  std::set<Index> set_points_;
+  const Outliers mode_;
+  const OutputKind kind_;
+  const std::function<std::vector<View>()>& make_views_;
+  RowOrder order_;
+  std::optional<ColumnModel> columns_;
+  std::optional<HeldOutColumns> held_out_;
+  // The inputs that are set aside, and each row's largest departure without them.
+  std::vector<Suspect> suspects_;
+  std::vector<double> departures_;
+  Vector error_scales_;
 };
-
-// If all the rows of a class stand apart, that is what the class is like.
-void spare_whole_classes(const Samples& samples, std::vector<Departure>& suspects) {
-  std::vector<bool> ordinary(samples.end(), true);
-  for (const Departure& suspect : suspects) ordinary[suspect.row] = false;
-  const auto is_whole_class = [&](const Departure& suspect) {
-    for (Index row = 0; row < samples.end(); ++row) {
-      if (ordinary[row] && samples.y.matrix().row(row) == samples.y.matrix().row(suspect.row))
-        return false;
-    }
-    return true;
-  };
-  suspects.erase(std::remove_if(suspects.begin(), suspects.end(), is_whole_class), suspects.end());
-}
-
-void screen_outputs(Job& job, Samples& samples, const RowOrder& order, const ColumnModel& columns,
-                    Outliers mode, std::vector<View> views, Suspects& suspects) {
-  // Beyond this, the rows' inner products cost more than the judges' few hundred fits.
-  constexpr Index kMostRowsForShortcut = 1000;
-  for (View& view : views) {
-    view.prepare_search(samples);
-    if (samples.size() <= kMostRowsForShortcut)
-      view.prepare_shortcut(view.set(samples, {samples, {0}, true}), kUsualLocality.n_neighbors);
-  }
-  for (Index j = 0; j < samples.outputs(); ++j) {
-    const Holdout plan =
-        dealt_plan(samples, order, [&](Index row) { return samples.shares.row(row)[j] > 0; });
-    if (plan.group_count() < kFewestScreened) continue;
-    std::vector<Verdict> gross;
-    const std::unique_ptr<Judge> judge =
-        mode == Outliers::kAuto ? screen_references(job, samples, views, plan, columns, j, gross)
-                                : std::make_unique<Judge>(job, samples, views[0], plan, columns, j,
-                                                          std::vector<Index>());
-    suspects.hear(*judge, j);
-    for (const Index row : plan.rows())
-      samples.shares.row(row)[j] = judge->share_after_filling(row);
-    for (const Verdict& verdict : gross) {
-      samples.set_aside({verdict.row, Outlier::Reason::kReference, j, samples.y.row(verdict.row)[j],
-                         verdict.expected});
-    }
-  }
-}
 
 }  // namespace
 
@@ -175,34 +243,12 @@ Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
   samples.restore();
   require_values(samples.x, "X");
   require_values(samples.y, "y");
-  RowOrder order(samples);
-  ColumnModel columns = fit_columns(samples, order.by_value);
-  fill_gaps(job, samples, columns);
-  find_relations(job, samples, order, kind == OutputKind::kQuantities);
-
-  const auto usable = [&](Index row) { return samples.input_weights[row] > 0; };
-  std::vector<Departure> departures;
-  const Holdout plan = dealt_plan(samples, order, usable);
-  if (mode == Outliers::kAuto && plan.group_count() >= kFewestScreened) {
-    departures = HeldOutColumns(job, samples, plan, true).find_suspects(job, plan);
-  }
-  if (kind == OutputKind::kClasses) spare_whole_classes(samples, departures);
-  Suspects suspects(samples, std::move(departures));
-  if (kind == OutputKind::kQuantities && (mode == Outliers::kAuto || has_gaps(samples))) {
-    screen_outputs(job, samples, order, columns, mode, make_views(), suspects);
-  }
-  const bool lost_rows = suspects.settle();
+  Cleaned cleaned = Cleaner(job, samples, mode, kind, make_views).run();
   for (Index j = 0; j < samples.outputs(); ++j) {
     require(samples.shares.matrix().col(j).maxCoeff() > 0, "column ", j,
             " of y has values only in rows whose inputs are wrong");
   }
-  if (lost_rows) {
-    columns = fit_columns(samples, order.by_value);
-    fill_gaps(job, samples, columns);
-  }
-  const HeldOutColumns held_out(job, samples, Holdout(samples, order, usable), false);
-  order.check_sorted(samples);
-  return {std::move(order), held_out.calibrated(std::move(columns))};
+  return cleaned;
 }
 
 }  // namespace localdr

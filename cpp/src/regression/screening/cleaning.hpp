@@ -3,7 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "regression/screening/inputs.hpp"
+#include "regression/holdout/plan.hpp"
+#include "regression/screening/input_model.hpp"
 #include "regression/stack/view.hpp"
 
 namespace localdr {
@@ -12,14 +13,18 @@ namespace localdr {
 struct Cleaned {
   RowOrder order;
   InputModel inputs;
+  /// For each output, the size of the screen's ordinary errors, or 0 if it is not known.
+  Vector error_scales;
+  /// Whether later rows and queries are to be screened too.
+  Outliers mode;
 };
 
 /// What the outputs are. Classes are never wrong by degrees, and say nothing about replicates.
 enum class OutputKind { kQuantities, kClasses };
 
-/// The first step of every fit: fills the gaps, finds the groups, and sets gross errors aside.
-/// `make_views` is called once the gaps are filled. Each output is judged in the view that predicts
-/// it best.
+/// The first step of every fit: finds the groups, turns wrong values into gaps, and fills the gaps.
+/// `make_views` is called once they are filled. Each output is judged in the view that predicts it
+/// best.
 Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
               const std::function<std::vector<View>()>& make_views);
 

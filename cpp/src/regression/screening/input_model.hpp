@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "inputs/column_model.hpp"
+
+namespace localdr {
+
+/// A reading and what the rest of its row says about it.
+struct Reading {
+  Index column = 0;
+  double expected = 0;
+  /// How far it is from that, as a multiple of its column's limit.
+  double size = 0;
+};
+
+/// What a fitted model knows of its raw inputs: how the columns vary together, and how far a right
+/// reading departs from what the rest of its row predicts.
+struct InputModel {
+  /// No limit is below this many of a column's ordinary departures. Real spectra come near it.
+  static constexpr double kLeastLimit = 15;
+
+  static InputModel from(const Record& record, Index cols);
+  Record record() const;
+
+  /// The largest departure in each of some complete rows, as a multiple of its limit. `distances`,
+  /// if given, receives the rows' squared Mahalanobis distances.
+  Vector largest_departures(const MatrixView& rows, double* distances = nullptr) const;
+
+  /// The readings of a row that depart by more than `least` of their limits, if they are few, stand
+  /// out from the others, and are determined by them. Any other unusual row has no wrong reading
+  /// that can be named. NaN is a gap.
+  std::vector<Reading> wrong_readings(const double* row, double least = 1) const;
+  /// Judges one `value` by a row that has a gap in its column.
+  Reading judge(const RowArray& row, Index column, double value) const;
+
+  ColumnModel columns;
+  /// For each column: the inverse of its limit, or 0 if it has none.
+  RowArray strictness;
+  /// 1 for each column of which the others explain most of the variance.
+  RowArray determined;
+  /// Of the squared Mahalanobis distance.
+  double distance_limit = 0;
+};
+
+/// Whether the others determine a column whose ordinary departures have this size.
+bool is_determined(const ColumnModel& columns, Index column, double departure);
+
+}  // namespace localdr

@@ -1,0 +1,68 @@
+#include "regression/screening/queries.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace localdr {
+namespace {
+
+constexpr double kNoReading = std::numeric_limits<double>::quiet_NaN();
+
+// No other row can vouch for a query. So a reading that the others do not determine may be a new
+// set point, and is wrong only if it is absurd.
+std::vector<Index> wrong_columns(RowArray row, const InputModel& inputs, const Extent& extent) {
+  std::vector<Index> wrong = extent.absurd_columns(row.data());
+  if (2 * size_of(wrong) > row.size()) return {};
+  row(wrong) = kNoReading;
+  for (const Reading& reading : inputs.wrong_readings(row.data())) wrong.push_back(reading.column);
+  std::sort(wrong.begin(), wrong.end());
+  return wrong;
+}
+
+}  // namespace
+
+ScreenedQueries::ScreenedQueries(Job& job, const MatrixView& given, const InputModel* inputs,
+                                 const Extent& extent, bool screens)
+    : given_(given) {
+  const Index n = given.rows();
+  const Index rows_per_chunk = std::max<Index>((1 << 15) / given.cols(), 48);
+  const auto copy_rows = [&] {
+    if (filled_.rows() == 0) filled_ = given;
+    gaps.resize(n);
+  };
+  const auto fill = [&](Index i) {
+    gaps[i] = gaps_in(&filled_(i, 0), filled_.cols());
+    inputs->columns.fill(&filled_(i, 0));
+  };
+  if (std::isnan(given.sum()) && given.hasNaN()) copy_rows();
+
+  std::vector<std::vector<Index>> wrong(n);
+  BoolVector is_far(n);
+  const auto look = [&](Index begin, Index end) {
+    for (Index i = begin; i < end && filled_.rows() > 0; ++i) fill(i);
+    const MatrixView block = rows().middleRows(begin, end - begin);
+    const Vector departures = screens ? inputs->largest_departures(block) : Vector();
+    for (Index i = begin; i < end; ++i) {
+      is_far[i] = extent.is_far(block.row(i - begin).data());
+      if (screens && (is_far[i] || departures[i - begin] > 1))
+        wrong[i] = wrong_columns(given.row(i), *inputs, extent);
+    }
+  };
+  parallel_for(job, n, rows_per_chunk, [&] { return look; });
+
+  for (Index i = 0; i < n; ++i) {
+    if (wrong[i].empty()) continue;
+    copy_rows();
+    filled_.row(i) = given.row(i);
+    filled_.row(i)(wrong[i]).setConstant(kNoReading);
+    fill(i);
+    is_far[i] = extent.is_far(&filled_(i, 0));
+    for (const Index j : wrong[i])
+      repairs.push_back({i, Outlier::Reason::kInputs, j, given(i, j), filled_(i, j)});
+    checkpoint();
+  }
+  far_rows = is_far.count();
+}
+
+}  // namespace localdr

@@ -1,0 +1,97 @@
+#include "regression/screening/readings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "support/robust.hpp"
+
+namespace localdr {
+
+std::vector<Suspect> far_readings(const Samples& samples, const std::vector<Index>& rows) {
+  // If a column's extremes are not far from so few of its values, it need not be sorted.
+  constexpr Index kRowsForFirstLook = 24;
+  RowArray least = RowArray::Constant(samples.inputs(), std::numeric_limits<double>::infinity());
+  RowArray most = -least;
+  for (Index row = 0; row < samples.end(); ++row) {
+    const double* x = samples.x.row(row);
+    for (Index j = 0; j < samples.inputs(); ++j) {
+      least[j] = std::min(least[j], x[j]);
+      most[j] = std::max(most[j], x[j]);
+    }
+  }
+  const Matrix few = samples.x.select(spread_sample(rows, kRowsForFirstLook));
+  std::vector<Suspect> suspects;
+  for (Index j = 0; j < samples.inputs(); ++j) {
+    const OrdinaryRange rough({few.col(j).begin(), few.col(j).end()});
+    if (!rough.has_levels() && !rough.is_far(least[j]) && !rough.is_far(most[j])) continue;
+    const std::vector<double> values = as_list(samples.x.matrix().col(j));
+    const OrdinaryRange range(values);
+    for (Index row = 0; row < samples.end(); ++row) {
+      if (range.is_far(values[row]))
+        suspects.push_back(far_suspect(range, {row, Outlier::Reason::kInputs, j, values[row]}));
+    }
+    checkpoint();
+  }
+  return suspects;
+}
+
+std::vector<Suspect> doubtful_readings(const Samples& samples, const HeldOutColumns& held_out,
+                                       const std::vector<double>& departures) {
+  constexpr double kDoubtful = 0.5;
+  std::vector<Suspect> suspects;
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (!(departures[row] > kDoubtful)) continue;
+    const RowArray x = samples.with_gaps(row);
+    for (const auto& [column, expected, size] :
+         held_out.model_for(row)->wrong_readings(x.data(), kDoubtful))
+      suspects.push_back({{row, Outlier::Reason::kInputs, column, x[column], expected}, size});
+    checkpoint();
+  }
+  return suspects;
+}
+
+std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& held_out,
+                                const std::vector<double>& departures) {
+  std::vector<Suspect> suspects;
+  if (std::none_of(departures.begin(), departures.end(), [](double size) { return size > 1; }))
+    return suspects;
+  const OrdinaryRange range(departures);
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (!(departures[row] > 1 && range.is_far(departures[row]))) continue;
+    const InputModel& model = *held_out.model_for(row);
+    Table found;
+    Table workspace;
+    model.columns.find_departures(samples.x.matrix().row(row), found, workspace);
+    Index column = 0;
+    (found.row().abs() * model.strictness.sign()).maxCoeff(&column);
+    RowArray x = samples.with_gaps(row);
+    const double value = samples.x.row(row)[column];
+    x[column] = std::numeric_limits<double>::quiet_NaN();
+    suspects.push_back({{row, Outlier::Reason::kInputs, column, value,
+                         model.judge(x, column, value).expected, true},
+                        range.spans_to(departures[row]) / OrdinaryRange::kFar});
+  }
+  return suspects;
+}
+
+bool merge_into_rows(std::vector<Suspect>& wrong, Index columns) {
+  std::map<Index, std::vector<Suspect>> by_row;
+  for (const Suspect& suspect : wrong) by_row[suspect.outlier.row].push_back(suspect);
+  wrong.clear();
+  bool changed = false;
+  for (auto& [row, suspects] : by_row) {
+    const bool whole = std::any_of(suspects.begin(), suspects.end(),
+                                   [](const Suspect& each) { return each.outlier.whole_row; });
+    if (whole ? suspects.size() > 1 : 2 * size_of(suspects) > columns) {
+      suspects = {*std::max_element(suspects.begin(), suspects.end(),
+                                    [](const auto& a, const auto& b) { return a.size < b.size; })};
+      changed = suspects[0].outlier.whole_row = true;
+    }
+    wrong.insert(wrong.end(), suspects.begin(), suspects.end());
+  }
+  return changed;
+}
+
+}  // namespace localdr
