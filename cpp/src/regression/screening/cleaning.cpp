@@ -30,15 +30,14 @@ class Cleaner {
         mode_(mode),
         kind_(kind),
         make_views_(make_views),
+        suspects_(screens() ? set_aside_far_readings(samples) : std::vector<Suspect>()),
         order_(samples),
         error_scales_(Vector::Zero(samples.outputs())) {}
 
   // Suspect inputs are set aside at once, so that they spoil no model. They can be heard only once
   // the references have errors, which may show that they matter.
   Cleaned run() && {
-    if (screens()) set_aside(far_readings(samples_, order_.by_value));
     fill_gaps();
-    order_.check_sorted(samples_);
     find_relations(job_, samples_, order_, kind_ == OutputKind::kQuantities);
     if (screens()) find_contradicted_inputs();
     std::vector<Outlier> wrong = screen_references();
@@ -162,11 +161,12 @@ class Cleaner {
     return wrong;
   }
 
-  // Rows are similar if they are of one class, or if their references are off alike.
-  Matrix levels() const {
-    if (kind_ == OutputKind::kClasses) return samples_.y.matrix();
+  // A real reading that is taken for a gap leaves its rows' references off alike, and by more than
+  // the filling explains.
+  Matrix scaled_errors() const {
     const RowArray scales = error_scales_.transpose();
-    return samples_.errors.matrix().array().rowwise() / (scales > 0).select(scales, 1.0);
+    return (samples_.errors.matrix().array() * samples_.shares.matrix().array().sqrt()).rowwise() /
+           (scales > 0).select(scales, 1.0);
   }
 
   // Whether each suspect's class has no row that is ordinary in its column. Then nothing
@@ -189,7 +189,10 @@ class Cleaner {
   bool take_back_real_inputs() {
     const Holdout plan = plan_for([](Index /*row*/) { return true; });
     Company company = company_for(plan);
-    Evidence evidence{{}, levels(), {}};
+    const bool classes = kind_ == OutputKind::kClasses;
+    const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
+    Evidence of_rows{departures_, references, {}};
+    Evidence of_readings{{}, classes ? references : scaled_errors(), {}};
     std::map<std::optional<Index>, std::vector<Suspect>> by_column;
     for (const Suspect& suspect : suspects_) {
       const auto& [row, reason, column, value, expected, whole] = suspect.outlier;
@@ -199,15 +202,14 @@ class Cleaner {
     }
     std::vector<Suspect> wrong;
     for (const auto& [column, suspects] : by_column) {
-      evidence.column = column;
-      evidence.errors = column ? std::vector<double>(samples_.end()) : departures_;
+      of_readings.column = column;
+      of_readings.errors.assign(samples_.end(), 0);
       for (const Suspect& suspect : suspects) {
-        if (column)
-          evidence.errors[suspect.outlier.row] = suspect.outlier.value - suspect.outlier.expected;
+        of_readings.errors[suspect.outlier.row] = suspect.outlier.value - suspect.outlier.expected;
       }
-      const std::vector<bool> real = company.vouch(suspects, evidence);
+      const std::vector<bool> real = company.vouch(suspects, column ? of_readings : of_rows);
       const std::vector<bool> typical =
-          kind_ == OutputKind::kClasses ? marks_a_class(suspects) : real;
+          classes ? marks_a_class(suspects) : real;
       for (Index i = 0; i < size_of(suspects); ++i) {
         if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);
       }
@@ -227,11 +229,12 @@ class Cleaner {
   const Outliers mode_;
   const OutputKind kind_;
   const std::function<std::vector<View>()>& make_views_;
+  // The inputs that are set aside.
+  std::vector<Suspect> suspects_;
   RowOrder order_;
   std::optional<ColumnModel> columns_;
   std::optional<HeldOutColumns> held_out_;
-  // The inputs that are set aside, and each row's largest departure without them.
-  std::vector<Suspect> suspects_;
+  // Each row's largest departure, without its suspect readings.
   std::vector<double> departures_;
   Vector error_scales_;
 };

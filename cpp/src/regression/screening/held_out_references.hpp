@@ -51,6 +51,8 @@ class HeldOutReferences {
   std::vector<Index> fold_of_row_;
   Index local_count_ = 1;
   double scale_ = 0;
+  // Most rows have another within this distance.
+  double usual_distance_ = 0;
 };
 
 }  // namespace localdr

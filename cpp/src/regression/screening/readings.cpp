@@ -9,7 +9,7 @@
 
 namespace localdr {
 
-std::vector<Suspect> far_readings(const Samples& samples, const std::vector<Index>& rows) {
+std::vector<Suspect> set_aside_far_readings(Samples& samples) {
   // If a column's extremes are not far from so few of its values, it need not be sorted.
   constexpr Index kRowsForFirstLook = 24;
   RowArray least = RowArray::Constant(samples.inputs(), std::numeric_limits<double>::infinity());
@@ -21,7 +21,7 @@ std::vector<Suspect> far_readings(const Samples& samples, const std::vector<Inde
       most[j] = std::max(most[j], x[j]);
     }
   }
-  const Matrix few = samples.x.select(spread_sample(rows, kRowsForFirstLook));
+  const Matrix few = samples.x.select(spread_sample(first_numbers(samples.end()), kRowsForFirstLook));
   std::vector<Suspect> suspects;
   for (Index j = 0; j < samples.inputs(); ++j) {
     const OrdinaryRange rough({few.col(j).begin(), few.col(j).end()});
@@ -29,8 +29,10 @@ std::vector<Suspect> far_readings(const Samples& samples, const std::vector<Inde
     const std::vector<double> values = as_list(samples.x.matrix().col(j));
     const OrdinaryRange range(values);
     for (Index row = 0; row < samples.end(); ++row) {
-      if (range.is_far(values[row]))
-        suspects.push_back(far_suspect(range, {row, Outlier::Reason::kInputs, j, values[row]}));
+      if (!range.is_far(values[row])) continue;
+      suspects.push_back(far_suspect(range, {row, Outlier::Reason::kInputs, j, values[row]}));
+      samples.set_aside(suspects.back().outlier);
+      samples.x.row(row)[j] = std::numeric_limits<double>::quiet_NaN();
     }
     checkpoint();
   }

@@ -7,9 +7,9 @@
 
 namespace localdr {
 
-/// The values that lie far outside the ordinary range of their column. No model that has seen them
-/// could judge the others, so they are the first suspects.
-std::vector<Suspect> far_readings(const Samples& samples, const std::vector<Index>& rows);
+/// Turns the values that lie far outside the ordinary range of their column into open gaps. No
+/// model that had seen them could judge the others, so they are the first suspects.
+std::vector<Suspect> set_aside_far_readings(Samples& samples);
 
 /// Readings that the rest of their row contradicts by at least half of their limit. Faults that are
 /// alike hide each other in part, until they are all kept out of the models.
