@@ -1,14 +1,9 @@
 #pragma once
 
 #include "curves/cloud.hpp"
+#include "linalg/principal_axes.hpp"
 
 namespace localdr::curves {
-
-/// Orthonormal directions, one a row, in falling order of their variance.
-struct Axes {
-  Table directions;
-  Vector variances;
-};
 
 /// The leading `count` principal axes, or as many as the numerical rank allows but at least one.
 Axes principal_axes(const Cloud& cloud, Index count);

@@ -5,8 +5,8 @@
 
 #include "inputs/scaling.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/principal_axes.hpp"
 #include "linalg/products.hpp"
-#include "linalg/symmetric_eigen.hpp"
 #include "support/job.hpp"
 #include "support/order_statistics.hpp"
 #include "support/validation.hpp"
@@ -91,28 +91,13 @@ void ColumnModel::fit(Table standardized, Index rank) {
   center_ += mean * units_;
   z.matrix() = (z.matrix().rowwise() - mean.matrix()) / std::sqrt(static_cast<double>(z.rows()));
 
-  const bool wide = p > z.rows();
-  Table products;
-  wide ? row_products(z, products) : column_products(z, products);
-  double rest = products.matrix().trace();
-  SymmetricEigen eigen;
-  if (rank > 0) eigen.solve(products, rank);
-  for (Index k = 0; k < rank; ++k) rest -= eigen.value(k);
+  const Axes axes = principal_axes(z, rank);
+  const double rest = z.matrix().squaredNorm() - axes.variances.sum();
   noise_ = std::max(rest / static_cast<double>(p - rank), kLeastNoise);
-  while (rank > 0 && eigen.value(rank - 1) <= noise_) --rank;
-
-  components_.resize(rank, p);
-  if (wide && rank > 0) multiply(rows_of(eigen.vectors(), 0, rank), z, components_);
-  for (Index k = 0; k < rank; ++k) {
-    if (!wide) components_.row(k) = eigen.vectors().row(k);
-    // Small components of wide rows come out not quite orthogonal, and Λ must stay positive.
-    for (Index earlier = 0; wide && earlier < k; ++earlier) {
-      components_.row(k) -=
-          dot(components_.data(k), components_.data(earlier), p) * components_.row(earlier);
-    }
-    components_.row(k) /= std::sqrt(squared_norm(components_.data(k), p));
-  }
-  for (Index k = 0; k < rank; ++k) components_.row(k) *= std::sqrt(1 - noise_ / eigen.value(k));
+  components_ = axes.directions;
+  components_.resize((axes.variances.array() > noise_).count(), p);
+  for (Index k = 0; k < components_.rows(); ++k)
+    components_.row(k) *= std::sqrt(1 - noise_ / axes.variances[k]);
   set_precisions();
 }
 

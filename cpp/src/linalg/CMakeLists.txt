@@ -3,6 +3,7 @@ target_sources(localdr PRIVATE
   convex_weights.cpp
   decompositions.cpp
   gram_schmidt.cpp
+  lanczos.cpp
   principal_axes.cpp
   private_eigen.cpp
   symmetric_eigen.cpp

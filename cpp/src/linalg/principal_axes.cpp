@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linalg/gram_schmidt.hpp"
+#include "linalg/lanczos.hpp"
 #include "linalg/products.hpp"
 #include "linalg/symmetric_eigen.hpp"
 
@@ -11,8 +13,9 @@ namespace localdr {
 namespace {
 
 constexpr Index kSampledRows = 96;
-// The rows' products resolve eigenvalues down to this share of the largest.
-constexpr double kResolvedShare = 1e-13;
+// A matrix is decomposed directly up to this size, or up to this many rows for each vector wanted.
+constexpr Index kLargestDirect = 200;
+constexpr Index kDirectRowsPerVector = 4;
 
 Table sample_of(const Table& rows) {
   Table sample(std::min(rows.rows(), kSampledRows), rows.cols());
@@ -21,28 +24,63 @@ Table sample_of(const Table& rows) {
   return sample;
 }
 
-// Appends the leading axes of a sample from which the earlier ones have been split off.
-void add_axes(const Table& sample, Index count, Table& axes) {
+// Of the products between the rows if the table is wide, and else of those between the columns.
+// Both have the same eigenvalues, and the smaller is quicker to decompose.
+Eigenpairs eigenpairs_of_products(const Table& rows, bool wide, Index count) {
+  const Index size = wide ? rows.rows() : rows.cols();
+  if (!pays_to_form(size * size, 2 * size, count)) {
+    Table between(1, wide ? rows.cols() : rows.rows());
+    const Operator there_and_back = [&](const double* in, double* out) {
+      if (wide) {
+        combine_rows(in, rows, rows.rows(), between.data());
+        dot_rows(rows, rows.rows(), between.data(), out);
+      } else {
+        dot_rows(rows, rows.rows(), in, between.data());
+        combine_rows(between.data(), rows, rows.rows(), out);
+      }
+    };
+    return leading_eigenpairs(there_and_back, size, count);
+  }
   Table products;
-  row_products(sample, products);
-  count = std::min(count, sample.rows());
+  wide ? row_products(rows, products) : column_products(rows, products);
+  if (size > std::max(kLargestDirect, kDirectRowsPerVector * count)) {
+    return leading_eigenpairs(
+        [&](const double* in, double* out) { multiply_symmetric(products, in, out); }, size, count);
+  }
   SymmetricEigen eigen;
   eigen.solve(products, count);
-  for (Index i = 0; i < count && eigen.value(i) > kResolvedShare * eigen.value(0); ++i) {
-    axes.resize(axes.rows() + 1, axes.cols());
-    combine_rows(eigen.vectors().data(i), sample, sample.rows(), axes.data(axes.rows() - 1));
-    axes.row(axes.rows() - 1) /= std::sqrt(eigen.value(i));
-  }
+  Eigenpairs pairs{RowArray(count), eigen.vectors()};
+  for (Index k = 0; k < count; ++k) pairs.values[k] = eigen.value(k);
+  return pairs;
+}
+
+// Directions that come from the products of rows are not quite orthogonal where they are weak.
+void make_orthonormal(Table& directions) {
   Table transform;
-  orthonormalize(axes, 0.5, transform);
+  orthonormalize(directions, 0.5, transform);
 }
 
 }  // namespace
 
+Axes principal_axes(const Table& rows, Index count) {
+  count = std::min({count, rows.rows(), rows.cols()});
+  if (count == 0) return {Table(0, rows.cols()), Vector()};
+  const bool wide = rows.cols() > rows.rows();
+  const Eigenpairs pairs = eigenpairs_of_products(rows, wide, count);
+  const Index rank = (pairs.values > kRankTolerance * std::abs(pairs.values[0])).count();
+  Table directions = pairs.vectors;
+  directions.resize(rank, directions.cols());
+  if (wide) {
+    multiply(rows_of(pairs.vectors, 0, rank), rows, directions);
+    for (Index k = 0; k < rank; ++k) directions.row(k) /= std::sqrt(pairs.values[k]);
+    make_orthonormal(directions);
+  }
+  Vector variances = pairs.values.head(directions.rows()).transpose();
+  return {std::move(directions), std::move(variances)};
+}
+
 Table rough_axes(const Table& rows, Index count) {
-  Table axes(0, rows.cols());
-  add_axes(sample_of(rows), count, axes);
-  return axes;
+  return principal_axes(sample_of(rows), count).directions;
 }
 
 Table dominant_axes(const Table& rows, Index step, Index most, double share) {
@@ -51,8 +89,11 @@ Table dominant_axes(const Table& rows, Index step, Index most, double share) {
   Table coordinates;
   while (axes.rows() + step <= most) {
     const double before = sample.matrix().squaredNorm();
+    const Table next = principal_axes(sample, step).directions;
     Table more = axes;
-    add_axes(sample, step, more);
+    more.resize(axes.rows() + next.rows(), axes.cols());
+    more.matrix().bottomRows(next.rows()) = next.matrix();
+    make_orthonormal(more);
     split_off_axes(more, sample, coordinates);
     if (more.rows() == axes.rows() || !(sample.matrix().squaredNorm() < share * before)) break;
     axes = std::move(more);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/symmetric_eigen.hpp"
+#include "linalg/principal_axes.hpp"
 #include "regression/holdout/count_search.hpp"
 
 namespace localdr {
@@ -54,18 +54,9 @@ Table slope_map(Job& job, const FitSource& source, Index count) {
   if (steepest == 0) return {0, slopes.cols()};
   slopes.matrix() /= steepest;
 
-  // GᵀG and GGᵀ have the same eigenvalues, and the smaller is quicker to decompose.
-  const bool wide = slopes.cols() > slopes.rows();
-  Table products;
-  wide ? row_products(slopes, products) : column_products(slopes, products);
-  SymmetricEigen eigen;
-  count = std::min(count, products.rows());
-  eigen.solve(products, count);
-  while (eigen.value(count - 1) < kLeastSlopeShare * eigen.value(0)) --count;
-  Table map = eigen.vectors();
-  if (wide) multiply(eigen.vectors(), slopes, map);
-  map.resize(count, map.cols());
-  for (Index i = 0; i < count; ++i) map.row(i) *= std::pow(eigen.value(i), wide ? -0.25 : 0.25);
+  auto [map, variances] = principal_axes(slopes, count);
+  map.resize((variances.array() >= kLeastSlopeShare * variances[0]).count(), map.cols());
+  for (Index i = 0; i < map.rows(); ++i) map.row(i) *= std::pow(variances[i], 0.25);
   return map;
 }
 

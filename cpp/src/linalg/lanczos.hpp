@@ -1,0 +1,26 @@
+#pragma once
+
+// Lanczos' method with full reorthogonalisation, which Eigen does not have. It needs only products
+// with the matrix, so a few axes of wide data cost neither a large matrix nor its decomposition.
+// From 500 columns on that is over ten times as fast; see bench/solvers_cpp.
+
+#include <functional>
+
+#include "linalg/decompositions.hpp"
+
+namespace localdr {
+
+/// An eigenvalue below this share of the largest is the rounding of a sum of squares.
+constexpr double kRankTolerance = 1e-13;
+
+/// out = A in, for a positive semidefinite A and padded vectors.
+using Operator = std::function<void(const double* in, double* out)>;
+
+/// The `count` largest eigenvalues of A, which has `size` rows, and their vectors.
+Eigenpairs leading_eigenpairs(const Operator& apply, Index size, Index count);
+
+/// Whether a matrix of products between rows or columns is quicker to form than to do without, for
+/// `count` vectors. It has `size` values, and applying its factors instead reads `width` columns.
+bool pays_to_form(Index size, Index width, Index count);
+
+}  // namespace localdr
