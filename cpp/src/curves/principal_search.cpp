@@ -216,7 +216,7 @@ PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& sea
     return alternate(cloud, linear_start(cloud, false, job), kStraightLine, kOneRound, job);
   }
 
-  const Replicates replicates(cloud);
+  const Replicates replicates(cloud, job);
   if (replicates.samples() < kFewestSamples) return fit_bent_curve(cloud, search, job);
   PrincipalFit fit = fit_bent_curve(replicates.averaged(cloud), search, job);
   fit.project(cloud, closed, job);

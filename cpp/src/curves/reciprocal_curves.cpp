@@ -24,7 +24,7 @@ void add_pairs(Table x, Table y, const Vector& weights, const ReciprocalCurvesOp
     const Vector arcs = last.x.arcs(x.matrix(), job);
     x = last.x_residuals(x.matrix(), arcs);
     y = last.y_residuals(y.matrix(), arcs);
-    const FramedBlocks blocks(x.matrix(), y.matrix(), all_rows(weights), {}, {});
+    const FramedBlocks blocks(x.matrix(), y.matrix(), all_rows(weights), {}, {}, job);
     pairs.push_back(blocks.fit(options.df, {options.max_iter, options.tol}, job));
   }
 }
@@ -114,7 +114,7 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
     }
   }
 
-  const FramedBlocks blocks(x, y, rows, x_frame, y_frame);
+  const FramedBlocks blocks(x, y, rows, x_frame, y_frame, job);
   const Stopping stopping{options.max_iter, options.tol};
   std::vector<ReciprocalPair> pairs = {blocks.fit(options.df, stopping, job)};
   const std::optional<double> held_out = blocks.held_out_correlation(pairs[0], stopping, job);

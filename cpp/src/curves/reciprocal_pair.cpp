@@ -69,9 +69,9 @@ ReciprocalPair ReciprocalPair::from(const Record& record) {
 }
 
 FramedBlocks::FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
-                           Frame::Options x_options, Frame::Options y_options)
+                           Frame::Options x_options, Frame::Options y_options, Job& job)
     : x_(x_frame_.fit(x, rows, x_options)), y_(y_frame_.fit(y, rows, y_options)) {
-  const Replicates replicates(joined(x_, y_));
+  const Replicates replicates(joined(x_, y_), job);
   if (replicates.samples() == 0) return;
   x_averages_ = replicates.averaged(x_);
   y_averages_ = replicates.averaged(y_);

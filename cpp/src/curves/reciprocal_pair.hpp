@@ -43,7 +43,7 @@ struct ReciprocalPair {
 class FramedBlocks {
  public:
   FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
-               Frame::Options x_options, Frame::Options y_options);
+               Frame::Options x_options, Frame::Options y_options, Job& job);
 
   ReciprocalPair fit(std::optional<double> df, Stopping stopping, Job& job) const;
   /// Of curves as flexible as those of `pair`, on rows that they were not fitted to.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "curves/cloud.hpp"
+#include "support/job.hpp"
 
 namespace localdr::curves {
 
@@ -15,7 +16,7 @@ constexpr Index kFewestSamples = 10;
 class Replicates {
  public:
   /// Finds groups of rows that lie far nearer to one another than to any other row.
-  explicit Replicates(const Cloud& cloud);
+  Replicates(const Cloud& cloud, Job& job);
 
   /// The number of groups, or 0 unless most rows have replicates. A few close pairs are chance, and
   /// do no harm.

@@ -1,0 +1,3 @@
+target_sources(localdr PRIVATE
+  replicates.cpp
+)
