@@ -8,10 +8,11 @@
 
 namespace localdr {
 
-/// Errors are alike if neither is this many times the other.
+/// Errors are alike if they are on one side, and neither is this many times the other.
 constexpr double kAlike = 3;
-/// Whether another error is on the same side as this one, and not much smaller.
-inline bool is_off_alike(double error, double other) { return kAlike * other / error > 1; }
+inline bool is_off_alike(double error, double other) {
+  return kAlike * other / error > 1 && kAlike * error / other > 1;
+}
 
 /// The most similar samples, or the nearest in time, that are asked about a surprise.
 constexpr Index kWitnesses = 20;

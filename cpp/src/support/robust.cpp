@@ -11,8 +11,6 @@
 namespace localdr {
 namespace {
 
-constexpr double kOrdinaryShare = 0.8;
-
 Index ordinary_part_of(Index count) {
   return static_cast<Index>(kOrdinaryShare * static_cast<double>(count));
 }

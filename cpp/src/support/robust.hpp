@@ -8,6 +8,8 @@
 
 namespace localdr {
 
+/// This share of the values is taken to be right.
+constexpr double kOrdinaryShare = 0.8;
 /// Fewer distinct values are levels, such as a flag's. They say little about what else is possible.
 constexpr Index kFewestDistinct = 6;
 

@@ -120,6 +120,11 @@ double FittedModel::error_scale(Index output) const {
                   kLeastErrorScale * scaling.spreads()[j]);
 }
 
+double FittedModel::spread(Index output) const {
+  const auto [predictor, j] = predictor_of(output);
+  return predictor.stack.targets().scaling.spreads()[j];
+}
+
 const Predictor& FittedModel::leading() const {
   const auto rank = [](const Predictor& p) {
     return std::pair(p.domain.has_value(), p.stack.lead_weight());

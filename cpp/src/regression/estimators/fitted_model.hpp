@@ -89,6 +89,8 @@ class FittedModel {
   double error_scale(Index output) const;
   /// The same for the screen's own predictions at the last tuning.
   double screen_scale(Index output) const { return screen_scales_[output]; }
+  /// The standard deviation of an output.
+  double spread(Index output) const;
   bool screens() const { return inputs_ && mode_ == Outliers::kAuto; }
 
   const Extent& extent() const { return extent_; }

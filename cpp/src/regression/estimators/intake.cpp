@@ -54,7 +54,7 @@ Intake::Intake(const FittedModel& model, Samples later, const Execution& executi
   const Matrix predictions = model.predict(later_.x.matrix(), execution, &report, &fill_deviations);
   set_aside_inputs(report.repairs);
   for (Index j = 0; j < later_.outputs(); ++j)
-    hear(find_suspects(j, predictions, fill_deviations, execution));
+    hear(find_suspects(j, predictions, fill_deviations));
 }
 
 void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
@@ -73,8 +73,7 @@ void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
 
 // Also sets the rows' errors, and lowers the shares of those that had gaps.
 std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictions,
-                                           const Matrix& fill_deviations,
-                                           const Execution& execution) {
+                                           const Matrix& fill_deviations) {
   const double scale = std::max(model_.error_scale(output), model_.screen_scale(output));
   std::vector<Suspect> suspects;
   for (Index row = 0; row < later_.size() && scale > 0; ++row) {
@@ -84,12 +83,11 @@ std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictio
     const double y = later_.y.row(row)[output];
     const double error = later_.errors.row(row)[output] =
         clamp_to_finite(y - predictions(row, output));
-    double size = std::abs(error) / std::max(scale, fill_deviations(row, output)) / kSuspectError;
-    if (size <= 1 || !model_.screens()) continue;
-    // Beyond the stored rows, errors grow with the distance from them.
-    const Diagnosis found = model_.diagnose(later_.x.matrix().row(row), execution);
-    if (found.limits.neighbor_distance > 0)
-      size /= std::max(found.neighbor_distance[0] / found.limits.neighbor_distance, 1.0);
+    if (!model_.screens() || std::abs(error) <= kSuspectError * scale) continue;
+    double distance = 0;
+    model_.inputs()->largest_departures(later_.x.matrix().row(row), &distance);
+    const double size = size_of_error(error, std::max(scale, fill_deviations(row, output)),
+                                      model_.inputs()->allowance(distance), model_.spread(output));
     if (size > 1)
       suspects.push_back(
           {{row, Outlier::Reason::kReference, output, y, predictions(row, output)}, size});

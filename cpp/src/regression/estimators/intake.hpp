@@ -25,7 +25,7 @@ class Intake {
  private:
   void set_aside_inputs(const std::vector<Outlier>& repairs);
   std::vector<Suspect> find_suspects(Index output, const Matrix& predictions,
-                                     const Matrix& fill_deviations, const Execution& execution);
+                                     const Matrix& fill_deviations);
   void hear(std::vector<Suspect> suspects);
 
   const FittedModel& model_;

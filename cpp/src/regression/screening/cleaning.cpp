@@ -43,6 +43,7 @@ class Cleaner {
     std::vector<Outlier> wrong = screen_references();
     if (!suspects_.empty() && take_back_real_inputs()) wrong = screen_references();
     InputModel inputs = held_out().calibrated(columns());
+    for (const Index row : vouched_) inputs.admit(samples_.x.matrix().row(row));
     for (const Outlier& outlier : wrong) samples_.set_aside(outlier);
     order_.check_sorted(samples_);
     return {std::move(order_), std::move(inputs), error_scales_, mode_};
@@ -59,10 +60,10 @@ class Cleaner {
   const ColumnModel& columns() {
     return columns_ ? *columns_ : columns_.emplace(fit_columns(samples_, order_.by_value));
   }
-  const HeldOutColumns& held_out() {
+  const HeldOutColumns& held_out(const std::vector<bool>& unseen = {}) {
     const auto in_use = [&](Index row) { return samples_.input_weights[row] > 0; };
     return held_out_ ? *held_out_
-                     : held_out_.emplace(job_, samples_, Holdout(samples_, order_, in_use));
+                     : held_out_.emplace(job_, samples_, Holdout(samples_, order_, in_use), unseen);
   }
 
   void set_aside(const std::vector<Suspect>& suspects) {
@@ -78,6 +79,7 @@ class Cleaner {
     suspects_ = suspects;
     for (const Suspect& suspect : suspects) samples_.set_aside(suspect.outlier);
     columns_.reset();
+    fill_gaps();
   }
 
   void fill_gaps() {
@@ -91,32 +93,32 @@ class Cleaner {
     samples_.expect_fillings();
   }
 
-  // For a reading that is set aside, as a multiple of its limit.
+  // As a multiple of its limit, for a reading that is set aside. It is 0 unless the rest of its row
+  // determines it.
   double departure_of(const Outlier& reading) {
     const InputModel* model = held_out().model_for(reading.row);
-    return model ? model->judge(samples_.with_gaps(reading.row), reading.column, reading.value).size
-                 : 0;
+    if (!model || model->determined[reading.column] == 0) return 0;
+    return model->judge(samples_.with_gaps(reading.row), reading.column, reading.value).size;
   }
 
   void find_contradicted_inputs() {
-    for (auto& [outlier, size, is_absurd] : suspects_) {
-      if (!is_absurd) size = std::max(size, departure_of(outlier));
+    const Index far = size_of(suspects_);
+    const FirstLook look(samples_, order_.by_value);
+    set_aside(look.readings);
+    if (size_of(suspects_) > far) fill_gaps();
+    strangeness_ = held_out(look.stands_apart).inspect(job_, samples_);
+    std::vector<Suspect> found = contradicted_readings(samples_, held_out(), strangeness_.departures);
+    for (const Suspect& suspect : found) strangeness_.departures[suspect.outlier.row] = 0;
+    for (Index i = 0; i < size_of(suspects_); ++i) {
+      Suspect suspect = suspects_[i];
+      if (!suspect.is_absurd)
+        suspect.size = std::max(i < far ? suspect.size : 0, departure_of(suspect.outlier));
+      if (suspect.size > 1) found.push_back(suspect);
     }
-    departures_ = held_out().largest_departures(job_, samples_);
-    const std::vector<Suspect> doubtful = doubtful_readings(samples_, held_out(), departures_);
-    if (!doubtful.empty()) {
-      std::vector<Suspect> confirmed = suspects_;
-      set_aside(doubtful);
-      for (Suspect suspect : doubtful) {
-        suspect.size = departure_of(suspect.outlier);
-        if (suspect.size > 1) confirmed.push_back(suspect);
-      }
-      departures_ = held_out().largest_departures(job_, samples_);
-      set_aside_only(confirmed);
-      fill_gaps();
-    }
-    set_aside(wrong_rows(samples_, held_out(), departures_));
-    if (!columns_) fill_gaps();
+    const std::vector<Suspect> rows = wrong_rows(samples_, held_out(), strangeness_.departures);
+    found.insert(found.end(), rows.begin(), rows.end());
+    if (!rows.empty()) held_out_.reset();
+    if (size_of(found) > far || size_of(suspects_) > far) set_aside_only(found);
   }
 
   // Only the scans of a sample are held out together. The rest of a batch can predict a row, and
@@ -148,9 +150,9 @@ class Cleaner {
           view.prepare_shortcut(view.set(samples_, {samples_, {j}, true}),
                                 kUsualLocality.n_neighbors);
       }
-      Company company = company_for(plan);
+      Hearing hearing{company_for(plan), strangeness_.allowances};
       const ScreenedOutput found =
-          screen_output(job_, samples_, j, views, plan, columns(), screens() ? &company : nullptr);
+          screen_output(job_, samples_, j, views, plan, columns(), screens() ? &hearing : nullptr);
       for (const Index row : plan.rows()) {
         samples_.errors.row(row)[j] = found.errors[row];
         samples_.shares.row(row)[j] = found.shares[row];
@@ -191,7 +193,7 @@ class Cleaner {
     Company company = company_for(plan);
     const bool classes = kind_ == OutputKind::kClasses;
     const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
-    Evidence of_rows{departures_, references, {}};
+    Evidence of_rows{strangeness_.departures, references, {}};
     Evidence of_readings{{}, classes ? references : scaled_errors(), {}};
     std::map<std::optional<Index>, std::vector<Suspect>> by_column;
     for (const Suspect& suspect : suspects_) {
@@ -211,6 +213,7 @@ class Cleaner {
       const std::vector<bool> typical =
           classes ? marks_a_class(suspects) : real;
       for (Index i = 0; i < size_of(suspects); ++i) {
+        if (real[i] || typical[i]) vouched_.push_back(suspects[i].outlier.row);
         if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);
       }
     }
@@ -234,8 +237,10 @@ class Cleaner {
   RowOrder order_;
   std::optional<ColumnModel> columns_;
   std::optional<HeldOutColumns> held_out_;
-  // Each row's largest departure, without its suspect readings.
-  std::vector<double> departures_;
+  // Of the rows without their suspect readings.
+  Strangeness strangeness_;
+  // The rows whose suspect inputs were real. A query like them is too.
+  std::vector<Index> vouched_;
   Vector error_scales_;
 };
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "regression/holdout/plan.hpp"
@@ -17,13 +19,25 @@ namespace {
 // Inputs are cut off this many standard deviations out, so that no wild one decides the distance.
 constexpr double kFarthestCompared = 3;
 
+// By all inputs, by the evidence's levels, and along one direction of the inputs.
+constexpr Index kSimilarities = 3;
+
+// The mistakes that it takes to look like company.
+constexpr double kLuckyCluster = 4;
+
+double count_alike(const std::vector<double>& sorted_errors, double error) {
+  const auto [least, most] = std::minmax({error * kAlike, error / kAlike});
+  return static_cast<double>(std::upper_bound(sorted_errors.begin(), sorted_errors.end(), most) -
+                             std::lower_bound(sorted_errors.begin(), sorted_errors.end(), least));
+}
+
 // A fixed shuffle, so that ties in distance do not follow the order of the rows.
 std::uint32_t lot_of(Index place) { return static_cast<std::uint32_t>(place) * 2654435761U; }
 
 }  // namespace
 
-// For the rows that are nearest by their inputs, and by their levels: how many of the first, second
-// and later ones were off alike. It sums over the suspects that hold one value.
+// For each kind of similarity: how many of the nearest, the second nearest and later witnesses were
+// off alike. It sums over the suspects that hold one value.
 struct Company::Tally {
   double rate() const { return asked > 0 ? rates / static_cast<double>(asked) : 0; }
 
@@ -41,7 +55,7 @@ struct Company::Tally {
     return least;
   }
 
-  std::array<std::array<Index, kWitnesses>, 2> alike{};
+  std::array<std::array<Index, kWitnesses>, kSimilarities> alike{};
   Index asked = 0;
   // The sum, over those asked, of the share of all rows that are off alike.
   double rates = 0;
@@ -61,62 +75,87 @@ void Company::standardize(Index row, double* out) const {
   values = values.min(kFarthestCompared).max(-kFarthestCompared);
 }
 
-void Company::ask_similar_rows(Index row, const Evidence& evidence,
-                               const std::vector<Index>& by_error, Tally& tally) {
+// A sample of many rows may hold none of a rare regime, so some that are off alike join it.
+std::vector<Company::Witness> Company::witnesses_for(Index row, const Evidence& evidence,
+                                                     const std::vector<Index>& by_error) const {
   const double error = evidence.errors[row];
-  const auto is_alike = [&](Index other) { return is_off_alike(error, evidence.errors[other]); };
-  const auto may_witness = [&](Index other) {
-    return groups_[other] != groups_[row] && !std::isnan(evidence.errors[other]);
-  };
-  // The witnesses, and their places among the compared rows.
-  std::vector<std::pair<Index, Index>> witnesses;
+  std::vector<Witness> witnesses;
   Index alike = 0;
-  for (Index i = 0; i < size_of(compared_); ++i) {
-    if (!may_witness(compared_[i])) continue;
-    witnesses.emplace_back(compared_[i], i);
-    alike += is_alike(compared_[i]) ? 1 : 0;
+  const auto call = [&](Index other, Index place) {
+    if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other])) return;
+    witnesses.push_back({other, place, is_off_alike(error, evidence.errors[other])});
+    alike += witnesses.back().is_alike ? 1 : 0;
+  };
+  for (Index i = 0; i < size_of(compared_); ++i) call(compared_[i], i);
+  const double least = std::min(error * kAlike, error / kAlike);
+  for (auto other = std::partition_point(by_error.begin(), by_error.end(),
+                                         [&](Index each) { return evidence.errors[each] <= least; });
+       other != by_error.end() && alike < kWitnesses && is_off_alike(error, evidence.errors[*other]);
+       ++other) {
+    if (std::count(compared_.begin(), compared_.end(), *other) == 0) call(*other, -1);
   }
-  // A sample of many rows may hold none of a rare regime, so those furthest off join it.
-  for (Index i = 0; i < size_of(by_error) && alike < kWitnesses; ++i) {
-    const Index other = by_error[error < 0 ? i : size_of(by_error) - 1 - i];
-    if (!is_alike(other)) break;
-    if (!may_witness(other) || std::count(compared_.begin(), compared_.end(), other) > 0) continue;
-    witnesses.emplace_back(other, -1);
+  return witnesses;
+}
+
+// Among many columns a regime is spread thin over a row's neighbours. It still shows along the
+// direction in which the rows that are off alike lie, each scored without its own part in that.
+Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
+                             const Evidence& evidence) {
+  const Index p = samples_.inputs();
+  if (inputs_.rows() == 0) {
+    inputs_.resize(size_of(compared_), p);
+    for (Index i = 0; i < inputs_.rows(); ++i) standardize(compared_[i], inputs_.data(i));
+  }
+  RowArray counted = RowArray::Ones(p);
+  if (evidence.column) counted[*evidence.column] = 0;
+  Table own(2, p);
+  standardize(row, own.data());
+  const auto inputs_of = [&](const Witness& witness) {
+    if (witness.place < 0) standardize(witness.row, own.data(1));
+    return ConstRow(witness.place < 0 ? own.data(1) : inputs_.data(witness.place), p) * counted;
+  };
+  RowArray sum = RowArray::Zero(p);
+  double alike = 0;
+  for (const Witness& witness : witnesses) {
+    if (!witness.is_alike) continue;
+    sum += inputs_of(witness);
     ++alike;
   }
+  own.row() *= counted;
+  const double own_score = (own.row() * sum).sum() / alike;
+  Matrix distances(kSimilarities, witnesses.size());
+  RowArray other(p);
+  for (Index i = 0; i < size_of(witnesses); ++i) {
+    other = inputs_of(witnesses[i]);
+    const double square = squared_norm(other.data(), p);
+    const double along = dot(other.data(), sum.data(), p);
+    const double score =
+        witnesses[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
+    distances.col(i) << square - 2 * dot(other.data(), own.data(), p), 
+        (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(), std::abs(score - own_score);
+  }
+  return distances;
+}
+
+void Company::ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence,
+                  Tally& tally) {
+  const auto alike = std::count_if(witnesses.begin(), witnesses.end(), std::mem_fn(&Witness::is_alike));
   ++tally.asked;
   if (alike == 0) return;
   tally.rates += static_cast<double>(alike) / static_cast<double>(witnesses.size());
-
-  if (inputs_.rows() == 0) {
-    inputs_.resize(size_of(compared_), samples_.inputs());
-    for (Index i = 0; i < inputs_.rows(); ++i) standardize(compared_[i], inputs_.data(i));
-  }
-  Table own(2, samples_.inputs());
-  standardize(row, own.data());
-  const auto by_inputs = [&](Index other, Index place) {
-    if (place < 0) standardize(other, own.data(1));
-    const auto step =
-        ConstRow(place < 0 ? own.data(1) : inputs_.data(place), own.cols()) - own.row();
-    return step.square().sum() - (evidence.column ? std::pow(step[*evidence.column], 2) : 0);
-  };
+  const Matrix distances = distances_to(row, witnesses, evidence);
   std::vector<std::tuple<double, std::uint32_t, Index>> ranking(witnesses.size());
-  for (std::size_t kind = 0; kind < tally.alike.size(); ++kind) {
-    for (Index i = 0; i < size_of(witnesses); ++i) {
-      const auto [other, place] = witnesses[i];
-      const double distance =
-          kind == 0 ? by_inputs(other, place)
-                    : (evidence.levels.row(other) - evidence.levels.row(row)).cwiseAbs().sum();
-      ranking[i] = {distance, lot_of(i), other};
-    }
+  // The scores of a few rows along their own direction agree whatever the rows are.
+  for (Index kind = 0; kind < (alike < kFewestDistinct ? kSimilarities - 1 : kSimilarities); ++kind) {
+    for (Index i = 0; i < size_of(witnesses); ++i) ranking[i] = {distances(kind, i), lot_of(i), i};
     std::make_heap(ranking.begin(), ranking.end(), std::greater());
     std::vector<Index> heard;
     for (auto end = ranking.end(); end != ranking.begin() && size_of(heard) < kWitnesses; --end) {
       std::pop_heap(ranking.begin(), end, std::greater());
-      const Index other = std::get<2>(end[-1]);
-      if (std::count(heard.begin(), heard.end(), groups_[other]) > 0) continue;
-      tally.alike[kind][heard.size()] += is_alike(other) ? 1 : 0;
-      heard.push_back(groups_[other]);
+      const Witness& witness = witnesses[std::get<2>(end[-1])];
+      if (std::count(heard.begin(), heard.end(), groups_[witness.row]) > 0) continue;
+      tally.alike[kind][heard.size()] += witness.is_alike ? 1 : 0;
+      heard.push_back(groups_[witness.row]);
     }
   }
 }
@@ -154,24 +193,43 @@ std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evi
   std::map<double, std::vector<Index>> by_value;
   for (Index i = 0; i < size_of(suspects); ++i) by_value[suspects[i].outlier.value].push_back(i);
 
+  std::vector<double> errors;
+  errors.reserve(by_value.size());
+  const auto error_of = [&](Index i) { return evidence.errors[suspects[i].outlier.row]; };
+  for (const auto& [value, holders] : by_value) errors.push_back(error_of(holders[0]));
+  std::sort(errors.begin(), errors.end());
+
   std::vector<bool> verdicts(suspects.size());
+  std::vector<double> real_errors;
   for (const auto& [value, holders] : by_value) {
     // A code that stands in for a long stretch of a slow series has company, but is still a code.
     if (holders.size() > 1 && suspects[holders[0]].is_absurd) continue;
     Tally tally;
     double size = 0;
     for (const Index i : spread_sample(holders, kWitnesses)) {
-      ask_similar_rows(suspects[i].outlier.row, evidence, by_error, tally);
+      const Index row = suspects[i].outlier.row;
+      ask(row, witnesses_for(row, evidence, by_error), evidence, tally);
       size = std::max(size, suspects[i].size);
     }
+    // Of many mistakes that are alike, a few lie together by luck.
+    const double tries = std::max(count_alike(errors, error_of(holders[0])) / kLuckyCluster, 1.0);
     // What most rows do is no mistake.
-    const bool real = tally.rate() > 0.5 || is_beyond_chance(tally.chance(), size);
+    const bool real = tally.rate() > 0.5 || is_beyond_chance(tally.chance() * tries, size);
+    if (real) real_errors.push_back(error_of(holders[0]));
     for (const Index i : holders) {
       verdicts[i] =
           real || (in_time_ && is_beyond_chance(chance_in_time(suspects[i], evidence, tally.rate()),
                                                 suspects[i].size));
     }
     checkpoint();
+  }
+
+  // The rows at the edge of a regime have little company, but are off as the rest of it is.
+  std::sort(real_errors.begin(), real_errors.end());
+  for (Index i = 0; i < size_of(suspects); ++i) {
+    if (2 * count_alike(real_errors, error_of(i)) >= count_alike(errors, error_of(i)) &&
+        count_alike(real_errors, error_of(i)) > 1)
+      verdicts[i] = true;
   }
   return verdicts;
 }

@@ -59,9 +59,18 @@ class Company {
 
  private:
   struct Tally;
+  struct Witness {
+    Index row;
+    /// Among the compared rows, or −1.
+    Index place;
+    bool is_alike;
+  };
 
-  void ask_similar_rows(Index row, const Evidence& evidence, const std::vector<Index>& by_error,
-                        Tally& tally);
+  std::vector<Witness> witnesses_for(Index row, const Evidence& evidence,
+                                     const std::vector<Index>& by_error) const;
+  /// One row for each kind of similarity, up to a constant.
+  Matrix distances_to(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence);
+  void ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence, Tally& tally);
   double chance_in_time(const Suspect& suspect, const Evidence& evidence, double rate) const;
   void standardize(Index row, double* out) const;
 

@@ -51,7 +51,7 @@ ColumnModel fit_columns(const Samples& samples, const std::vector<Index>& rows) 
   return ColumnModel(values);
 }
 
-HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan)
+HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan, const std::vector<bool>& unseen)
     : folds_(plan.folds(kColumnFolds, samples.end())),
       fold_of_row_(samples.end(), -1),
       models_(folds_.folds.size()),
@@ -77,6 +77,9 @@ HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& 
     for (Index other = 0; other < size_of(parts); ++other) {
       if (other != f) training.insert(training.end(), parts[other].begin(), parts[other].end());
     }
+    const auto is_unseen = [&](Index row) { return !unseen.empty() && unseen[row]; };
+    if (!std::all_of(training.begin(), training.end(), is_unseen))
+      training.erase(std::remove_if(training.begin(), training.end(), is_unseen), training.end());
     models_[f] = std::make_unique<InputModel>(
         InputModel{ColumnModel(samples.x.select(training)), {}, {}, 0});
     const Matrix rows =
@@ -89,6 +92,7 @@ HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& 
   parallel_for(job, size_of(folds_.folds), 1, [&] { return measure; });
 
   distance_limit_ = robust_limit(distances);
+  usual_distance_ = quantile(distances, kOrdinaryShare);
   if (!tested.empty()) set_limits(samples, tested, departures);
 }
 
@@ -116,19 +120,24 @@ void HeldOutColumns::set_limits(const Samples& samples, const std::vector<Index>
   for (const auto& model : models_) *model = calibrated(std::move(model->columns));
 }
 
-std::vector<double> HeldOutColumns::largest_departures(Job& job, const Samples& samples) const {
+Strangeness HeldOutColumns::inspect(Job& job, const Samples& samples) const {
   constexpr Index kRowsPerChunk = 240;
-  std::vector<double> largest(samples.end(), std::numeric_limits<double>::quiet_NaN());
+  Strangeness result{std::vector<double>(samples.end(), std::numeric_limits<double>::quiet_NaN()),
+                     std::vector<double>(samples.end(), 1)};
   for (Index f = 0; f < size_of(folds_.folds); ++f) {
     const std::vector<Index>& tested = folds_.folds[f].tested;
     const auto measure = [&](Index begin, Index end) {
-      const Vector found = models_[f]->largest_departures(
-          samples.x.select({tested.begin() + begin, tested.begin() + end}));
-      for (Index i = begin; i < end; ++i) largest[tested[i]] = found[i - begin];
+      Vector distances(end - begin);
+      const Vector departures = models_[f]->largest_departures(
+          samples.x.select({tested.begin() + begin, tested.begin() + end}), distances.data());
+      for (Index i = begin; i < end; ++i) {
+        result.departures[tested[i]] = departures[i - begin];
+        result.allowances[tested[i]] = models_[f]->allowance(distances[i - begin]);
+      }
     };
     parallel_for(job, size_of(tested), kRowsPerChunk, [&] { return measure; });
   }
-  return largest;
+  return result;
 }
 
 }  // namespace localdr

@@ -81,9 +81,7 @@ double HeldOutReferences::fit_global(Job& job, const std::vector<Index>& tested,
 double HeldOutReferences::try_local(Job& job, const std::vector<Index>& tested,
                                     const std::vector<Index>& counts) {
   Matrix sizes(counts.size(), tested.size());
-  std::vector<double> distances(tested.size());
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {
-    distances[i] = query.neighborhood.nearest_distance();
     for (Index c = 0; c < sizes.rows(); ++c)
       sizes(c, i) = error_of(query.estimates.predictions(c, 0), tested[i]);
   };
@@ -91,7 +89,6 @@ double HeldOutReferences::try_local(Job& job, const std::vector<Index>& tested,
              plan_.withholding(tested), [&] { return record; });
   const auto [best, scale] = most_accurate(sizes);
   local_count_ = counts[best];
-  usual_distance_ = 2 * robust_scale(distances);
   return scale;
 }
 
@@ -113,17 +110,15 @@ double HeldOutReferences::fill_deviation(Index row) const {
 
 std::vector<HeldOutReferences::Expectation> HeldOutReferences::expect(
     Job& job, const std::vector<Index>& rows) const {
-  // Errors grow with the distance from the other rows, and where the two models disagree.
+  // Where the two models disagree, neither need be right.
   constexpr double kShareOfDisagreement = 0.25;
   std::vector<Expectation> found(rows.size());
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {
     Table workspace;
     const double local = query.estimates.predictions(0, 0);
     const double global = global_prediction(rows[i], workspace);
-    const double distance = query.neighborhood.nearest_distance();
-    const double remoteness = usual_distance_ > 0 ? std::max(distance / usual_distance_, 1.0) : 1;
     found[i] = {error_of(local, rows[i]) < error_of(global, rows[i]) ? local : global,
-                std::max({scale_ * remoteness, fill_deviation(rows[i]),
+                std::max({scale_, fill_deviation(rows[i]),
                           kShareOfDisagreement * std::abs(local - global)})};
   };
   solve_rows(job, context().euclidean(), {{kUsualLocality, {{local_count_}}}}, rows,

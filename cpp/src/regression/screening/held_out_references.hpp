@@ -33,6 +33,7 @@ class HeldOutReferences {
   const View& view() const { return view_; }
   /// The size of the better model's ordinary errors.
   double scale() const { return scale_; }
+  double spread() const { return trusted_.scaling.spreads()[0]; }
 
  private:
   Context context() const { return {samples_, view_, trusted_}; }
@@ -51,8 +52,6 @@ class HeldOutReferences {
   std::vector<Index> fold_of_row_;
   Index local_count_ = 1;
   double scale_ = 0;
-  // Most rows have another within this distance.
-  double usual_distance_ = 0;
 };
 
 }  // namespace localdr

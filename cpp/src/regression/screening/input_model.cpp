@@ -24,6 +24,7 @@ bool is_determined(const ColumnModel& columns, Index column, double departure) {
 InputModel InputModel::from(const Record& record, Index cols) {
   InputModel model{ColumnModel(record, cols), RowArray(cols), RowArray(cols),
                    record.number("distance_limit")};
+  model.usual_distance = record.optional_number("usual_distance").value_or(model.distance_limit);
   if (record.has("strictness")) {
     model.strictness = record.matrix("strictness", 1, cols);
     model.determined = record.matrix("determined", 1, cols);
@@ -45,7 +46,7 @@ InputModel InputModel::from(const Record& record, Index cols) {
 Record InputModel::record() const {
   Record record = columns.record();
   record.set("strictness", strictness).set("determined", determined);
-  return record.set("distance_limit", distance_limit);
+  return record.set("distance_limit", distance_limit).set("usual_distance", usual_distance);
 }
 
 Vector InputModel::largest_departures(const MatrixView& rows, double* distances) const {
@@ -72,8 +73,15 @@ Reading InputModel::judge(const RowArray& row, Index column, double value) const
   return {column, filled[column], clamp_to_finite(departure) * strictness[column]};
 }
 
+void InputModel::admit(const MatrixView& row) {
+  Table departures;
+  Table workspace;
+  columns.find_departures(row, departures, workspace);
+  strictness = strictness.min((kAlike * departures.row().abs()).inverse());
+}
+
 // It takes out one reading after another, each time the one that departs most.
-std::vector<Reading> InputModel::wrong_readings(const double* row, double least) const {
+std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   const Index p = strictness.size();
   RowArray rest = ConstRow(row, p);
   // Each reading that was taken out, and the one that departed next most at the time.
@@ -96,11 +104,11 @@ std::vector<Reading> InputModel::wrong_readings(const double* row, double least)
       RowArray without_rival = rest;
       without_rival[rival] = kGap;
       const double size = judge(without_rival, column, row[column]).size;
-      if (size <= std::max(least, kAlike * remaining)) break;
+      if (size <= std::max(1.0, kAlike * remaining)) break;
       found.push_back({column, filled[column], size});
     }
     if (found.size() == taken.size()) wrong = found;
-    if (remaining <= least || size_of(taken) == std::clamp<Index>(p / 4, 1, kMostWrongReadings))
+    if (remaining <= 1 || size_of(taken) == std::clamp<Index>(p / 4, 1, kMostWrongReadings))
       return wrong;
 
     auto& [column, rival] = taken.emplace_back();

@@ -27,12 +27,19 @@ struct InputModel {
   /// if given, receives the rows' squared Mahalanobis distances.
   Vector largest_departures(const MatrixView& rows, double* distances = nullptr) const;
 
-  /// The readings of a row that depart by more than `least` of their limits, if they are few, stand
+  /// The readings of a row that depart beyond their limits, if they are few, stand
   /// out from the others, and are determined by them. Any other unusual row has no wrong reading
   /// that can be named. NaN is a gap.
-  std::vector<Reading> wrong_readings(const double* row, double least = 1) const;
+  std::vector<Reading> wrong_readings(const double* row) const;
   /// Judges one `value` by a row that has a gap in its column.
   Reading judge(const RowArray& row, Index column, double value) const;
+  /// How many times larger than usual a prediction's error may be, for a row at this squared
+  /// Mahalanobis distance.
+  double allowance(double distance) const {
+    return distance > usual_distance && usual_distance > 0 ? std::sqrt(distance / usual_distance) : 1;
+  }
+  /// Widens the limits until a complete row that is known to be right lies well within them.
+  void admit(const MatrixView& row);
 
   ColumnModel columns;
   /// For each column: the inverse of its limit, or 0 if it has none.
@@ -41,6 +48,7 @@ struct InputModel {
   RowArray determined;
   /// Of the squared Mahalanobis distance.
   double distance_limit = 0;
+  double usual_distance = 0;
 };
 
 /// Whether the others determine a column whose ordinary departures have this size.

@@ -8,10 +8,24 @@
 #include "support/robust.hpp"
 
 namespace localdr {
+namespace {
+
+constexpr Index kRowsForFirstLook = 24;
+
+// Returns whether the row has any.
+bool add_wrong_readings(const Samples& samples, Index row, const InputModel& model,
+                        std::vector<Suspect>& suspects) {
+  const RowArray x = samples.with_gaps(row);
+  const std::vector<Reading> wrong = model.wrong_readings(x.data());
+  for (const auto& [column, expected, size] : wrong)
+    suspects.push_back({{row, Outlier::Reason::kInputs, column, x[column], expected}, size});
+  checkpoint();
+  return !wrong.empty();
+}
+
+}  // namespace
 
 std::vector<Suspect> set_aside_far_readings(Samples& samples) {
-  // If a column's extremes are not far from so few of its values, it need not be sorted.
-  constexpr Index kRowsForFirstLook = 24;
   RowArray least = RowArray::Constant(samples.inputs(), std::numeric_limits<double>::infinity());
   RowArray most = -least;
   for (Index row = 0; row < samples.end(); ++row) {
@@ -24,6 +38,7 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
   const Matrix few = samples.x.select(spread_sample(first_numbers(samples.end()), kRowsForFirstLook));
   std::vector<Suspect> suspects;
   for (Index j = 0; j < samples.inputs(); ++j) {
+    // If a column's extremes are not far from a few of its values, it need not be sorted.
     const OrdinaryRange rough({few.col(j).begin(), few.col(j).end()});
     if (!rough.has_levels() && !rough.is_far(least[j]) && !rough.is_far(most[j])) continue;
     const std::vector<double> values = as_list(samples.x.matrix().col(j));
@@ -39,17 +54,37 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
   return suspects;
 }
 
-std::vector<Suspect> doubtful_readings(const Samples& samples, const HeldOutColumns& held_out,
-                                       const std::vector<double>& departures) {
-  constexpr double kDoubtful = 0.5;
+FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows) : stands_apart(samples.end()) {
+  constexpr Index kLooks = 4;
+  // Only the rows that the held-out models learn from can hide a fault.
+  const std::vector<Index> seen = spread_sample(rows, 2 * ColumnModel::useful_rows(samples.inputs()));
+  const std::vector<Index> learnt = spread_sample(seen, kLooks * kRowsForFirstLook);
+  const Matrix values = samples.x.select(seen);
+  std::vector<bool> is_doubted(seen.size());
+  for (Index look = 0; look < kLooks && size_of(learnt) >= kLooks * kFewestDistinct; ++look) {
+    std::vector<Index> few;
+    for (Index i = look; i < size_of(learnt); i += kLooks) few.push_back(learnt[i]);
+    const RowArray ones = RowArray::Ones(samples.inputs());
+    InputModel model{ColumnModel(samples.x.select(few)), ones, ones};
+    for (Index j = 0; j < ones.size(); ++j) model.strictness[j] = model.columns.mostly_constant(j) ? 0 : 1;
+    const Vector sizes = model.largest_departures(values);
+    const double limit = OrdinaryRange::kFar * robust_scale(as_list(sizes));
+    if (!(limit > 0) || sizes.maxCoeff() <= limit) continue;
+    const OrdinaryRange range(as_list(sizes));
+    model.strictness /= limit;
+    for (Index i = 0; i < size_of(seen); ++i) {
+      if (sizes[i] <= limit || is_doubted[i]) continue;
+      is_doubted[i] = add_wrong_readings(samples, seen[i], model, readings);
+      stands_apart[seen[i]] = !is_doubted[i] && (stands_apart[seen[i]] || range.is_far(sizes[i]));
+    }
+  }
+}
+
+std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOutColumns& held_out,
+                                           const std::vector<double>& departures) {
   std::vector<Suspect> suspects;
   for (Index row = 0; row < samples.end(); ++row) {
-    if (!(departures[row] > kDoubtful)) continue;
-    const RowArray x = samples.with_gaps(row);
-    for (const auto& [column, expected, size] :
-         held_out.model_for(row)->wrong_readings(x.data(), kDoubtful))
-      suspects.push_back({{row, Outlier::Reason::kInputs, column, x[column], expected}, size});
-    checkpoint();
+    if (departures[row] > 1) add_wrong_readings(samples, row, *held_out.model_for(row), suspects);
   }
   return suspects;
 }

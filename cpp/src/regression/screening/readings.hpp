@@ -11,10 +11,19 @@ namespace localdr {
 /// model that had seen them could judge the others, so they are the first suspects.
 std::vector<Suspect> set_aside_far_readings(Samples& samples);
 
-/// Readings that the rest of their row contradicts by at least half of their limit. Faults that are
-/// alike hide each other in part, until they are all kept out of the models.
-std::vector<Suspect> doubtful_readings(const Samples& samples, const HeldOutColumns& held_out,
-                                       const std::vector<double>& departures);
+/// What stands out to small models of a few rows. A model of many has seen every fault that recurs,
+/// and takes it for ordinary. Of several small ones, some have not.
+struct FirstLook {
+  FirstLook(const Samples& samples, const std::vector<Index>& rows);
+
+  std::vector<Suspect> readings;
+  /// For each row, whether it stands apart with no reading to blame.
+  std::vector<bool> stands_apart;
+};
+
+/// Readings that the rest of their row contradicts.
+std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOutColumns& held_out,
+                                           const std::vector<double>& departures);
 
 /// Rows whose largest departure is beyond its limit, and far from every other row's.
 std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& held_out,

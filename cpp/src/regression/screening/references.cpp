@@ -50,15 +50,15 @@ class OutputScreen {
   }
 
   std::vector<Outlier> find_wrong(const HeldOutReferences* model, const std::vector<double>& errors,
-                                  Company& company) const {
+                                  Hearing& hearing) const {
     const std::vector<Index> doubted =
         model ? in_doubt(errors, model->scale()) : std::vector<Index>();
     if (doubted.empty() && far_.empty()) return {};
-    const Evidence evidence = evidence_of_errors(samples_, output_, errors);
+    Evidence evidence = evidence_of_errors(samples_, output_, errors);
     std::vector<Outlier> wrong;
     std::set<double> real_values;
     const auto hear = [&](const std::vector<Suspect>& suspects) {
-      const std::vector<bool> real = company.vouch(suspects, evidence);
+      const std::vector<bool> real = hearing.company.vouch(suspects, evidence);
       for (Index i = 0; i < size_of(suspects); ++i) {
         if (real[i]) real_values.insert(suspects[i].outlier.value);
         if (!real[i]) wrong.push_back(suspects[i].outlier);
@@ -70,6 +70,7 @@ class OutputScreen {
       if (model) size = std::abs(errors[outlier.row]) / model->scale() / kSuspectError;
     }
     hear(far);
+    for (const Outlier& outlier : wrong) evidence.errors[outlier.row] = kMissing;
 
     for (Index next = 0; next < size_of(doubted);) {
       std::vector<Index> rows;
@@ -77,7 +78,7 @@ class OutputScreen {
            ++next) {
         if (real_values.count(y(doubted[next])) == 0) rows.push_back(doubted[next]);
       }
-      const std::vector<Suspect> suspects = suspects_among(rows, *model);
+      const std::vector<Suspect> suspects = suspects_among(rows, *model, hearing.allowances);
       hear(suspects);
       if (suspects.empty()) break;
     }
@@ -110,12 +111,12 @@ class OutputScreen {
   }
 
   std::vector<Suspect> suspects_among(const std::vector<Index>& rows,
-                                      const HeldOutReferences& model) const {
+                                      const HeldOutReferences& model, const std::vector<double>& allowances) const {
     const auto expected = model.expect(job_, rows);
     std::vector<Suspect> suspects;
     for (Index i = 0; i < size_of(rows); ++i) {
       const auto [value, scale] = expected[i];
-      const double size = std::abs(y(rows[i]) - value) / scale / kSuspectError;
+      const double size = size_of_error(y(rows[i]) - value, scale, allowances[rows[i]], model.spread());
       if (size > 1)
         suspects.push_back(
             {{rows[i], Outlier::Reason::kReference, output_, y(rows[i]), value}, size});
@@ -149,8 +150,8 @@ Evidence evidence_of_errors(const Samples& samples, Index output, std::vector<do
 // are made again without it, until they find the same.
 ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
                              const std::vector<View>& views, const Holdout& plan,
-                             const ColumnModel& columns, Company* company) {
-  const OutputScreen screen(job, samples, output, plan, company != nullptr);
+                             const ColumnModel& columns, Hearing* hearing) {
+  const OutputScreen screen(job, samples, output, plan, hearing != nullptr);
   ScreenedOutput result{{}, {}, std::vector<double>(samples.end(), 1)};
   std::unique_ptr<HeldOutReferences> model;
   std::vector<Index> trusted;
@@ -167,7 +168,7 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
       if (!model || other->scale() < model->scale()) model = std::move(other);
     }
     result.errors = screen.errors(model.get());
-    if (company) result.wrong = screen.find_wrong(model.get(), result.errors, *company);
+    if (hearing) result.wrong = screen.find_wrong(model.get(), result.errors, *hearing);
     if (round == 0 && result.wrong.empty()) break;
   }
   if (!model) return result;

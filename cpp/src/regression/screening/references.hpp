@@ -24,14 +24,27 @@ struct ScreenedOutput {
   double scale = 0;
 };
 
+/// What is needed to call a reference wrong, besides its error.
+struct Hearing {
+  Company company;
+  /// Each row's `InputModel::allowance`.
+  const std::vector<double>& allowances;
+};
+
 /// The plan covers the rows that have this output. The views are prepared for search,
-/// and it uses the one that predicts best. Without `company` nothing is wrong.
+/// and it uses the one that predicts best. Without a `hearing` nothing is wrong.
 ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
                              const std::vector<View>& views, const Holdout& plan,
-                             const ColumnModel& columns, Company* company);
+                             const ColumnModel& columns, Hearing* hearing);
 
 /// The evidence of one output's errors. Rows with similar predictions are similar.
 Evidence evidence_of_errors(const Samples& samples, Index output, std::vector<double> errors);
+
+/// An error as a multiple of its limit. `allowance` is for unusual inputs, which excuse no more than
+/// would not knowing them: the output's `spread`.
+inline double size_of_error(double error, double scale, double allowance, double spread) {
+  return std::abs(error) / std::max(scale, std::min(scale * allowance, spread)) / kSuspectError;
+}
 
 /// The share of its weight that a row keeps if filling adds `deviation` to errors of size `scale`.
 inline double filled_share(double deviation, double scale) {

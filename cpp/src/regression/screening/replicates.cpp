@@ -38,14 +38,18 @@ std::vector<Index> output_levels(const Samples& samples, const RowOrder& order) 
 
 bool equal_outputs_tell(const std::vector<Index>& levels, const std::vector<Index>& rows,
                         const std::vector<Neighborhood>& lists) {
+  std::unordered_map<Index, double> repeats;
+  for (const Index row : rows) ++repeats[levels[row]];
   double equal = 0;
   double adjacent = 1;
   for (Index i = 0; i < size_of(rows); ++i) {
     if (levels[rows[i]] < 0) continue;
+    // A value counts once however many rows hold it, so that a mass of zeros is no sign.
+    const double share = 1 / std::max(repeats[levels[rows[i]]] - 1, 1.0);
     for (Index n = 0; n < std::min(kNearestForEquality, lists[i].size()); ++n) {
       const Index step = std::abs(levels[lists[i].rows[n]] - levels[rows[i]]);
-      equal += step == 0 ? 1 : 0;
-      adjacent += step == 1 ? 0.5 : 0;  // a level has two beside it
+      equal += step == 0 ? share : 0;
+      adjacent += step == 1 ? share / 2 : 0;  // a level has two beside it
     }
   }
   const Index level_count = 1 + *std::max_element(levels.begin(), levels.end());
