@@ -12,7 +12,7 @@
 #include <limits>
 #include <utility>
 
-#include "curves/axes.hpp"
+#include "curves/rows/axes.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/gram_schmidt.hpp"
 #include "linalg/symmetric_eigen.hpp"

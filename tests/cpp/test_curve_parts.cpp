@@ -8,9 +8,9 @@
 #include <localdr/reciprocal_curves.hpp>
 
 #include "check.hpp"
-#include "curves/axes.hpp"
-#include "curves/smoother.hpp"
-#include "curves/tour.hpp"
+#include "curves/geometry/smoother.hpp"
+#include "curves/geometry/tour.hpp"
+#include "curves/rows/axes.hpp"
 #include "io/container.hpp"
 #include "linalg/decompositions.hpp"
 

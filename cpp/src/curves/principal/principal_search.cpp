@@ -1,0 +1,226 @@
+#include "curves/principal/principal_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "curves/geometry/centers.hpp"
+#include "curves/geometry/tour.hpp"
+#include "curves/principal/fork.hpp"
+#include "curves/principal/judge.hpp"
+#include "curves/rows/axes.hpp"
+#include "curves/rows/replicates.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// Tours run through ever more centers, from a single bend up to about eight turns. A curve
+// cannot follow more than a few centers for each of its df.
+constexpr Index kFewestCenters = 5;
+constexpr double kMostCenters = 200;
+constexpr double kCentersPerDf = 5;
+// A cluster with less than this share of the average weight is light. It may be a sparse part of
+// the curve or clutter around it, so tours go with and without it.
+constexpr double kLightShare = 0.3;
+// Losses this close are a tie, which goes to the plainer start.
+constexpr double kTiedLoss = 0.02;
+// The winner's df may have been settled before it found its way, so the last fit may take more.
+constexpr double kRoomInDf = 1.4;
+// With fewer centers, a fork can pass for a bend.
+constexpr Index kFewestCentersOfFork = 15;
+// A curve that leads out of a fork runs between its branches, so its band may be e times as wide.
+// One that is worse still has met a curve that crosses itself.
+constexpr double kForkAllowance = 1;
+
+// The smoothness that was asked for, with the df free up to `most_df` if none were.
+Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
+                          double most_df = kMostDf) {
+  return {search.df, cost_of_df(cloud.rows()), most_df, search.closed};
+}
+
+// The first principal component, or for a closed curve a loop round the first two.
+Polyline linear_start(const Cloud& cloud, bool closed, Job& job) {
+  const Axes axes = principal_axes(cloud, closed ? 2 : 1);
+  if (!closed) {
+    return smooth(cloud, scores(cloud, axes.directions.data()), kStraightLine, job).trace();
+  }
+  const Table plane = whitened(cloud, axes).points;
+  Vector angles(cloud.rows());
+  for (Index i = 0; i < cloud.rows(); ++i) {
+    angles[i] = 0.5 + std::atan2(plane.cols() > 1 ? plane(i, 1) : 0, plane(i, 0)) / kTurn;
+  }
+  return smooth(cloud, angles, {kRoundLoopDf, 0, kMostDf, true}, job).trace();
+}
+
+// The points that one tour visits, and their tolls: see `short_tour`.
+struct Stops {
+  Table points;
+  Vector tolls;
+};
+
+Stops heavier_than(double least_share, const Centers& centers) {
+  const Vector shares = centers.shares();
+  std::vector<Index> kept;
+  for (Index k = 0; k < shares.size(); ++k) {
+    if (shares[k] > least_share) kept.push_back(k);
+  }
+  return {gather(centers.points().matrix(), kept), shares(kept).cwiseMax(kLightShare)};
+}
+
+// A long empty link is to be expected between light clusters, but not next to a heavy one. So in a
+// tour of all clusters, the cost of a link grows with the weights at its ends. Among the light
+// ones, and in a tour of the heavy ones alone, the weights differ mostly by chance and are ignored.
+std::vector<Stops> centers_at_each_scale(const Cloud& cloud, double most_df) {
+  const auto most = static_cast<Index>(std::min(kMostCenters, kCentersPerDf * most_df));
+  std::vector<Stops> levels;
+  Centers centers(cloud);
+  for (Index count = kFewestCenters; count <= most; count += count / 2) {
+    if (count >= cloud.rows()) break;
+    centers.grow(count);
+    Table heavy = heavier_than(kLightShare, centers).points;
+    Stops all = heavier_than(0, centers);
+    if (all.points.rows() > heavy.rows()) levels.push_back(std::move(all));
+    levels.push_back({std::move(heavy), {}});
+  }
+  if (cloud.rows() <= most) levels.push_back({cloud.points, {}});
+  return levels;
+}
+
+Polyline tour_through(const Stops& stops, bool closed) {
+  return connect(stops.points, short_tour(stops.points, closed, stops.tolls), closed);
+}
+
+// If the data forks beyond `beginning`, the average of the centers at each distance from there.
+// Noise or too few centers can make the tree of a curve fork too, but seldom at every scale.
+std::optional<Polyline> outward_start(const std::vector<Stops>& levels, const Table& beginning,
+                                      Job& job) {
+  std::optional<Polyline> start;
+  for (const Stops& level : levels) {
+    const Table& centers = level.points;
+    if (centers.rows() < kFewestCentersOfFork) continue;
+    const Index root = nearest_rows(centers, beginning, 0, 1).front().row;
+    const std::optional<Vector> depths = depths_in_fork(centers, root);
+    if (!depths) return std::nullopt;
+    if (start) continue;  // finer trees zigzag, which distorts their lengths
+    const Cloud cloud(centers, Vector::Ones(centers.rows()));
+    start =
+        smooth(cloud, *depths, Smoothness::fixed(kOneBendDf), job).trace().shifted(cloud.offset);
+  }
+  return start;
+}
+
+struct Draft {
+  PrincipalFit fit;
+  /// Whether it leads out of a fork. Further rounds would draw it into the branches.
+  bool is_outward = false;
+};
+
+// Fits a curve from every start, and returns the best. Even if the df are given they are only a
+// limit here: with too many, every start ends in a snake that fills the data.
+Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+  Smoothness smoothness = smoothness_for(cloud, search, search.df.value_or(kMostDf));
+  smoothness.df.reset();
+  const bool closed = search.closed;
+  const Judge judge(cloud, closed);
+  const std::vector<Stops> levels = centers_at_each_scale(cloud, smoothness.most_df);
+  std::vector<PrincipalFit> fits(1 + levels.size());
+  Vector losses(fits.size());
+  parallel_for(job, losses.size(), 1, [&] {
+    return [&](Index k, Index /*end*/) {
+      Polyline start =
+          k == 0 ? linear_start(cloud, closed, job) : tour_through(levels[k - 1], closed);
+      fits[k] = alternate(cloud, std::move(start), smoothness, search.stopping, job);
+      losses[k] = judge.loss(fits[k]);
+    };
+  });
+  Index best = 0;
+  for (Index k = 1; k < losses.size(); ++k) {
+    if (losses[k] < losses[best] - kTiedLoss) best = k;
+  }
+
+  // The best curve through a fork visits one branch after the other, which is no order of progress.
+  if (auto start =
+          search.beginning ? outward_start(levels, *search.beginning, job) : std::nullopt) {
+    PrincipalFit outward = alternate(cloud, std::move(*start), smoothness, kOneRound, job);
+    if (judge.loss(outward) < losses[best] + kForkAllowance) return {std::move(outward), true};
+  }
+  return {std::move(fits[best])};
+}
+
+PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
+  PrincipalFit fit;
+  fit.line = tour_through({cloud.points, {}}, closed);
+  fit.project(cloud, closed, job);
+  fit.df = std::max(static_cast<double>(cloud.rows()), closed ? kFewestClosedDf : kStraightDf);
+  fit.rounds = 1;
+  fit.converged = true;
+  return fit;
+}
+
+// Starts on a sample, and goes on to all rows from the best fit there.
+PrincipalFit fit_in_stages(const Cloud& cloud, PrincipalSearch search, Job& job) {
+  const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
+  if (search.beginning) search.beginning->row() -= sample.offset.row();
+  Draft draft = search.explore
+                    ? explore(sample, search, job)
+                    : Draft{alternate(sample, linear_start(sample, search.closed, job),
+                                      smoothness_for(sample, search), search.stopping, job)};
+  const bool is_final = !search.explore || (draft.is_outward && !search.df);
+  if (is_final && sample.rows() == cloud.rows()) return std::move(draft.fit);
+
+  const double most_df =
+      search.df ? kMostDf : grown_df(kRoomInDf * draft.fit.df, sample.rows(), cloud.rows());
+  return alternate(cloud, draft.fit.line.shifted(sample.offset),
+                   smoothness_for(cloud, search, most_df),
+                   draft.is_outward ? kOneRound : search.stopping, job);
+}
+
+// Fits the curve along `axes`, then in the other directions. Those are mostly noise and get a
+// smoothness of their own: a shared one would be too stiff for the curve.
+PrincipalFit fit_along(const Table& axes, const Cloud& cloud, PrincipalSearch search, Job& job) {
+  if (search.beginning) multiply_by_transpose(Table(*search.beginning), axes, *search.beginning);
+  PrincipalFit fit = fit_in_stages(coordinates(cloud, axes), search, job);
+
+  const Smoothness smoothness = smoothness_for(cloud, search, fit.df);
+  const Spline rest = smooth(flattened(cloud, axes), fit.projection.arcs, smoothness, job).spline;
+  const double turn = search.closed && fit.line.length() > 0 ? fit.line.length() : 1;
+  Table vertices;
+  multiply(fit.line.vertices(), axes, vertices);
+  vertices.matrix() += rest.at(fit.line.arcs() / turn).matrix();
+  if (search.closed) vertices.row(vertices.rows() - 1) = vertices.row(0);
+  fit.line = Polyline(vertices);
+  fit.project(cloud, search.closed, job);
+  return fit;
+}
+
+PrincipalFit fit_bent_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+  if (search.initial_curve) {
+    return alternate(cloud, *search.initial_curve, smoothness_for(cloud, search), search.stopping,
+                     job);
+  }
+  if (!search.explore) return fit_in_stages(cloud, search, job);
+  const Table axes = signal_axes(subset(cloud, thin(cloud.weights, kSampleRows)));
+  const bool is_narrower = axes.rows() > 1 && axes.rows() < cloud.cols();
+  return is_narrower ? fit_along(axes, cloud, search, job) : fit_in_stages(cloud, search, job);
+}
+
+}  // namespace
+
+PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+  const bool closed = search.closed;
+  const bool wants_line = search.df == kStraightDf;
+  if (cloud.rows() <= (wants_line ? 2 : kMostInterpolatedRows))
+    return through_every_point(cloud, closed, job);
+  if (wants_line || (!closed && is_straight(cloud))) {
+    return alternate(cloud, linear_start(cloud, false, job), kStraightLine, kOneRound, job);
+  }
+
+  const Replicates replicates(cloud, job);
+  if (replicates.samples() < kFewestSamples) return fit_bent_curve(cloud, search, job);
+  PrincipalFit fit = fit_bent_curve(replicates.averaged(cloud), search, job);
+  fit.project(cloud, closed, job);
+  return fit;
+}
+
+}  // namespace localdr::curves

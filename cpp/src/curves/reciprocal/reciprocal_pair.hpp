@@ -1,0 +1,63 @@
+#pragma once
+
+#include "curves/geometry/curve_model.hpp"
+#include "curves/reciprocal/reciprocal_fit.hpp"
+
+namespace localdr::curves {
+
+/// A curve, and the arc length in its frame at which its score is 0.
+struct ScoredCurve {
+  Curve curve;
+  double origin;
+
+  const Frame& frame() const { return curve.model().frame; }
+  /// Arc lengths in the frame, which continue beyond the ends.
+  Vector arcs(const MatrixView& values, Job& job) const;
+  Vector to_scores(const Vector& arcs) const { return (arcs.array() - origin) * frame().unit(); }
+  Vector to_arcs(const VectorView& scores) const {
+    return scores.array() / frame().unit() + origin;
+  }
+};
+
+/// One pair of reciprocal curves. What it leaves of each block, in that block's frame, is the data
+/// of the next pair.
+struct ReciprocalPair {
+  ScoredCurve x;
+  ScoredCurve y;
+  /// The inner relation: from arc length in X's frame to a point in Y's.
+  Spline inner;
+  double correlation;
+  Index rounds;
+  bool converged;
+
+  /// The rows of X less their projections.
+  Table x_residuals(const MatrixView& values, const Vector& x_arcs) const;
+  /// The rows of Y less their predictions.
+  Table y_residuals(const MatrixView& values, const Vector& x_arcs) const;
+
+  Record record() const;
+  static ReciprocalPair from(const Record& record);
+};
+
+/// The training rows of a pair, in frames of their own.
+class FramedBlocks {
+ public:
+  FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
+               Frame::Options x_options, Frame::Options y_options, Job& job);
+
+  ReciprocalPair fit(std::optional<double> df, Stopping stopping, Job& job) const;
+  /// Of curves as flexible as those of `pair`, on rows that they were not fitted to.
+  std::optional<double> held_out_correlation(const ReciprocalPair& pair, Stopping stopping,
+                                             Job& job) const;
+
+ private:
+  Frame x_frame_;
+  Frame y_frame_;
+  Cloud x_;
+  Cloud y_;
+  /// One row for each sample, or no rows if there are no replicates.
+  Cloud x_averages_;
+  Cloud y_averages_;
+};
+
+}  // namespace localdr::curves
