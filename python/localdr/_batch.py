@@ -49,7 +49,7 @@ def _describe_repairs(
 
 
 def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> Floats:
-    """Apply `call` to X, and warn once about repairs and once about predictions that are guesses."""
+    """Apply `call` to X, and warn about repairs and about predictions that are guesses."""
     total = next(iter(getattr(X, "shape", ())), None)
     far_rows = uncertain_rows = 0
     repairs: list[tuple[int, _core.Outlier]] = []

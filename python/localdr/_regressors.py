@@ -34,7 +34,8 @@ class LWPLS(LocalRegressor):
     half_life : float, optional
         Halve a row's weight each time this many newer rows have arrived.
     outliers : {"auto", "keep"}
-        "auto" sets gross errors in X and y aside, and issues a `DataWarning`. "keep" is plain least
+        "auto" treats gross errors as missing, in training rows and in queries, and issues a
+        `DataWarning`. "keep" is plain least
         squares.
     preprocess : list of steps, optional
         From `localdr.preprocess`. They are applied to every row, and saved with the model.

@@ -172,7 +172,7 @@ def test_a_file_from_cpp_has_no_python_part(model, path):
 def test_the_header_is_as_documented(path):
     MODELS["lwpls"].save(path)
     data = path.read_bytes()
-    expected = (b"\x89LOCALDR", 2, zlib.crc32(data[24:]), len(data), 14, b"LocalRegressor")
+    expected = (b"\x89LOCALDR", 3, zlib.crc32(data[24:]), len(data), 14, b"LocalRegressor")
     assert struct.unpack_from("<8sIIQq14s", data) == expected
 
 
@@ -183,7 +183,8 @@ def test_every_truncation_and_flipped_bit_is_refused(path):
         path.write_bytes(data[:i])
         with pytest.raises(ValueError, match="truncated"):
             localdr.load(path)
-        path.write_bytes(data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :])
+        # The lowest bit of byte 8 would give version 2, whose encoding is the same.
+        path.write_bytes(data[:i] + bytes([data[i] ^ 1 << (i + 2) % 8]) + data[i + 1 :])
         with pytest.raises(ValueError, match="damaged" if i >= 24 else "damaged|truncated|newer"):
             localdr.load(path)
 
@@ -193,7 +194,7 @@ def test_other_files_are_named_for_what_they_are(path):
         localdr.load(path)
     for start, message in [
         (b"\x80\x04a pickle", "not a localdr model"),
-        (struct.pack("<8sIIQ", b"\x89LOCALDR", 3, 0, 24), "version 3, from a newer release"),
+        (struct.pack("<8sIIQ", b"\x89LOCALDR", 4, 0, 24), "version 4, from a newer release"),
         (struct.pack("<8sIIQ", b"\x89LOCALDR", 1, 0, 2**62), "truncated"),
     ]:
         path.write_bytes(start)

@@ -127,7 +127,7 @@ def test_flat_rows_are_all_alike_after_a_derivative():
 
 def test_a_fault_outside_the_band_is_out_of_domain():
     model = LWPLS(preprocess=[Columns(0, 50)]).fit(X, y)
-    faulty = X[:5] + 0.01 * (np.arange(100) == 80)
+    faulty = X[:5] + 0.01 * (np.arange(100) >= 80)
     assert (model.predict(faulty) == model.predict(X[:5])).all()
     assert not model.diagnose(faulty).in_domain.any()
 

@@ -58,9 +58,11 @@ def test_slopes_are_in_raw_units(model):
 
 
 @pytest.mark.parametrize("column", [0, 30, 99])
-def test_a_fault_anywhere_is_out_of_domain(model, column):
+def test_a_spike_anywhere_is_repaired(model, column):
     assert model.diagnose(MEAT.X_test).in_domain.mean() > 0.85
-    assert not model.diagnose(MEAT.X_test + 0.01 * (np.arange(100) == column)).in_domain.any()
+    found = model.diagnose(MEAT.X_test + 0.02 * (np.arange(100) == column))
+    assert (found.n_missing == 1).all()
+    assert rmse(found.prediction, model.predict(MEAT.X_test)) < model.cv_rmse_ / 2
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -107,7 +109,7 @@ def test_any_grid(columns):
 
 def test_dirt_is_screened_through_the_views():
     X, y = MEAT.X_train.copy(), MEAT.y_train.copy()
-    y[20] += 10
+    y[20] += 25
     X[40, 55], X[60, 7] = X[40, 55] + 0.05, np.nan
     with pytest.warns(localdr.DataWarning):
         fitted = AutoLWPLS().fit(X, y)

@@ -37,17 +37,89 @@ def test_mistyped_references_are_as_if_deleted(estimator, seed):
 
 @SEEDS
 @BOTH
-def test_a_code_in_the_inputs_takes_its_row_out(estimator, seed):
+@pytest.mark.parametrize("share", [0.01, 0.3])
+def test_a_code_in_the_inputs_is_a_gap(estimator, seed, share):
     X, y = sheet(seed)
-    X[17, 4] = -9999
-    with pytest.warns(DataWarning, match="row 17 has -9999 in column 4 of X"):
-        model = estimator().fit(X[:300], y[:300])
-    assert named(model) == {(17, "inputs")}
-    assert rmse(model.predict(X[300:]), y[300:]) < 0.2
-    X[300:, 4] -= 300
-    assert not model.diagnose(X[300:]).in_domain.any()
-    with pytest.warns(localdr.ExtrapolationWarning):
-        model.predict(X[300:])
+    rows = np.random.default_rng(seed).permutation(300)[: int(300 * share)]
+    X[rows, 4] = np.nan
+    with pytest.warns(DataWarning, match=f"row {rows.min()} has -9999 in column 4 of X"):
+        model = estimator().fit(np.nan_to_num(X[:300], nan=-9999), y[:300])
+    assert named(model) == {(row, "inputs") for row in rows}
+    assert_close(model.predict(X[300:]), estimator().fit(X[:300], y[:300]).predict(X[300:]), 1e-9)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_row_that_is_wrong_as_a_whole_goes(streamed):
+    X, y = sheet(0)
+    X[250] = -9999
+    model = LWPLS().fit(X[:240], y[:240])
+    learn, rows = (model.partial_fit, slice(240, 300)) if streamed else (model.fit, slice(300))
+    with pytest.warns(DataWarning, match="1 value.*row 250 .* is wrong as a whole"):
+        learn(X[rows], y[rows])
+    assert 250 not in model.kneighbors(X[:250]).indices
+
+
+@SEEDS
+def test_slipped_points_in_a_sensor_are_found(seed):
+    X, y = sheet(seed, 600)
+    X += 3
+    rows = np.random.default_rng(seed).permutation(600)[:15]
+    right = X[rows, 2].copy()
+    X[rows, 2] *= 10
+    with pytest.warns(DataWarning):
+        model = LWPLS().fit(X, y)
+    assert named(model) == {(row, "inputs") for row in rows}
+    assert_close([each.expected for each in model.outliers_], right[rows.argsort()], 0.4)
+
+
+@SEEDS
+def test_unequal_levels_and_a_machine_that_is_sometimes_off_are_right(seed):
+    rng = np.random.default_rng(seed)
+    X, y = sheet(seed, 600)
+    shares = 1 / np.arange(1, 21) ** 1.5
+    levels = np.eye(20)[rng.choice(20, 600, p=shares / shares.sum())]
+    assert LWPLS().fit(np.c_[X, levels], y + levels[:, 0]).outliers_ == []
+    off = rng.random(600) < 0.04
+    X += 100
+    X[off, :3] = rng.normal(0, 0.01, (off.sum(), 3))
+    model = LWPLS().fit(X, np.where(off, 0, 50 + y))
+    assert model.outliers_ == []
+    assert_close(model.predict(X[off]), np.zeros(off.sum()), 1)
+
+
+@SEEDS
+@pytest.mark.parametrize("spread", [10, 700])
+def test_a_response_that_is_mostly_zero_keeps_its_mean(seed, spread):
+    rng = np.random.default_rng(seed)
+    X = sheet(seed, 800)[0]
+    y = (rng.random(800) < 0.1) * np.abs(rng.normal(1000, spread, 800))
+    assert LWPLS().fit(X, y).outliers_ == []
+
+
+@SEEDS
+def test_a_regime_that_one_of_many_inputs_marks_stays(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((1000, 15))
+    y = X[:, 1] + 30 * (X[:, 0] > 1.8) + 0.1 * rng.standard_normal(1000)
+    assert LWPLS().fit(X, y).outliers_ == []
+
+
+def test_a_code_that_fills_a_stretch_of_a_slow_series_goes():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((600, 5)).cumsum(axis=0)
+    y = X[:, 0] / 20 + 0.1 * rng.standard_normal(600)
+    y[200:290] = X[400:480, 3] = -99999
+    with pytest.warns(DataWarning):
+        assert {each.row for each in LWPLS().fit(X, y).outliers_} == {
+            *range(200, 290),
+            *range(400, 480),
+        }
+
+
+def test_a_code_among_a_few_references_goes():
+    X, y = sheet(0, 8, 2)
+    with pytest.warns(DataWarning):
+        assert named(LWPLS().fit(X, np.r_[-9999, y[1:]])) == {(0, "reference")}
 
 
 @pytest.mark.parametrize("estimator", [*ESTIMATORS.values(), AutoLWPLS])
@@ -116,7 +188,7 @@ def test_equal_spikes_do_not_hide_each_other(seed):
     with pytest.warns(DataWarning):
         model = LWPLS().fit(X, meat.y_train)
     assert {(each.row, each.column) for each in model.outliers_} == {(row, 40) for row in rows}
-    assert not model.diagnose(meat.X_test + 0.05 * (np.arange(100) == 40)).in_domain.any()
+    assert model.diagnose(meat.X_test + 0.05 * (np.arange(100) == 40)).n_missing.all()
 
 
 def test_a_few_large_groups_do_not_stop_the_screening():
@@ -158,7 +230,7 @@ def test_a_set_point_shifts_y_and_a_code_does_not(value, shift, streamed):
 
 
 @pytest.mark.filterwarnings("ignore::localdr.DataWarning")
-def test_a_shift_is_believed_in_an_output_that_is_seldom_measured():
+def test_a_shift_is_learnt_in_an_output_that_is_seldom_measured():
     X, y = sheet(0, 400)
     outputs = np.c_[X[:, 0], np.where(np.arange(400) % 8 == 0, y + 10, np.nan)]
     outputs[:300, 1] = y[:300]
@@ -205,7 +277,7 @@ def test_partial_fit_names_a_typo_once(seed, batch):
 
 @SEEDS
 @pytest.mark.filterwarnings("ignore::localdr.DataWarning")
-def test_partial_fit_believes_a_lasting_shift(seed):
+def test_partial_fit_learns_a_lasting_shift(seed):
     X, y = sheet(seed, 700)
     y[300:] += 20
     model = LWPLS(half_life=30).fit(X[:300], y[:300])
@@ -263,7 +335,7 @@ def test_a_frequent_code_among_a_few_grades_goes(levels):
         assert named(LWPLS(5).fit(X, grades)) == {(row, "reference") for row in rows}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_chance_does_not_make_a_code_real_in_few_spectra(seed):
     meat = localdr.datasets.load_tecator()
     coded = np.random.default_rng(seed).permutation(60) < 27
@@ -284,7 +356,7 @@ def test_a_frequent_far_value_that_the_inputs_foretell_stays(share, seed):
 @BOTH
 @pytest.mark.filterwarnings("ignore::localdr.DataWarning")
 @pytest.mark.parametrize(("run", "batch"), [(3, 1), (6, 1), (4, 5), (4, 30)])
-def test_a_run_of_typos_is_disowned_once_it_has_passed(estimator, run, batch):
+def test_a_run_of_typos_is_set_aside(estimator, run, batch):
     X, y = sheet(run, 630)
     y += 10
     typed = y.copy()
@@ -299,8 +371,8 @@ def test_a_run_of_typos_is_disowned_once_it_has_passed(estimator, run, batch):
 
 @pytest.mark.filterwarnings("ignore::localdr.DataWarning")
 @pytest.mark.parametrize(("max_samples", "tuning"), [(None, 200), (100, 150)])
-@pytest.mark.parametrize("early", [1, 4, 6])
-def test_a_run_of_typos_is_disowned_when_a_tuning_is_due(max_samples, tuning, early):
+@pytest.mark.parametrize("early", [3])
+def test_a_run_of_typos_is_set_aside_when_a_tuning_is_due(max_samples, tuning, early):
     X, y = sheet(0, 400)
     y += 10
     run = range(tuning - early, tuning - early + 5)

@@ -15,7 +15,7 @@ enum class Method { kPls, kPcr, kPca, kFa };
 enum class Kernel { kTricube, kGaussian, kKim, kLesnoff, kUniform };
 enum class Metric { kEuclidean, kCorrelation, kPls, kPca, kMatrix };
 enum class Extrapolation { kFallback, kLinear };
-/// `kAuto` sets gross errors in the training rows aside. `kKeep` is plain least squares.
+/// `kAuto` treats gross errors as missing, in training rows and in queries. `kKeep` uses them.
 enum class Outliers { kAuto, kKeep };
 
 /// One weighted fit.

@@ -53,8 +53,7 @@ Intake::Intake(const FittedModel& model, Samples later, const Execution& executi
   Matrix fill_deviations;
   const Matrix predictions = model.predict(later_.x.matrix(), execution, &report, &fill_deviations);
   set_aside_inputs(report.repairs);
-  for (Index j = 0; j < later_.outputs(); ++j)
-    hear(find_suspects(j, predictions, fill_deviations));
+  for (Index j = 0; j < later_.outputs(); ++j) hear(find_suspects(j, predictions, fill_deviations));
 }
 
 void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {

@@ -107,7 +107,8 @@ class Cleaner {
     set_aside(look.readings);
     if (size_of(suspects_) > far) fill_gaps();
     strangeness_ = held_out(look.stands_apart).inspect(job_, samples_);
-    std::vector<Suspect> found = contradicted_readings(samples_, held_out(), strangeness_.departures);
+    std::vector<Suspect> found =
+        contradicted_readings(samples_, held_out(), strangeness_.departures);
     for (const Suspect& suspect : found) strangeness_.departures[suspect.outlier.row] = 0;
     for (Index i = 0; i < size_of(suspects_); ++i) {
       Suspect suspect = suspects_[i];
@@ -210,8 +211,7 @@ class Cleaner {
         of_readings.errors[suspect.outlier.row] = suspect.outlier.value - suspect.outlier.expected;
       }
       const std::vector<bool> real = company.vouch(suspects, column ? of_readings : of_rows);
-      const std::vector<bool> typical =
-          classes ? marks_a_class(suspects) : real;
+      const std::vector<bool> typical = classes ? marks_a_class(suspects) : real;
       for (Index i = 0; i < size_of(suspects); ++i) {
         if (real[i] || typical[i]) vouched_.push_back(suspects[i].outlier.row);
         if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);

@@ -88,9 +88,11 @@ std::vector<Company::Witness> Company::witnesses_for(Index row, const Evidence& 
   };
   for (Index i = 0; i < size_of(compared_); ++i) call(compared_[i], i);
   const double least = std::min(error * kAlike, error / kAlike);
-  for (auto other = std::partition_point(by_error.begin(), by_error.end(),
-                                         [&](Index each) { return evidence.errors[each] <= least; });
-       other != by_error.end() && alike < kWitnesses && is_off_alike(error, evidence.errors[*other]);
+  for (auto other =
+           std::partition_point(by_error.begin(), by_error.end(),
+                                [&](Index each) { return evidence.errors[each] <= least; });
+       other != by_error.end() && alike < kWitnesses &&
+       is_off_alike(error, evidence.errors[*other]);
        ++other) {
     if (std::count(compared_.begin(), compared_.end(), *other) == 0) call(*other, -1);
   }
@@ -131,22 +133,25 @@ Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
     const double along = dot(other.data(), sum.data(), p);
     const double score =
         witnesses[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
-    distances.col(i) << square - 2 * dot(other.data(), own.data(), p), 
-        (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(), std::abs(score - own_score);
+    distances.col(i) << square - 2 * dot(other.data(), own.data(), p),
+        (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(),
+        std::abs(score - own_score);
   }
   return distances;
 }
 
 void Company::ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence,
                   Tally& tally) {
-  const auto alike = std::count_if(witnesses.begin(), witnesses.end(), std::mem_fn(&Witness::is_alike));
+  const auto alike =
+      std::count_if(witnesses.begin(), witnesses.end(), std::mem_fn(&Witness::is_alike));
   ++tally.asked;
   if (alike == 0) return;
   tally.rates += static_cast<double>(alike) / static_cast<double>(witnesses.size());
   const Matrix distances = distances_to(row, witnesses, evidence);
   std::vector<std::tuple<double, std::uint32_t, Index>> ranking(witnesses.size());
   // The scores of a few rows along their own direction agree whatever the rows are.
-  for (Index kind = 0; kind < (alike < kFewestDistinct ? kSimilarities - 1 : kSimilarities); ++kind) {
+  for (Index kind = 0; kind < (alike < kFewestDistinct ? kSimilarities - 1 : kSimilarities);
+       ++kind) {
     for (Index i = 0; i < size_of(witnesses); ++i) ranking[i] = {distances(kind, i), lot_of(i), i};
     std::make_heap(ranking.begin(), ranking.end(), std::greater());
     std::vector<Index> heard;

@@ -70,7 +70,8 @@ class Company {
                                      const std::vector<Index>& by_error) const;
   /// One row for each kind of similarity, up to a constant.
   Matrix distances_to(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence);
-  void ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence, Tally& tally);
+  void ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence,
+           Tally& tally);
   double chance_in_time(const Suspect& suspect, const Evidence& evidence, double rate) const;
   void standardize(Index row, double* out) const;
 

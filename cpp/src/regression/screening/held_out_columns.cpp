@@ -51,7 +51,8 @@ ColumnModel fit_columns(const Samples& samples, const std::vector<Index>& rows) 
   return ColumnModel(values);
 }
 
-HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan, const std::vector<bool>& unseen)
+HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan,
+                               const std::vector<bool>& unseen)
     : folds_(plan.folds(kColumnFolds, samples.end())),
       fold_of_row_(samples.end(), -1),
       models_(folds_.folds.size()),

@@ -22,7 +22,8 @@ struct Strangeness {
 class HeldOutColumns {
  public:
   /// No model learns from the rows that `unseen` marks. It may be empty.
-  HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan, const std::vector<bool>& unseen);
+  HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan,
+                 const std::vector<bool>& unseen);
 
   /// Completes a model of all rows with the limits that the held-out rows show.
   InputModel calibrated(ColumnModel columns) const {

@@ -80,12 +80,30 @@ void InputModel::admit(const MatrixView& row) {
   strictness = strictness.min((kAlike * departures.row().abs()).inverse());
 }
 
-// It takes out one reading after another, each time the one that departs most.
+// Those of the readings that were taken out of `rest` that stand out. There are none if any of them
+// is neither plainly wrong nor plainly right.
+std::vector<Reading> InputModel::standing_out(const double* row, const RowArray& rest,
+                                              const std::vector<Taken>& taken, double least) const {
+  std::vector<Reading> wrong;
+  for (const auto& [column, rival] : taken) {
+    const Reading reading = judge(rest, column, row[column]);
+    if (reading.size <= 1) continue;
+    // If two readings contradict only each other, either may be the wrong one.
+    RowArray without_rival = rest;
+    without_rival[rival] = kGap;
+    if (judge(without_rival, column, row[column]).size <= least) return {};
+    wrong.push_back(reading);
+  }
+  return wrong;
+}
+
+// It takes out one reading after another, each time the one that departs most. Beside a wide spike
+// that may be a right one, so it takes out more than may be wrong.
 std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   const Index p = strictness.size();
+  const Index most_wrong = std::clamp<Index>(p / 4, 1, kMostWrongReadings);
   RowArray rest = ConstRow(row, p);
-  // Each reading that was taken out, and the one that departed next most at the time.
-  std::vector<std::pair<Index, Index>> taken;
+  std::vector<Taken> taken;
   double last_taken = 0;
   std::vector<Reading> wrong;
   Table departures;
@@ -96,20 +114,12 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
     columns.find_departures(filled.matrix(), departures, workspace);
     RowArray sizes = rest.isNaN().select(0.0, departures.row().abs());
     const double remaining = (sizes * strictness).maxCoeff();
-
-    std::vector<Reading> found;
-    for (const auto& [column, rival] : taken) {
-      if (last_taken <= kAlike * remaining) break;
-      // If two readings contradict only each other, either may be the wrong one.
-      RowArray without_rival = rest;
-      without_rival[rival] = kGap;
-      const double size = judge(without_rival, column, row[column]).size;
-      if (size <= std::max(1.0, kAlike * remaining)) break;
-      found.push_back({column, filled[column], size});
+    if (last_taken > kAlike * remaining) {
+      std::vector<Reading> found =
+          standing_out(row, rest, taken, std::max(1.0, kAlike * remaining));
+      if (!found.empty() && size_of(found) <= most_wrong) wrong = std::move(found);
     }
-    if (found.size() == taken.size()) wrong = found;
-    if (remaining <= 1 || size_of(taken) == std::clamp<Index>(p / 4, 1, kMostWrongReadings))
-      return wrong;
+    if (remaining <= 1 || size_of(taken) == 2 * most_wrong - 1) return wrong;
 
     auto& [column, rival] = taken.emplace_back();
     sizes.maxCoeff(&column);

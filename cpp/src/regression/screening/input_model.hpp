@@ -36,7 +36,8 @@ struct InputModel {
   /// How many times larger than usual a prediction's error may be, for a row at this squared
   /// Mahalanobis distance.
   double allowance(double distance) const {
-    return distance > usual_distance && usual_distance > 0 ? std::sqrt(distance / usual_distance) : 1;
+    return distance > usual_distance && usual_distance > 0 ? std::sqrt(distance / usual_distance)
+                                                           : 1;
   }
   /// Widens the limits until a complete row that is known to be right lies well within them.
   void admit(const MatrixView& row);
@@ -49,6 +50,15 @@ struct InputModel {
   /// Of the squared Mahalanobis distance.
   double distance_limit = 0;
   double usual_distance = 0;
+
+ private:
+  /// A reading that was taken out of its row, and the one that departed next most at the time.
+  struct Taken {
+    Index column;
+    Index rival;
+  };
+  std::vector<Reading> standing_out(const double* row, const RowArray& rest,
+                                    const std::vector<Taken>& taken, double least) const;
 };
 
 /// Whether the others determine a column whose ordinary departures have this size.

@@ -35,7 +35,8 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
       most[j] = std::max(most[j], x[j]);
     }
   }
-  const Matrix few = samples.x.select(spread_sample(first_numbers(samples.end()), kRowsForFirstLook));
+  const Matrix few =
+      samples.x.select(spread_sample(first_numbers(samples.end()), kRowsForFirstLook));
   std::vector<Suspect> suspects;
   for (Index j = 0; j < samples.inputs(); ++j) {
     // If a column's extremes are not far from a few of its values, it need not be sorted.
@@ -54,10 +55,12 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
   return suspects;
 }
 
-FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows) : stands_apart(samples.end()) {
+FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows)
+    : stands_apart(samples.end()) {
   constexpr Index kLooks = 4;
   // Only the rows that the held-out models learn from can hide a fault.
-  const std::vector<Index> seen = spread_sample(rows, 2 * ColumnModel::useful_rows(samples.inputs()));
+  const std::vector<Index> seen =
+      spread_sample(rows, 2 * ColumnModel::useful_rows(samples.inputs()));
   const std::vector<Index> learnt = spread_sample(seen, kLooks * kRowsForFirstLook);
   const Matrix values = samples.x.select(seen);
   std::vector<bool> is_doubted(seen.size());
@@ -66,16 +69,16 @@ FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows) : s
     for (Index i = look; i < size_of(learnt); i += kLooks) few.push_back(learnt[i]);
     const RowArray ones = RowArray::Ones(samples.inputs());
     InputModel model{ColumnModel(samples.x.select(few)), ones, ones};
-    for (Index j = 0; j < ones.size(); ++j) model.strictness[j] = model.columns.mostly_constant(j) ? 0 : 1;
+    for (Index j = 0; j < ones.size(); ++j)
+      model.strictness[j] = model.columns.mostly_constant(j) ? 0 : 1;
     const Vector sizes = model.largest_departures(values);
     const double limit = OrdinaryRange::kFar * robust_scale(as_list(sizes));
-    if (!(limit > 0) || sizes.maxCoeff() <= limit) continue;
-    const OrdinaryRange range(as_list(sizes));
+    if (!(limit > 0)) continue;
     model.strictness /= limit;
     for (Index i = 0; i < size_of(seen); ++i) {
       if (sizes[i] <= limit || is_doubted[i]) continue;
       is_doubted[i] = add_wrong_readings(samples, seen[i], model, readings);
-      stands_apart[seen[i]] = !is_doubted[i] && (stands_apart[seen[i]] || range.is_far(sizes[i]));
+      stands_apart[seen[i]] = !is_doubted[i];
     }
   }
 }

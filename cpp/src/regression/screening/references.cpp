@@ -111,12 +111,14 @@ class OutputScreen {
   }
 
   std::vector<Suspect> suspects_among(const std::vector<Index>& rows,
-                                      const HeldOutReferences& model, const std::vector<double>& allowances) const {
+                                      const HeldOutReferences& model,
+                                      const std::vector<double>& allowances) const {
     const auto expected = model.expect(job_, rows);
     std::vector<Suspect> suspects;
     for (Index i = 0; i < size_of(rows); ++i) {
       const auto [value, scale] = expected[i];
-      const double size = size_of_error(y(rows[i]) - value, scale, allowances[rows[i]], model.spread());
+      const double size =
+          size_of_error(y(rows[i]) - value, scale, allowances[rows[i]], model.spread());
       if (size > 1)
         suspects.push_back(
             {{rows[i], Outlier::Reason::kReference, output_, y(rows[i]), value}, size});

@@ -40,8 +40,8 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
 /// The evidence of one output's errors. Rows with similar predictions are similar.
 Evidence evidence_of_errors(const Samples& samples, Index output, std::vector<double> errors);
 
-/// An error as a multiple of its limit. `allowance` is for unusual inputs, which excuse no more than
-/// would not knowing them: the output's `spread`.
+/// An error as a multiple of its limit. `allowance` is for unusual inputs, which excuse no more
+/// than would not knowing them: the output's `spread`.
 inline double size_of_error(double error, double scale, double allowance, double spread) {
   return std::abs(error) / std::max(scale, std::min(scale * allowance, spread)) / kSuspectError;
 }
