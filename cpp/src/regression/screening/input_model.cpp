@@ -104,6 +104,7 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   const Index most_wrong = std::clamp<Index>(p / 4, 1, kMostWrongReadings);
   RowArray rest = ConstRow(row, p);
   std::vector<Taken> taken;
+  std::vector<Index> emptied;
   double last_taken = 0;
   std::vector<Reading> wrong;
   Table departures;
@@ -112,7 +113,7 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
     RowArray filled = rest;
     columns.fill(filled.data());
     columns.find_departures(filled.matrix(), departures, workspace);
-    RowArray sizes = rest.isNaN().select(0.0, departures.row().abs());
+    RowArray sizes = rest.isNaN().select(0.0, departures.row().abs() * columns.departure_gains(emptied));
     const double remaining = (sizes * strictness).maxCoeff();
     if (last_taken > kAlike * remaining) {
       std::vector<Reading> found =
@@ -126,7 +127,7 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
     if (determined[column] == 0) return wrong;
     last_taken = std::exchange(sizes[column], 0) * strictness[column];
     sizes.maxCoeff(&rival);
-    rest[column] = kGap;
+    rest[emptied.emplace_back(column)] = kGap;
   }
 }
 
