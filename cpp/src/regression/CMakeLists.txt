@@ -30,11 +30,7 @@ target_sources(localdr PRIVATE
   estimators/queries.cpp
   estimators/review.cpp
   estimators/tracking.cpp
-  holdout/class_search.cpp
-  holdout/count_search.cpp
-  holdout/plan.cpp
-  holdout/trials.cpp
-  holdout/view_choice.cpp
+  member_kinds.cpp
   rows/samples.cpp
   rows/targets.cpp
   rows/training_set.cpp
@@ -47,13 +43,22 @@ target_sources(localdr PRIVATE
   screening/readings.cpp
   screening/references.cpp
   screening/replicates.cpp
-  stack/family.cpp
   stack/global_member.cpp
   stack/local_member.cpp
   stack/member.cpp
-  stack/metrics.cpp
-  stack/proposal.cpp
   stack/stack.cpp
   stack/view.cpp
-  stack/weights.cpp
+  tuning/class_search.cpp
+  tuning/contest.cpp
+  tuning/count_search.cpp
+  tuning/family.cpp
+  tuning/metrics.cpp
+  tuning/plan.cpp
+  tuning/pls_entries.cpp
+  tuning/proposal.cpp
+  tuning/squared_loss.cpp
+  tuning/stacking.cpp
+  tuning/tested_rows.cpp
+  tuning/trials.cpp
+  tuning/view_choice.cpp
 )

@@ -2,7 +2,7 @@
 
 #include "localdr/diagnostics.hpp"
 #include "regression/engine/query_worker.hpp"
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 

@@ -30,7 +30,7 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
                        const RowArray& shares, const CrossFit& cross_fit)
     : tested_(std::move(tested)),
       shares_(shares.max(kLeastShare).transpose()),
-      errors_(cross_fit.errors),
+      errors_(cross_fit.results),
       levels_(errors_) {
   const Targets& targets = context.set.targets;
   for (Index i = 0; i < levels_.size(); ++i)

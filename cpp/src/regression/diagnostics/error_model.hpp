@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "regression/stack/view.hpp"
-#include "regression/stack/weights.hpp"
+#include "regression/tuning/contest.hpp"
 
 namespace localdr {
 

@@ -2,8 +2,9 @@
 #include <utility>
 
 #include "regression/estimators/fitting.hpp"
-#include "regression/holdout/count_search.hpp"
-#include "regression/stack/metrics.hpp"
+#include "regression/stack/local_member.hpp"
+#include "regression/tuning/count_search.hpp"
+#include "regression/tuning/metrics.hpp"
 
 namespace localdr {
 namespace {
@@ -43,7 +44,7 @@ Predictor fit_predictor(Job& job, const Samples& samples, View& view, Targets ta
 
   const auto member = std::make_shared<LocalMember>(context, std::move(embedding), options);
   member->view = options.preprocess.empty() ? 0 : 1;
-  member->fallback = std::move(fallback);
+  if (fallback) member->fall_back_on(*fallback);
   member->candidates = {
       {locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
   member->prepare(view, samples, targets, true);
@@ -53,7 +54,7 @@ Predictor fit_predictor(Job& job, const Samples& samples, View& view, Targets ta
     member->candidates[0].count = search_classes(job, source, member->fit(0), plan);
     // Only the diagnosis of a classifier uses it, so its count is not worth a search.
     if (falls_back)
-      member->fallback = {fit_global(context.set, options, member->fit(0).request.limit())};
+      member->fall_back_on({fit_global(context.set, options, member->fit(0).request.limit())});
   } else if (!options.n_components && !options.variance) {
     // In a series many queries are remote, and more components notice that sooner.
     member->candidates[0].count =

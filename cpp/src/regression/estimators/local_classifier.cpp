@@ -4,7 +4,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/holdout/class_search.hpp"
+#include "regression/tuning/class_search.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 #include "regression/screening/input_model.hpp"
 #include "regression/stack/view.hpp"
 

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 #include "support/chance.hpp"
 #include "support/job.hpp"
 

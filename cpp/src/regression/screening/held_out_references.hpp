@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inputs/column_model.hpp"
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 #include "regression/stack/view.hpp"
 
 namespace localdr {

@@ -2,7 +2,7 @@
 
 // The screen for the references of the training rows.
 
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 #include "regression/screening/company.hpp"
 #include "regression/stack/view.hpp"
 

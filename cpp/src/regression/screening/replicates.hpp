@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 #include "support/job.hpp"
 
 namespace localdr {

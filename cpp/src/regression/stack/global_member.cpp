@@ -1,6 +1,6 @@
 #include "regression/stack/global_member.hpp"
 
-#include "regression/holdout/count_search.hpp"
+#include "regression/tuning/count_search.hpp"
 
 namespace localdr {
 

@@ -32,14 +32,14 @@ LocalMember::LocalMember(const Record& record, const Context& context,
   for (const Candidate& candidate : saved) {
     require_intact(candidate.locality.has_value(), "a local member has no kernel");
   }
-  if (record.has("fallback")) fallback = FallbackRule::from(record.record("fallback"), context.set);
+  if (record.has("fallback")) fallback_ = FallbackRule::from(record.record("fallback"), context.set);
 }
 
 Record LocalMember::own_record() const {
   Record record;
   record.set("kind", "local").set("options", record_of(options_));
   record.set("embedding", (own_index_ ? own_index_->embedding() : Embedding()).record());
-  if (fallback) record.set("fallback", fallback->record());
+  if (fallback_) record.set("fallback", fallback_->record());
   return record;
 }
 
@@ -91,7 +91,7 @@ void LocalMember::answer(Job& job, const Context& context, const MatrixView& que
     }
   }
   const auto make_consumer = [&] {
-    return [&, blend = Fallback(context.set, fallback), prediction = Vector(context.set.outputs()),
+    return [&, blend = Fallback(context.set, fallback_), prediction = Vector(context.set.outputs()),
             blended_slopes = Table()](Index row, Index f, const Query& query) mutable {
       blend.start(query);
       for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {

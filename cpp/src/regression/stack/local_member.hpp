@@ -6,7 +6,7 @@
 namespace localdr {
 
 /// A method fitted around each query. One search in its metric serves all its candidates.
-class LocalMember : public Member {
+class LocalMember : public Lead {
  public:
   /// Of `options` it reads all but the count.
   LocalMember(const Context& context, Embedding embedding, const ModelOptions& options);
@@ -20,18 +20,15 @@ class LocalMember : public Member {
   void prepare(View& view, const Samples& samples, const Targets& targets,
                bool shortcuts) const override;
   void follow(const Context& context) override;
-
-  /// For bare fits of one's own in this member's metric.
-  FitSource source(const Context& context) const;
-  /// The fit that gives one candidate.
-  LocalFit fit(Index candidate) const;
-
-  std::optional<FallbackRule> fallback;
+  void fall_back_on(const FallbackRule& rule) override { fallback_ = rule; }
+  FitSource source(const Context& context) const override;
+  LocalFit fit(Index candidate) const override;
 
  private:
   Record own_record() const override;
 
   ModelOptions options_;
+  std::optional<FallbackRule> fallback_;
   // Empty in the Euclidean metric, whose index the view holds.
   std::optional<NeighborIndex> own_index_;
 };

@@ -1,7 +1,6 @@
 #include "regression/stack/member.hpp"
 
-#include "regression/stack/global_member.hpp"
-#include "regression/stack/local_member.hpp"
+#include "regression/member_kinds.hpp"
 
 namespace localdr {
 namespace {
@@ -62,8 +61,9 @@ std::shared_ptr<Member> Member::from(const Record& record, const Context& contex
   }
   std::shared_ptr<Member> member;
   const std::string& kind = record.text("kind");
-  if (kind == "local") member = std::make_shared<LocalMember>(record, context, candidates);
-  if (kind == "global") member = std::make_shared<GlobalMember>(record, context, candidates);
+  for (const MemberKind& known : member_kinds()) {
+    if (known.name == kind) member = known.load(record, context, candidates);
+  }
   require_intact(member && !candidates.empty(), "a member is empty, or of no known kind");
   member->view = record.integer("view", 0);
   member->metric = record.choice("metric", StackMetric::kSlopes);

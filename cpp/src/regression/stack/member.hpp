@@ -31,6 +31,9 @@ struct Answer {
 /// other rows.
 using Listener = std::function<void(Index, Index, const Answer&)>;
 
+class Lead;
+struct FallbackRule;
+
 /// A model in a stack. It holds no rows, so each call is given the context that it was made for.
 /// Queries have been through the view's steps.
 class Member {
@@ -43,8 +46,16 @@ class Member {
                       const Listener& listen) const = 0;
 
   /// One candidate's bare model at one query, in the view's columns, and the rows that it rests on.
-  virtual LocalModel local_model(Job& job, const Context& context, const MatrixView& query,
-                                 Index candidate, Neighborhood& rows) const = 0;
+  /// It is empty for a member that has no components.
+  virtual LocalModel local_model(Job& /*job*/, const Context& /*context*/, const MatrixView& /*query*/,
+                                 Index /*candidate*/, Neighborhood& /*rows*/) const { return {}; }
+  /// Null unless it can describe the queries.
+  virtual const Lead* as_lead() const { return nullptr; }
+  /// A member whose answers name their query must use the rule, as its trial did.
+  virtual void fall_back_on(const FallbackRule& /*rule*/) {}
+  virtual bool shares_fit_with_previous(Index candidate) const {
+    return candidates[candidate].locality == candidates[candidate - 1].locality;
+  }
 
   /// Has the view build what this member reads there. Shortcuts pay only if enough queries come.
   virtual void prepare(View& /*view*/, const Samples& /*samples*/, const Targets& /*targets*/,
@@ -53,7 +64,7 @@ class Member {
   virtual void follow(const Context& /*context*/) {}
 
   /// What users see of it: an entry for each run of candidates that share a locality.
-  std::vector<StackMember> describe() const;
+  virtual std::vector<StackMember> describe() const;
 
   double weight() const;
   /// The number of its heaviest candidate.
@@ -72,6 +83,16 @@ class Member {
  private:
   /// The kind's name under "kind", and its own fields.
   virtual Record own_record() const = 0;
+};
+
+/// A member whose fits have scores, and so a domain.
+class Lead : public Member {
+ public:
+  const Lead* as_lead() const final { return this; }
+  /// For bare fits of one's own in this member's metric.
+  virtual FitSource source(const Context& context) const = 0;
+  /// The fit that gives one candidate.
+  virtual LocalFit fit(Index candidate) const = 0;
 };
 
 }  // namespace localdr

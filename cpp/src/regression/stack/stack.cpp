@@ -72,7 +72,7 @@ Record Stack::record() const {
 void Stack::find_lead() {
   for (Index m = 0; m < size_of(members_); ++m) {
     if (members_[m]->view != members_[0]->view ||
-        !dynamic_cast<const LocalMember*>(members_[m].get()))
+        !members_[m]->as_lead())
       continue;
     const std::vector<Candidate>& candidates = members_[m]->candidates;
     for (Index c = 0; c < size_of(candidates); ++c) {

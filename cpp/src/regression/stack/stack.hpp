@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regression/stack/local_member.hpp"
+#include "regression/stack/member.hpp"
 
 namespace localdr {
 
@@ -19,8 +19,8 @@ struct Outcome {
 /// estimator's has one member with one candidate.
 class Stack {
  public:
-  /// The weights sum to 1. Members of one view follow each other. Some member of the first view is
-  /// local, though it may have no weight.
+  /// The weights sum to 1. Members of one view follow each other. Some member of the first view can
+  /// lead, though it may have no weight.
   Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
   Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
   Record record() const;
@@ -42,9 +42,7 @@ class Stack {
 
   /// The lead describes the queries. It is the heaviest local fit on the first member's view, at
   /// its heaviest count.
-  const LocalMember& lead() const {
-    return static_cast<const LocalMember&>(*members_[lead_member_]);
-  }
+  const Lead& lead() const { return *members_[lead_member_]->as_lead(); }
   LocalFit lead_fit() const { return lead().fit(lead_candidate_); }
   Index lead_candidate() const { return lead_candidate_; }
   double lead_weight() const { return lead_weight_; }

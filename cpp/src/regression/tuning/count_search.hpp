@@ -1,7 +1,7 @@
 #pragma once
 
 #include "regression/engine/query_worker.hpp"
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 

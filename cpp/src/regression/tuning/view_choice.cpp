@@ -1,12 +1,12 @@
-#include "regression/holdout/view_choice.hpp"
+#include "regression/tuning/view_choice.hpp"
 
 #include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "inputs/spectrum.hpp"
-#include "regression/holdout/count_search.hpp"
-#include "regression/stack/family.hpp"
+#include "regression/tuning/count_search.hpp"
+#include "regression/tuning/family.hpp"
 
 namespace localdr {
 namespace {

@@ -1,10 +1,10 @@
-#include "regression/stack/metrics.hpp"
+#include "regression/tuning/metrics.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "linalg/principal_axes.hpp"
-#include "regression/holdout/count_search.hpp"
+#include "regression/tuning/count_search.hpp"
 
 namespace localdr {
 namespace {

@@ -1,9 +1,9 @@
-#include "regression/stack/proposal.hpp"
+#include "regression/tuning/proposal.hpp"
 
 #include <cmath>
 
 #include "linalg/products.hpp"
-#include "regression/holdout/count_search.hpp"
+#include "regression/tuning/count_search.hpp"
 
 namespace localdr {
 namespace {

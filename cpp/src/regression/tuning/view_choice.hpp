@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "regression/holdout/plan.hpp"
-#include "regression/stack/proposal.hpp"
+#include "regression/tuning/plan.hpp"
+#include "regression/tuning/proposal.hpp"
 
 // The views on which `AutoLWPLS` tries its members.
 

@@ -1,4 +1,4 @@
-#include "regression/holdout/count_search.hpp"
+#include "regression/tuning/count_search.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "regression/holdout/class_search.hpp"
+#include "regression/tuning/class_search.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "regression/holdout/count_search.hpp"
+#include "regression/tuning/count_search.hpp"
 
 namespace localdr {
 namespace {

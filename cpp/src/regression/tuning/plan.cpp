@@ -1,4 +1,4 @@
-#include "regression/holdout/plan.hpp"
+#include "regression/tuning/plan.hpp"
 
 #include <algorithm>
 #include <cmath>

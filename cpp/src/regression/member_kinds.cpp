@@ -1,0 +1,17 @@
+#include "regression/member_kinds.hpp"
+
+#include "regression/stack/global_member.hpp"
+#include "regression/stack/local_member.hpp"
+#include "regression/tuning/pls_entries.hpp"
+
+namespace localdr {
+
+std::vector<MemberKind>& member_kinds() {
+  static std::vector<MemberKind> kinds{
+      {"global", load_member<GlobalMember>, enter_global_pls},
+      {"local", load_member<LocalMember>, enter_local_pls},
+  };
+  return kinds;
+}
+
+}  // namespace localdr

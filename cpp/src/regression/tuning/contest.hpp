@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "linalg/table.hpp"
+#include "support/job.hpp"
+
+namespace localdr {
+
+/// What some candidates gave for the tested rows, without having seen them.
+struct Entries {
+  void append(const Entries& more);
+
+  /// One row a candidate. Each tested row has the same number of consecutive columns.
+  Table results;
+  /// Candidates with equal numbers come from one fit, so that all cost a query what one does.
+  std::vector<Index> fits;
+  /// Whether each rests on the rows near a query.
+  std::vector<bool> is_local;
+};
+
+/// How a weighted sum of results is judged.
+class Loss {
+ public:
+  virtual ~Loss() = default;
+  /// The candidates' weights, none negative. `shares` are the tested rows' own, and sum to 1. The
+  /// weights of a similar problem, as `start`, save time.
+  virtual RowArray best_weights(const Entries& entries, const RowArray& shares,
+                                RowArray start) const = 0;
+};
+
+/// The stack at the tested rows. They are cut into 2 to 10 parts, and the weights are fitted again
+/// without each, so that they do not flatter its results.
+struct CrossFit {
+  /// The part of each tested row.
+  std::vector<Index> parts;
+  /// For each column of the entries: the weighted sum, and the candidates' standard deviation.
+  Vector results;
+  Vector spreads;
+};
+
+/// The weights, without the fits that have too little of it to be worth their time at every query.
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start = {});
+
+/// `parts` rise, and `weights` are those of all rows.
+CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,
+                   std::vector<Index> parts, const RowArray& weights);
+
+}  // namespace localdr

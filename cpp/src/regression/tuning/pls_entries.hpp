@@ -1,0 +1,18 @@
+#pragma once
+
+// The PLS members that a family tries.
+
+#include "regression/tuning/family.hpp"
+
+namespace localdr {
+
+void enter_global_pls(Family& family);
+void enter_local_pls(Family& family);
+
+/// For a stack in which no member that has weight can describe the queries.
+std::shared_ptr<Member> weightless_lead(const Context& context, Index components);
+
+/// Has the view build the search and the products that all folds share.
+void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth);
+
+}  // namespace localdr

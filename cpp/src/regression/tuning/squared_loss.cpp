@@ -1,0 +1,70 @@
+#include "regression/tuning/squared_loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "linalg/convex_weights.hpp"
+#include "support/order_statistics.hpp"
+
+namespace localdr {
+namespace {
+
+// A few hundred errors cannot rank near-equal candidates, so the weights spread over them.
+constexpr double kStackRidge = 0.3;
+// Under drift, local fits lose more than held-out rows show, and more than global ones do. So they
+// are all charged one further error, of up to this share of their own. It sets in once the parts'
+// mean errors vary this many times as much as chance would make them.
+constexpr double kUnseenLocalError = 0.6;
+constexpr double kDriftOverChance = 4;
+// Huber's loss, so that a few outliers do not choose the members: it is linear beyond this multiple
+// of the median error, which is 1.5 standard deviations of a normal one.
+constexpr double kHuberMedians = 2.2;
+constexpr int kReweightings = 2;
+
+}  // namespace
+
+SquaredLoss::SquaredLoss(const ConstRow& errors, const RowArray& shares,
+                         const std::vector<Index>& parts) {
+  RowArray sums = RowArray::Zero(parts.back() + 1);
+  RowArray chance = sums + kRoundingError * kRoundingError;
+  const double variance = (errors.square() * shares).sum();
+  for (Index i = 0; i < errors.size(); ++i) {
+    sums[parts[i]] += shares[i] * errors[i];
+    chance[parts[i]] += shares[i] * shares[i] * variance;
+  }
+  drift_ = (sums.square() / chance).mean();
+}
+
+RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& shares,
+                                   RowArray start) const {
+  const Table& errors = entries.results;
+  const Index n = errors.cols();
+  // An exact candidate needs no others, which would only make predictions slower.
+  if ((errors.row(0) == 0).all()) return Vector::Unit(errors.rows(), 0).transpose();
+  const double unseen =
+      kUnseenLocalError * (1 - kDriftOverChance / std::max(drift_, kDriftOverChance));
+  Table weighted(errors.rows(), n + 1);
+  Table sum(1, n);
+  RowArray counts = shares;
+  RowArray weights = std::move(start);
+  for (int round = 0;; ++round) {
+    const RowArray roots = (counts / counts.sum()).sqrt();
+    for (Index c = 0; c < errors.rows(); ++c) {
+      weighted.row(c).head(n) = errors.row(c) * roots;
+      if (entries.is_local[c]) weighted(c, n) = unseen * std::sqrt(squared_norm(weighted.data(c), n));
+    }
+    weights = convex_weights(weighted, kStackRidge, kRoundingError, weights);
+    combine_rows(weights.data(), errors, errors.rows(), sum.data());
+    const RowArray sizes = sum.row().abs();
+    std::vector<double> counted;
+    for (Index i = 0; i < n; ++i) {
+      if (shares[i] > 0 && sizes[i] > kRoundingError) counted.push_back(sizes[i]);
+    }
+    if (round == kReweightings || counted.empty()) return weights;
+    const double limit = kHuberMedians * quantile(counted, 0.5);
+    counts = shares * limit / sizes.max(limit);
+  }
+}
+
+}  // namespace localdr

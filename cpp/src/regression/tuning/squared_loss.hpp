@@ -1,0 +1,25 @@
+#pragma once
+
+#include "regression/tuning/contest.hpp"
+
+namespace localdr {
+
+/// In scaled units, where y varies by about 1.
+constexpr double kRoundingError = 1e-11;
+
+/// For results that are errors in scaled units. The weights sum to 1.
+class SquaredLoss : public Loss {
+ public:
+  SquaredLoss() = default;
+  /// It reads how much the rows drift from a global model's errors in the parts of a cross-fit.
+  SquaredLoss(const ConstRow& errors, const RowArray& shares, const std::vector<Index>& parts);
+
+  RowArray best_weights(const Entries& entries, const RowArray& shares,
+                        RowArray start) const override;
+
+ private:
+  // The square of each part's mean error over what chance would make it, averaged over the parts.
+  double drift_ = 0;
+};
+
+}  // namespace localdr
