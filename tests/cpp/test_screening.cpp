@@ -36,7 +36,7 @@ double share_with_company(unsigned seed, IsOff is_off) {
   }
   const Samples samples(x, y, Vector());
   const ColumnModel columns(x);
-  Company company(samples, columns, first_numbers(x.rows()), samples.groups, true);
+  Company company(samples, columns, first_numbers(x.rows()), samples.groups, Company::Order::kTime);
   const std::vector<bool> real = company.vouch(suspects, {as_list(y), x.col(1), {}});
   return static_cast<double>(std::count(real.begin(), real.end(), true)) /
          static_cast<double>(real.size());

@@ -116,6 +116,35 @@ def test_a_code_that_fills_a_stretch_of_a_slow_series_goes():
         }
 
 
+@pytest.mark.parametrize("as_output", [False, True])
+def test_a_saturated_value_that_matters_stays(as_output):
+    X, y = sheet(0, 300)
+    is_open = X[:, 0] > 0.3
+    valve = np.where(is_open, 100, np.random.default_rng(0).normal(0, 0.02, 300))
+    rows = (X, valve) if as_output else (np.c_[X[:, 1:], valve], y + 3 * is_open)
+    assert LWPLS().fit(*rows).outliers_ == []
+
+
+@pytest.mark.parametrize("code", [-99, -9999])
+def test_rows_that_are_filled_with_a_code_are_no_company_for_each_other(code):
+    meat = localdr.datasets.load_tecator()
+    rows = np.random.default_rng(0).permutation(172)[:10]
+    meat.X_train[rows] = code
+    with pytest.warns(DataWarning):
+        model = LWPLS(5).fit(meat.X_train, meat.y_train)
+    assert sorted(each.row for each in model.outliers_) == sorted(rows)
+    with pytest.warns(DataWarning, match="wrong as a whole"):
+        model.partial_fit(meat.X_train[rows[:1]], meat.y_train[:1])
+
+
+@pytest.mark.parametrize("scans", [3, 10])
+def test_the_scans_of_a_mistyped_sample_are_no_company_for_each_other(scans):
+    X, y = sheet(0, 301)
+    model = LWPLS().fit(X[:300], y[:300] + 10)
+    with pytest.warns(DataWarning, match=f"{scans} values"):
+        model.partial_fit(X[300] + 0.01 * sheet(1, scans)[0], np.full(scans, 10 * y[300] + 100))
+
+
 def test_a_code_among_a_few_references_goes():
     X, y = sheet(0, 8, 2)
     with pytest.warns(DataWarning):

@@ -181,20 +181,6 @@ double ColumnModel::fill_deviation(const std::vector<Index>& gaps, const double*
       largest * std::sqrt(std::max(noise_ * (shares * solve_gaps(gaps, shares)).sum(), 0.0)));
 }
 
-// Without those columns, each other one has the precision Λ(j, j) − Λ(j, g) Λ(g, g)⁻¹ Λ(g, j).
-RowArray ColumnModel::departure_gains(const std::vector<Index>& filled) const {
-  constexpr double kLeastShare = 1e-12;
-  RowArray shares = RowArray::Ones(center_.size());
-  if (filled.empty() || components_.rows() == 0) return shares;
-  Table cross;
-  multiply_transpose_by(components_, Table(components_.matrix()(Eigen::indexing::all, filled)), cross);
-  const Table block(Matrix::Identity(cross.cols(), cross.cols()) -
-                    cross.matrix()(filled, Eigen::indexing::all));
-  if (const std::optional<Table> solved = solve_positive_definite(block, cross))
-    shares -= solved->matrix().cwiseProduct(cross.matrix()).rowwise().sum().transpose().array() / precisions_;
-  return shares.max(kLeastShare).rsqrt();
-}
-
 void ColumnModel::find_departures(const MatrixView& rows, Table& departures, Table& scores,
                                   double* distances) const {
   const Index p = center_.size();

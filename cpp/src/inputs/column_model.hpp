@@ -28,8 +28,6 @@ class ColumnModel {
   /// deviations given them. `distances`, if given, receives the squared Mahalanobis distances.
   void find_departures(const MatrixView& rows, Table& departures, Table& workspace,
                        double* distances = nullptr) const;
-  /// What the departures of a row must be multiplied by if a few of its columns were filled.
-  RowArray departure_gains(const std::vector<Index>& filled) const;
   /// A row in its columns' standard deviations from their centers.
   void standardize(const double* row, double* out) const;
   /// The share of a column's variance that the others leave unexplained.

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "regression/screening/readings.hpp"
 #include "regression/screening/references.hpp"
 
 namespace localdr {
@@ -27,7 +28,7 @@ std::vector<Index> possible_witnesses(const Samples& stored) {
 }
 
 // The rows of a labelled sample are one witness.
-std::vector<Index> groups_for_company(const Samples& rows) {
+std::vector<Index> groups_for_company(const Samples& rows, Index output) {
   std::map<Index, std::vector<Index>> by_label;
   for (Index row = 0; row < rows.end(); ++row) by_label[rows.labels[row]].push_back(row);
   std::vector<Index> groups = rows.groups;
@@ -35,6 +36,13 @@ std::vector<Index> groups_for_company(const Samples& rows) {
     if (label == Samples::kNoLabel) continue;
     const bool is_sample = size_of(members) <= most_replicates(rows.size());
     for (const Index row : members) groups[row] = rows.arrivals[is_sample ? members[0] : row];
+  }
+  // So are a few unlabelled rows in succession that have the same reference.
+  for (Index first = 0, end = 1; first < rows.end(); first = end++) {
+    while (end < rows.end() && rows.labels[end] == rows.labels[first] &&
+           rows.y.row(end)[output] == rows.y.row(first)[output])
+      ++end;
+    if (end - first <= kMostReplicates) std::fill(&groups[first], &groups[end - 1] + 1, groups[first]);
   }
   return groups;
 }
@@ -61,11 +69,13 @@ void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
   for (Index row = 0; row < later_.size(); ++row) {
     later_.fill(row, model_.inputs()->columns);
     if (!model_.screens()) continue;
+    // Being far out is not enough: a new set point is, and yet is like the stored rows.
     const double* x = later_.x.row(row);
-    const std::vector<Index> absurd = model_.extent().absurd_columns(x);
-    if (2 * size_of(absurd) <= later_.inputs()) continue;
-    const double usual = model_.views().front().scaling().origin()(0, absurd[0]);
-    later_.set_aside({row, Outlier::Reason::kInputs, absurd[0], x[absurd[0]], usual, true});
+    const bool is_wrong =
+        model_.extent().is_far(x) &&
+        (2 * size_of(model_.extent().absurd_columns(x)) > later_.inputs() ||
+         model_.inputs()->largest_departures(later_.x.matrix().row(row))[0] > OrdinaryRange::kFar);
+    if (is_wrong) later_.set_aside(whole_row_outlier(later_, row, *model_.inputs()));
   }
   later_.expect_fillings();
 }
@@ -102,8 +112,8 @@ void Intake::hear(std::vector<Suspect> suspects) {
   const Index first_later = rows.end();
   const OrdinaryRange range(as_list(rows.y.matrix().col(output)));
   rows.append(later_);
-  const std::vector<Index> groups = groups_for_company(rows);
-  Company company(rows, model_.inputs()->columns, first_numbers(rows.end()), groups, true);
+  const std::vector<Index> groups = groups_for_company(rows, output);
+  Company company(rows, model_.inputs()->columns, first_numbers(rows.end()), groups, Company::Order::kSeries);
   const auto values = rows.y.matrix().col(output);
   const Evidence evidence = evidence_of_errors(
       rows, output,

@@ -112,7 +112,8 @@ class Cleaner {
     for (const Suspect& suspect : found) strangeness_.departures[suspect.outlier.row] = 0;
     for (Index i = 0; i < size_of(suspects_); ++i) {
       Suspect suspect = suspects_[i];
-      if (!suspect.is_absurd)
+      const bool has_rest = 2 * size_of(samples_.gaps[suspect.outlier.row]) <= samples_.inputs();
+      if (i >= far || (has_rest && !suspect.is_absurd))
         suspect.size = std::max(i < far ? suspect.size : 0, departure_of(suspect.outlier));
       if (suspect.size > 1) found.push_back(suspect);
     }
@@ -131,8 +132,11 @@ class Cleaner {
   }
 
   Company company_for(const Holdout& plan) {
+    const auto order = order_.is_series   ? Company::Order::kSeries
+                       : order_.is_sorted ? Company::Order::kNone
+                                          : Company::Order::kTime;
     return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), plan.groups(),
-            !order_.is_sorted};
+            order};
   }
 
   // It sets the rows' errors and shares, and leaves the wrong values to the caller.
@@ -196,12 +200,18 @@ class Cleaner {
     const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
     Evidence of_rows{strangeness_.departures, references, {}};
     Evidence of_readings{{}, classes ? references : scaled_errors(), {}};
+    // Rows are compared as they were given, so that the readings of a regime show it together. But
+    // sensors that fail together show the same code.
+    for (const auto& [outlier, size, is_absurd] : suspects_) {
+      if (outlier.is_reading() && !is_absurd) samples_.x.row(outlier.row)[outlier.column] = outlier.value;
+    }
+    std::vector<Suspect> heard = suspects_;
+    const bool merged = merge_into_rows(heard, samples_.inputs());
     std::map<std::optional<Index>, std::vector<Suspect>> by_column;
-    for (const Suspect& suspect : suspects_) {
+    for (const Suspect& suspect : heard) {
       const auto& [row, reason, column, value, expected, whole] = suspect.outlier;
       by_column[whole ? std::nullopt : std::optional(column)].push_back(suspect);
-      // Rows are compared as they were given, so that the readings of a regime show it together.
-      if (!whole) samples_.x.row(row)[column] = value;
+      if (whole) of_rows.errors[row] = std::fmax(of_rows.errors[row], suspect.size);
     }
     std::vector<Suspect> wrong;
     for (const auto& [column, suspects] : by_column) {
@@ -217,8 +227,7 @@ class Cleaner {
         if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);
       }
     }
-    const bool changes =
-        merge_into_rows(wrong, samples_.inputs()) || wrong.size() < suspects_.size();
+    const bool changes = merged || wrong.size() < heard.size();
     if (changes) {
       set_aside_only(wrong);
       held_out_.reset();

@@ -19,7 +19,7 @@ namespace {
 // Inputs are cut off this many standard deviations out, so that no wild one decides the distance.
 constexpr double kFarthestCompared = 3;
 
-// By all inputs, by the evidence's levels, and along one direction of the inputs.
+// By the evidence's levels, by all inputs, and along one direction of the inputs.
 constexpr Index kSimilarities = 3;
 
 // The mistakes that it takes to look like company.
@@ -56,18 +56,19 @@ struct Company::Tally {
   }
 
   std::array<std::array<Index, kWitnesses>, kSimilarities> alike{};
+  bool by_inputs = true;
   Index asked = 0;
   // The sum, over those asked, of the share of all rows that are off alike.
   double rates = 0;
 };
 
 Company::Company(const Samples& samples, const ColumnModel& columns, std::vector<Index> compared,
-                 const std::vector<Index>& groups, bool in_time)
+                 const std::vector<Index>& groups, Order order)
     : samples_(samples),
       columns_(columns),
       compared_(std::move(compared)),
       groups_(groups),
-      in_time_(in_time) {}
+      order_(order) {}
 
 void Company::standardize(Index row, double* out) const {
   columns_.standardize(samples_.x.row(row), out);
@@ -76,13 +77,24 @@ void Company::standardize(Index row, double* out) const {
 }
 
 // A sample of many rows may hold none of a rare regime, so some that are off alike join it.
-std::vector<Company::Witness> Company::witnesses_for(Index row, const Evidence& evidence,
+std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect, const Evidence& evidence,
                                                      const std::vector<Index>& by_error) const {
+  const Index row = suspect.outlier.row;
   const double error = evidence.errors[row];
+  // A code that stands in for a stretch of a slow series would be its own company.
+  Index first = row;
+  Index last = row;
+  if (suspect.is_absurd && order_ == Order::kSeries) {
+    const auto holds_it = [&](Index other) {
+      return other >= 0 && other < samples_.end() && is_off_alike(error, evidence.errors[other]);
+    };
+    while (holds_it(first - 1)) --first;
+    while (holds_it(last + 1)) ++last;
+  }
   std::vector<Witness> witnesses;
   Index alike = 0;
   const auto call = [&](Index other, Index place) {
-    if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other])) return;
+    if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other]) || (other >= first && other <= last)) return;
     witnesses.push_back({other, place, is_off_alike(error, evidence.errors[other])});
     alike += witnesses.back().is_alike ? 1 : 0;
   };
@@ -133,8 +145,7 @@ Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
     const double along = dot(other.data(), sum.data(), p);
     const double score =
         witnesses[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
-    distances.col(i) << square - 2 * dot(other.data(), own.data(), p),
-        (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(),
+    distances.col(i) << (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(), square - 2 * dot(other.data(), own.data(), p),
         std::abs(score - own_score);
   }
   return distances;
@@ -150,8 +161,8 @@ void Company::ask(Index row, const std::vector<Witness>& witnesses, const Eviden
   const Matrix distances = distances_to(row, witnesses, evidence);
   std::vector<std::tuple<double, std::uint32_t, Index>> ranking(witnesses.size());
   // The scores of a few rows along their own direction agree whatever the rows are.
-  for (Index kind = 0; kind < (alike < kFewestDistinct ? kSimilarities - 1 : kSimilarities);
-       ++kind) {
+  const Index kinds = !tally.by_inputs ? 1 : alike < kFewestDistinct ? 2 : kSimilarities;
+  for (Index kind = 0; kind < kinds; ++kind) {
     for (Index i = 0; i < size_of(witnesses); ++i) ranking[i] = {distances(kind, i), lot_of(i), i};
     std::make_heap(ranking.begin(), ranking.end(), std::greater());
     std::vector<Index> heard;
@@ -207,23 +218,26 @@ std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evi
   std::vector<bool> verdicts(suspects.size());
   std::vector<double> real_errors;
   for (const auto& [value, holders] : by_value) {
-    // A code that stands in for a long stretch of a slow series has company, but is still a code.
-    if (holders.size() > 1 && suspects[holders[0]].is_absurd) continue;
+    const Suspect& holder = suspects[holders[0]];
     Tally tally;
+    // Rows that are filled with one value have similar inputs whether it is real or a code.
+    tally.by_inputs = !holder.outlier.whole_row || (holders.size() == 1 && !holder.is_absurd);
     double size = 0;
     for (const Index i : spread_sample(holders, kWitnesses)) {
-      const Index row = suspects[i].outlier.row;
-      ask(row, witnesses_for(row, evidence, by_error), evidence, tally);
+      ask(suspects[i].outlier.row, witnesses_for(suspects[i], evidence, by_error), evidence, tally);
       size = std::max(size, suspects[i].size);
     }
+    // A code that stayed would ruin the model, so an absurd value needs far more evidence.
+    if (holder.is_absurd) size *= size;
     // Of many mistakes that are alike, a few lie together by luck.
     const double tries = std::max(count_alike(errors, error_of(holders[0])) / kLuckyCluster, 1.0);
     // What most rows do is no mistake.
-    const bool real = tally.rate() > 0.5 || is_beyond_chance(tally.chance() * tries, size);
+    const bool real = (tally.rate() > 0.5 && !holder.is_absurd) || is_beyond_chance(tally.chance() * tries, size);
     if (real) real_errors.push_back(error_of(holders[0]));
+    const bool may_be_a_shift = order_ != Order::kNone && !(holder.is_absurd && holders.size() > 1);
     for (const Index i : holders) {
       verdicts[i] =
-          real || (in_time_ && is_beyond_chance(chance_in_time(suspects[i], evidence, tally.rate()),
+          real || (may_be_a_shift && is_beyond_chance(chance_in_time(suspects[i], evidence, tally.rate()),
                                                 suspects[i].size));
     }
     checkpoint();

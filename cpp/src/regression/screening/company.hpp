@@ -29,7 +29,8 @@ inline Suspect far_suspect(const OrdinaryRange& range, Outlier outlier) {
 }
 
 /// A larger group among so many rows is a batch or a campaign, whose rows are different samples.
-inline Index most_replicates(Index rows) { return std::clamp<Index>(rows / kWitnesses, 5, 32); }
+constexpr Index kMostReplicates = 32;
+inline Index most_replicates(Index rows) { return std::clamp<Index>(rows / kWitnesses, 5, kMostReplicates); }
 
 /// What the stored rows show about one column of X or y, or about whole rows.
 struct Evidence {
@@ -48,10 +49,14 @@ class Company {
   /// The most rows that are searched for similar ones.
   static constexpr Index kMostCompared = 2000;
 
+  /// What the order of the rows means: nothing, that in which they were measured, or also that each
+  /// resembles those beside it.
+  enum class Order { kNone, kTime, kSeries };
+
   /// `compared` is a sample of the rows. Those of one group are one witness, and none for each
-  /// other. If the rows are `in_time`, their order is that in which they were measured.
+  /// other.
   Company(const Samples& samples, const ColumnModel& columns, std::vector<Index> compared,
-          const std::vector<Index>& groups, bool in_time);
+          const std::vector<Index>& groups, Order order);
 
   /// For each suspect, whether similar rows are off in the same way more often than chance allows.
   /// Suspects that hold exactly the same value share one verdict.
@@ -66,7 +71,7 @@ class Company {
     bool is_alike;
   };
 
-  std::vector<Witness> witnesses_for(Index row, const Evidence& evidence,
+  std::vector<Witness> witnesses_for(const Suspect& suspect, const Evidence& evidence,
                                      const std::vector<Index>& by_error) const;
   /// One row for each kind of similarity, up to a constant.
   Matrix distances_to(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence);
@@ -79,7 +84,7 @@ class Company {
   const ColumnModel& columns_;
   const std::vector<Index> compared_;
   const std::vector<Index>& groups_;
-  const bool in_time_;
+  const Order order_;
   // The compared rows' inputs, from the first time that they are needed.
   Table inputs_;
 };

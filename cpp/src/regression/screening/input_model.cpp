@@ -80,10 +80,19 @@ void InputModel::admit(const MatrixView& row) {
   strictness = strictness.min((kAlike * departures.row().abs()).inverse());
 }
 
-// Those of the readings that were taken out of `rest` that stand out. There are none if any of them
-// is neither plainly wrong nor plainly right.
+RowArray InputModel::departures_of(const RowArray& row) const {
+  RowArray filled = row;
+  columns.fill(filled.data());
+  Table departures;
+  Table workspace;
+  columns.find_departures(filled.matrix(), departures, workspace);
+  return row.isNaN().select(0.0, departures.row().abs());
+}
+
+// Those of the readings that were taken out of `rest` that stand out from what `remains`. There are
+// none if any of them is neither plainly wrong nor plainly right.
 std::vector<Reading> InputModel::standing_out(const double* row, const RowArray& rest,
-                                              const std::vector<Taken>& taken, double least) const {
+                                              const std::vector<Taken>& taken, double remains) const {
   std::vector<Reading> wrong;
   for (const auto& [column, rival] : taken) {
     const Reading reading = judge(rest, column, row[column]);
@@ -91,44 +100,65 @@ std::vector<Reading> InputModel::standing_out(const double* row, const RowArray&
     // If two readings contradict only each other, either may be the wrong one.
     RowArray without_rival = rest;
     without_rival[rival] = kGap;
-    if (judge(without_rival, column, row[column]).size <= least) return {};
+    if (determined[column] == 0 ||
+        judge(without_rival, column, row[column]).size <= std::max(1.0, kAlike * remains))
+      return {};
     wrong.push_back(reading);
   }
   return wrong;
 }
 
-// It takes out one reading after another, each time the one that departs most. Beside a wide spike
-// that may be a right one, so it takes out more than may be wrong.
 std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   const Index p = strictness.size();
-  const Index most_wrong = std::clamp<Index>(p / 4, 1, kMostWrongReadings);
+  const Index most = std::clamp<Index>(p / 4, 1, kMostWrongReadings);
   RowArray rest = ConstRow(row, p);
+  RowArray departures = departures_of(rest);
+  double remains = (departures * strictness).maxCoeff();
+  const double at_first = remains;
   std::vector<Taken> taken;
-  std::vector<Index> emptied;
-  double last_taken = 0;
   std::vector<Reading> wrong;
-  Table departures;
-  Table workspace;
-  while (true) {
-    RowArray filled = rest;
-    columns.fill(filled.data());
-    columns.find_departures(filled.matrix(), departures, workspace);
-    RowArray sizes = rest.isNaN().select(0.0, departures.row().abs() * columns.departure_gains(emptied));
-    const double remaining = (sizes * strictness).maxCoeff();
-    if (last_taken > kAlike * remaining) {
-      std::vector<Reading> found =
-          standing_out(row, rest, taken, std::max(1.0, kAlike * remaining));
-      if (!found.empty() && size_of(found) <= most_wrong) wrong = std::move(found);
-    }
-    if (remaining <= 1 || size_of(taken) == 2 * most_wrong - 1) return wrong;
-
+  // It takes out one reading after another, each time the one that departs most.
+  while (remains > 1 && size_of(taken) < most) {
     auto& [column, rival] = taken.emplace_back();
-    sizes.maxCoeff(&column);
-    if (determined[column] == 0) return wrong;
-    last_taken = std::exchange(sizes[column], 0) * strictness[column];
-    sizes.maxCoeff(&rival);
-    rest[emptied.emplace_back(column)] = kGap;
+    departures.maxCoeff(&column);
+    const double size = std::exchange(departures[column], 0) * strictness[column];
+    departures.maxCoeff(&rival);
+    rest[column] = kGap;
+    departures = departures_of(rest);
+    remains = (departures * strictness).maxCoeff();
+    if (size <= kAlike * remains) continue;
+    if (std::vector<Reading> found = standing_out(row, rest, taken, remains); !found.empty()) wrong = found;
   }
+  if (taken.empty()) return wrong;
+  double distance = distance_without(row, wrong);
+  if (!wrong.empty() && distance <= usual_distance) return wrong;
+
+  // In a smooth spectrum, the right channels beside a wide spike depart as much as it does.
+  const auto [middle, rival] = taken.front();
+  rest = ConstRow(row, p);
+  taken.clear();
+  for (Index j = std::max<Index>(middle - most, 0); j <= std::min(middle + most, p - 1); ++j) {
+    if (!std::isnan(std::exchange(rest[j], kGap))) taken.push_back({j, rival});
+  }
+  remains = (departures_of(rest) * strictness).maxCoeff();
+  const std::vector<Reading> wide =
+      at_first > kAlike * remains ? standing_out(row, rest, taken, remains) : wrong;
+  if (const double left = distance_without(row, wide); size_of(wide) <= most && left < distance) {
+    wrong = wide;
+    distance = left;
+  }
+  // A row that is still far from the others is not wrong in a few readings.
+  if (distance_limit > 0 && distance > kAlike * kAlike * distance_limit) wrong.clear();
+  return wrong;
+}
+
+double InputModel::distance_without(const double* row, const std::vector<Reading>& wrong) const {
+  RowArray filled = ConstRow(row, strictness.size());
+  for (const Reading& reading : wrong) filled[reading.column] = kGap;
+  columns.fill(filled.data());
+  double distance = 0;
+  largest_departures(filled.matrix(), &distance);
+  return distance;
 }
 
 }  // namespace localdr

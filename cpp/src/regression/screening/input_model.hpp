@@ -57,8 +57,10 @@ struct InputModel {
     Index column;
     Index rival;
   };
+  double distance_without(const double* row, const std::vector<Reading>& wrong) const;
+  RowArray departures_of(const RowArray& row) const;
   std::vector<Reading> standing_out(const double* row, const RowArray& rest,
-                                    const std::vector<Taken>& taken, double least) const;
+                                    const std::vector<Taken>& taken, double remains) const;
 };
 
 /// Whether the others determine a column whose ordinary departures have this size.

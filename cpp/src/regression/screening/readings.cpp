@@ -92,6 +92,18 @@ std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOut
   return suspects;
 }
 
+Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& model) {
+  Table departures;
+  Table workspace;
+  model.columns.find_departures(samples.x.matrix().row(row), departures, workspace);
+  Index column = 0;
+  departures.row().abs().maxCoeff(&column);
+  RowArray x = samples.with_gaps(row);
+  const double value = samples.x.row(row)[column];
+  x[column] = std::numeric_limits<double>::quiet_NaN();
+  return {row, Outlier::Reason::kInputs, column, value, model.judge(x, column, value).expected, true};
+}
+
 std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& held_out,
                                 const std::vector<double>& departures) {
   std::vector<Suspect> suspects;
@@ -100,17 +112,7 @@ std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& he
   const OrdinaryRange range(departures);
   for (Index row = 0; row < samples.end(); ++row) {
     if (!(departures[row] > 1 && range.is_far(departures[row]))) continue;
-    const InputModel& model = *held_out.model_for(row);
-    Table found;
-    Table workspace;
-    model.columns.find_departures(samples.x.matrix().row(row), found, workspace);
-    Index column = 0;
-    (found.row().abs() * model.strictness.sign()).maxCoeff(&column);
-    RowArray x = samples.with_gaps(row);
-    const double value = samples.x.row(row)[column];
-    x[column] = std::numeric_limits<double>::quiet_NaN();
-    suspects.push_back({{row, Outlier::Reason::kInputs, column, value,
-                         model.judge(x, column, value).expected, true},
+    suspects.push_back({whole_row_outlier(samples, row, *held_out.model_for(row)),
                         range.spans_to(departures[row]) / OrdinaryRange::kFar});
   }
   return suspects;

@@ -25,6 +25,9 @@ struct FirstLook {
 std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOutColumns& held_out,
                                            const std::vector<double>& departures);
 
+/// It names the reading that departs most.
+Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& model);
+
 /// Rows whose largest departure is beyond its limit, and far from every other row's.
 std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& held_out,
                                 const std::vector<double>& departures);

@@ -44,8 +44,9 @@ bool equal_outputs_tell(const std::vector<Index>& levels, const std::vector<Inde
   double adjacent = 1;
   for (Index i = 0; i < size_of(rows); ++i) {
     if (levels[rows[i]] < 0) continue;
-    // A value counts once however many rows hold it, so that a mass of zeros is no sign.
-    const double share = 1 / std::max(repeats[levels[rows[i]]] - 1, 1.0);
+    // A value that more rows hold than a sample has scans counts once, so zeros are no sign.
+    const double holders = repeats[levels[rows[i]]];
+    const double share = holders > kFewScans ? 1 / holders : 1;
     for (Index n = 0; n < std::min(kNearestForEquality, lists[i].size()); ++n) {
       const Index step = std::abs(levels[lists[i].rows[n]] - levels[rows[i]]);
       equal += step == 0 ? share : 0;
