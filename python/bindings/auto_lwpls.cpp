@@ -15,7 +15,9 @@ void bind_auto_lwpls(py::module_& module) {
   py::enum_<StackMetric>(module, "StackMetric")
       .value("euclidean", StackMetric::kEuclidean)
       .value("pls", StackMetric::kPls)
-      .value("slopes", StackMetric::kSlopes);
+      .value("slopes", StackMetric::kSlopes)
+      .value("gradients", StackMetric::kGradients)
+      .value("relevance", StackMetric::kRelevance);
   py::class_<StackMember>(module, "StackMember")
       .def_readonly("output", &StackMember::output)
       .def_readonly("metric", &StackMember::metric)
@@ -24,7 +26,8 @@ void bind_auto_lwpls(py::module_& module) {
       .def_readonly("kernel", &StackMember::kernel)
       .def_readonly("bandwidth", &StackMember::bandwidth)
       .def_readonly("weights", &StackMember::weights)
-      .def_readonly("view", &StackMember::view);
+      .def_readonly("view", &StackMember::view)
+      .def_readonly("method", &StackMember::method);
 
   py::class_<Intervals>(module, "Intervals")
       .def_readonly("lower", &Intervals::lower)
@@ -47,8 +50,7 @@ void bind_auto_lwpls(py::module_& module) {
       .def_property_readonly("bias", &AutoLWPLS::bias)
       .def_property_readonly("members", &AutoLWPLS::members)
       .def_property_readonly("cv_predictions", &AutoLWPLS::cv_predictions)
-      .def_property_readonly("cv_rmse", &AutoLWPLS::cv_rmse)
-      .def_property_readonly("scale", &AutoLWPLS::scale);
+      .def_property_readonly("cv_rmse", &AutoLWPLS::cv_rmse);
   bind_lazy_regressor(type);
 }
 

@@ -18,6 +18,7 @@ void bind_diagnostics(py::module_& module) {
       .def(py::init())
       .def_readonly("far_rows", &Report::far_rows)
       .def_readonly("uncertain_rows", &Report::uncertain_rows)
+      .def_readonly("held_back_rows", &Report::held_back_rows)
       .def_readonly("repairs", &Report::repairs);
 
   py::enum_<Outlier::Reason>(module, "Reason")

@@ -32,6 +32,7 @@ void bind_lazy_regressor(py::class_<Model>& type) {
       .def_property_readonly("outliers", &Model::outliers)
       .def_property_readonly("groups", &Model::groups)
       .def_property_readonly("options", &Model::options)
+      .def_property_readonly("scale", &Model::scale)
       .def_property_readonly("n_features", &Model::n_features)
       .def_property_readonly("n_outputs", &Model::n_outputs)
       .def_property_readonly("n_samples", &Model::n_samples)

@@ -9,6 +9,7 @@ void bind_local_regressor(py::module_& module) {
   type.def(py::init<LocalOptions>())
       .def("predict_path", on_copy<LocalRegressor>(&LocalRegressor::predict_path))
       .def_property_readonly("n_components", &LocalRegressor::n_components)
+      .def_property_readonly("global_weight", &LocalRegressor::global_weight)
       .def_property_readonly("n_iter", &LocalRegressor::n_iter);
   bind_lazy_regressor(type);
 }

@@ -22,10 +22,12 @@ from localdr.preprocess import Step, _from_core, _to_core
 class StackMember(NamedTuple):
     """One model in the stack of one output, in the terms of `LWPLS`.
 
-    ``metric`` may also be "slopes": the directions in which local models found that y changes.
+    ``metric`` may also be "slopes": the directions in which local models found that y changes;
+    or "gradients" or "relevance", which are learnt in rounds, the latter with one weight a column.
     ``n_neighbors`` is None for the global model. ``component_weights`` splits ``weight`` over 1, 2,
     … components, and ``n_components`` is the count with the largest part. ``view`` says in
-    words how it sees the rows.
+    words how it sees the rows. ``method`` is "PLS", or names the kernel and the ridge of a kernel
+    member, which counts as one component.
     """
 
     output: int
@@ -38,6 +40,7 @@ class StackMember(NamedTuple):
     n_components: int
     component_weights: Floats
     view: str
+    method: str
 
 
 def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.CrossValidation:
@@ -206,13 +209,10 @@ class AutoLWPLS(QueryRegressor):
                 int(member.weights.argmax()) + 1,
                 member.weights,
                 member.view,
+                member.method,
             )
             for member in self._fitted().members
         ]
-
-    @property
-    def scale_(self) -> bool:
-        return bool(self._fitted().scale)
 
     def _saved_state(self) -> dict[str, Any]:
         """A splitter is code, so it stays out of the file."""

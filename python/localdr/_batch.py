@@ -51,7 +51,7 @@ def _describe_repairs(
 def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> Floats:
     """Apply `call` to X, and warn about repairs and about predictions that are guesses."""
     total = next(iter(getattr(X, "shape", ())), None)
-    far_rows = uncertain_rows = 0
+    far_rows = held_back_rows = uncertain_rows = 0
     repairs: list[tuple[int, _core.Outlier]] = []
     with execution(estimator.n_jobs, estimator.verbose, label, total) as run:
         for start, rows in _slices(estimator, X):
@@ -63,6 +63,7 @@ def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> 
                     raise
                 raise ValueError(f"{error}, counting rows from row {start}") from None
             far_rows += report.far_rows
+            held_back_rows += report.held_back_rows
             uncertain_rows += report.uncertain_rows
             repairs += [(start + each.row, each) for each in report.repairs]
             if start == 0:
@@ -73,6 +74,7 @@ def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> 
         warnings.warn(_describe_repairs(estimator, X, repairs), DataWarning, stacklevel=3)
     causes = {
         "are far outside the training data": far_rows,
+        "go further than the training data bears out and were held back": held_back_rows,
         "lack an input that matters and that the others do not predict": uncertain_rows,
     }
     if found := [

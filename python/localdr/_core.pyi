@@ -161,7 +161,7 @@ class LocalOptions(ModelOptions):
     metric: Metric
     metric_components: int
     metric_matrix: _Floats
-    scale: bool
+    scale: bool | None
     extrapolation: Extrapolation
     outliers: Outliers
     preprocess: list[SNV | SavitzkyGolay | Band | Columns]
@@ -174,6 +174,7 @@ class FactorSummary:
     at_noise_floor: NDArray[np.bool_]
     log_likelihood: float
     n_iter: int
+    global_weight: float
     converged: bool
 
 class LocalModel(_Model):
@@ -196,6 +197,7 @@ def fit_weighted(
 
 class Report:
     far_rows: int
+    held_back_rows: int
     uncertain_rows: int
     repairs: list[Outlier]
 
@@ -342,6 +344,7 @@ class StackMetric(_Enum): ...
 
 class StackMember:
     view: str
+    method: str
     output: int
     metric: StackMetric
     metric_components: int
@@ -367,7 +370,6 @@ class AutoLWPLS(_LazyRegressor):
     cv_predictions: _Floats
     cv_rmse: _Floats
     bias: _Floats
-    scale: bool
     def __init__(self, source: AutoOptions | bytes, /) -> None: ...
     def fit(
         self, X: _Floats, y: _Floats, weights: _Floats, cv: CrossValidation, execution: Execution, /

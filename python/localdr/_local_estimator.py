@@ -36,6 +36,11 @@ class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
         """The training rows that are stored now."""
         return int(self._fitted().n_samples)
 
+    @property
+    def scale_(self) -> bool:
+        """Whether the columns are divided by their standard deviations."""
+        return bool(self._fitted().scale)
+
     def partial_fit(
         self: Self,
         X: ArrayLike,
@@ -72,7 +77,7 @@ class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
 
-        Issues one `ExtrapolationWarning` if any rows are far outside the training data, or lack a
+        Issues one `ExtrapolationWarning` if any rows are far outside the training data, were held back, or lack a
         decisive input. Other missing inputs are filled in. So are wrong readings, which one
         `DataWarning` names.
         """
@@ -128,7 +133,7 @@ class LocalEstimator(ScreeningEstimator):
         bandwidth: float | None = None,
         metric: str | ArrayLike = "euclidean",
         metric_components: int = 10,
-        scale: bool = True,
+        scale: bool | str = "auto",
         extrapolation: str = "fallback",
         max_samples: int | None = None,
         half_life: float | None = None,
@@ -179,7 +184,7 @@ class FactorEstimator(LocalEstimator):
         bandwidth: float | None = None,
         metric: str | ArrayLike = "euclidean",
         metric_components: int = 10,
-        scale: bool = True,
+        scale: bool | str = "auto",
         extrapolation: str = "fallback",
         max_samples: int | None = None,
         half_life: float | None = None,
@@ -238,6 +243,11 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
             self._model = model.fit(*rows, run, group_numbers(groups))
         self._note_rows(X, len(inputs), reset=True)
         return self
+
+    @property
+    def global_weight_(self) -> float:
+        """The share of each prediction that comes from the global model."""
+        return float(self._fitted().global_weight)
 
     def _predicts_added_rows(self) -> bool:
         return self.outliers != "keep"

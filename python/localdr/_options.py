@@ -44,7 +44,8 @@ def local_options(method: str, estimator: Any) -> _core.LocalOptions:
     options.bandwidth = check.optional_number("bandwidth", estimator.bandwidth)
     _set_metric(options, estimator.metric)
     options.metric_components = check.integer("metric_components", estimator.metric_components)
-    options.scale = check.flag("scale", estimator.scale)
+    if not check.is_auto(estimator.scale):
+        options.scale = check.flag("scale", estimator.scale, "True, False or 'auto'")
     options.extrapolation = check.choice(
         "extrapolation", estimator.extrapolation, _core.Extrapolation.__members__
     )
@@ -69,7 +70,7 @@ def local_parameters(options: _core.LocalOptions) -> dict[str, Any]:
         "bandwidth": options.bandwidth,
         "metric": options.metric_matrix.copy() if metric == "matrix" else metric,
         "metric_components": options.metric_components,
-        "scale": options.scale,
+        "scale": "auto" if options.scale is None else options.scale,
         "extrapolation": options.extrapolation.name,
         "max_samples": options.max_samples,
         "half_life": options.half_life,

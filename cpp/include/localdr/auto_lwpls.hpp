@@ -44,10 +44,11 @@ struct AutoOptions {
 bool operator==(const AutoOptions& a, const AutoOptions& b);
 
 /// `kPls` compares global PLS scores, and `kSlopes` the directions in which local models found that
-/// y changes. Model files store these by number.
-enum class StackMetric { kEuclidean, kPls, kSlopes };
+/// y changes. `kGradients` is learnt in rounds from a kernel model, and `kRelevance` likewise with
+/// one weight a column. Model files store these by number.
+enum class StackMetric { kEuclidean, kPls, kSlopes, kGradients, kRelevance };
 
-/// One PLS model in the stack of one output.
+/// One model in the stack of one output.
 struct StackMember {
   Index output = 0;
   StackMetric metric = StackMetric::kEuclidean;
@@ -57,10 +58,12 @@ struct StackMember {
   std::optional<Index> n_neighbors;
   Kernel kernel = Kernel::kUniform;
   std::optional<double> bandwidth;
-  /// For 1, 2, … components. Those of all the members of an output sum to 1.
+  /// For 1, 2, … components, or just one for a kernel member. Those of all the members of an output sum to 1.
   Vector weights;
   /// How it sees the rows, in words.
   std::string view;
+  /// "PLS", or a kernel member's kernel and ridge in words.
+  std::string method = "PLS";
 };
 
 struct Intervals {
@@ -102,8 +105,6 @@ class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
   Matrix cv_predictions() const;
   /// Of those predictions, for each output, without the values that were set aside.
   Vector cv_rmse() const;
-  /// Whether the columns are scaled.
-  bool scale() const;
 
   const AutoOptions& options() const { return options_; }
 

@@ -33,6 +33,9 @@ struct Report {
   Index far_rows = 0;
   /// Rows whose missing inputs add much more uncertainty than the model's own error.
   Index uncertain_rows = 0;
+  /// Rows that lie further along some direction than the training rows bear out. Their predictions
+  /// were held back, towards the mean of their neighbours.
+  Index held_back_rows = 0;
   /// Readings that the rest of their rows contradict, and that were treated as missing.
   std::vector<Outlier> repairs;
 };
@@ -78,7 +81,7 @@ struct Diagnosis {
   /// The local model's share of the prediction. The rest is the global model's.
   Vector local_share;
   /// Whether the four distances are within `limits`, no input contradicts the others, no constant
-  /// column has moved, and no decisive input is missing. Where outputs have models of their own,
+  /// column has moved, no decisive input is missing, and no prediction was held back. Where outputs have models of their own,
   /// the query must suit each.
   BoolVector in_domain;
   DomainLimits limits;

@@ -34,6 +34,8 @@ class LazyRegressor {
   Review review(const Execution& execution = {}) const;
 
   bool fitted() const { return model_ != nullptr; }
+  /// Whether the columns are scaled.
+  bool scale() const;
   Index n_features() const;
   Index n_outputs() const;
   /// The rows that are stored now, and the rows ever given.

@@ -41,6 +41,8 @@ class LocalRegressor : public LazyRegressor, public Saveable<LocalRegressor> {
   /// The given or chosen count. Empty under `variance`. Outputs that were measured on different
   /// rows choose their own, and this is the largest.
   std::optional<Index> n_components() const;
+  /// The share of each prediction that comes from the global model. It is chosen with the count.
+  double global_weight() const;
   /// Factor analysis: the most EM steps that a local model took during `fit`.
   Index n_iter() const;
 

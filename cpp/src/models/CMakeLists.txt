@@ -4,6 +4,7 @@ target_sources(localdr PRIVATE
   factor_em.cpp
   gram_pls.cpp
   joint_pca.cpp
+  kernel_ridge.cpp
   latent_model.cpp
   method.cpp
   moment_pls.cpp

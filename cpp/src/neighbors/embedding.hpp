@@ -28,6 +28,8 @@ class Embedding {
   Index dimensions() const;
   /// The metric's distance between points whose coordinates are 1 apart.
   double unit() const { return unit_; }
+  /// For a linear one: from scaled units to the coordinates, with one row a coordinate.
+  const Table& map() const { return map_; }
   /// Whether the coordinates are the scaled units themselves.
   bool is_euclidean() const { return kind_ == Kind::kEuclidean; }
 

@@ -44,14 +44,18 @@ target_sources(localdr PRIVATE
   screening/references.cpp
   screening/replicates.cpp
   stack/global_member.cpp
+  stack/kernel_member.cpp
   stack/local_member.cpp
   stack/member.cpp
   stack/stack.cpp
+  stack/trust.cpp
   stack/view.cpp
   tuning/class_search.cpp
   tuning/contest.cpp
   tuning/count_search.cpp
   tuning/family.cpp
+  tuning/kernel_entries.cpp
+  tuning/learnt_metric.cpp
   tuning/metrics.cpp
   tuning/plan.cpp
   tuning/pls_entries.cpp

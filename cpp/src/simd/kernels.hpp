@@ -118,6 +118,8 @@ struct NeighborKernels {
                   Size* positions);
   /// x = √(x + offset)
   void (*root_of_sum)(double* x, double offset, Size n);
+  /// With d = √x: x = exp(−d / 4), and smooth = (1 + d) exp(−d). Both are padded.
+  void (*similarities)(double* x, double* smooth, Size n);
   /// w = (1 − u³)³ where u = w · factor is below 1, else 0.
   void (*tricube)(double* w, double factor, Size n);
   /// out = (row − anchor) ∘ factors, and mean += weight · out. `row` and `anchor` must be readable

@@ -35,6 +35,16 @@ void root_of_sum(double* x, double offset, Size n) {
   transform(x, n, [offset](Vec value) { return sqrt(max(value + broadcast(offset), zero())); });
 }
 
+void similarities(double* x, double* smooth, Size n) {
+  for (Size j = 0; j < n; j += kWidth) {
+    const Vec distance = sqrt(max(load(x + j), zero()));
+    const Vec rough = exp(distance * broadcast(-0.25));
+    const Vec square = rough * rough;
+    store(x + j, rough);
+    store(smooth + j, (distance + broadcast(1.0)) * (square * square));
+  }
+}
+
 void tricube(double* w, double factor, Size n) {
   transform(w, n, [factor](Vec distance) {
     const Vec u = min(distance * broadcast(factor), broadcast(1.0));
@@ -122,6 +132,6 @@ void combine_chosen(ConstRows factors, ConstRows a, const Size* indices, Rows ou
   for (; i < m; ++i) add_chosen<1>(factors, a, indices, out, i, n);
 }
 
-constexpr NeighborKernels kNeighborKernels = {collect,    root_of_sum,   tricube,
+constexpr NeighborKernels kNeighborKernels = {collect,    root_of_sum, similarities, tricube,
                                               shift_row,  offset_row,    squared_distance,
                                               center_row, combine_chosen};

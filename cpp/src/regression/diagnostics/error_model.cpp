@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace localdr {
@@ -24,6 +25,36 @@ double level_of(const Targets& targets, double y) {
   return targets.difference(y, targets.scaling.origin()(0, 0));
 }
 
+// The errors on a scale, in scaled units as they are at its unit.
+Vector errors_on(const ErrorScale& scale, const Vector& references, const Vector& errors, double unit) {
+  if (scale.is_linear()) return errors;
+  return references.binaryExpr(errors, [&](double y, double error) {
+    return (scale.to_scale(y + error * unit) - scale.to_scale(y)) * scale.unit / unit;
+  });
+}
+
+// The one on which the errors are most likely, as Laplace errors of one size.
+ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const Vector& shares, double unit) {
+  // Another scale must make the errors this much likelier, as a logarithm.
+  constexpr double kClearGain = 5;
+  // So few values lie below the floor that it hides little, and a zero has a logarithm.
+  constexpr double kShareBelowFloor = 0.02;
+  ErrorScale best;
+  const double floor = quantile(as_list(references), kShareBelowFloor);
+  if (references.minCoeff() < 0 || !(floor > 0) || !(unit > 0)) return best;
+  const auto cost_of = [&](const ErrorScale& scale) {
+    const Vector slopes = references.unaryExpr([&](double y) { return std::log(scale.slope(y)); });
+    const double size = shares.dot(errors_on(scale, references, errors, unit).cwiseAbs());
+    return (std::log(size + kLeastClue) - shares.dot(slopes)) / shares.squaredNorm();
+  };
+  double least = cost_of(best) - kClearGain;
+  for (const double power : {0.5, 0.0}) {
+    const ErrorScale scale{power, floor, quantile(as_list(references), 0.5)};
+    if (const double cost = cost_of(scale); cost < least) std::tie(best, least) = std::pair(scale, cost);
+  }
+  return best;
+}
+
 }  // namespace
 
 ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> tested,
@@ -33,8 +64,11 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
       errors_(cross_fit.results),
       levels_(errors_) {
   const Targets& targets = context.set.targets;
-  for (Index i = 0; i < levels_.size(); ++i)
-    levels_[i] += level_of(targets, *targets.y.row(tested_[i]));
+  const Vector references = targets.y.select(tested_);
+  levels_ += references.unaryExpr([&](double y) { return level_of(targets, y); });
+  scale_ = likeliest_scale(references, errors_, shares_, targets.scaling.units()[0]);
+  const Vector on_scale = errors_on(scale_, references, errors_, targets.scaling.units()[0]);
+  sizes_ = on_scale.cwiseAbs();
   index_tested_rows(context.set.x.rows());
 
   const Matrix held_out =
@@ -45,7 +79,23 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
   const Matrix guesses = variances(held_out);
   learn_weights(guesses);
 
-  const Vector ratios = errors_.array().abs() / guesses.lazyProduct(clue_weights_).array().sqrt();
+  learn_ratios(on_scale.array() / guesses.lazyProduct(clue_weights_).array().sqrt());
+}
+
+// A positive error is a reference below its prediction.
+void ErrorModel::learn_ratios(Vector ratios) {
+  // The sides start as if this many rows had shown them to be equal.
+  constexpr double kRowsWithEqualSides = 100;
+  const double n = 1 / shares_.squaredNorm();
+  const RowArray below = ratios.transpose().array().max(0.0);
+  const RowArray above = (-ratios).transpose().array().max(0.0);
+  const double lower = std::sqrt((shares_.transpose().array() * below.square()).sum());
+  const double upper = std::sqrt((shares_.transpose().array() * above.square()).sum());
+  if (lower + upper > kLeastClue) {
+    const double lean = (upper - lower) / (upper + lower) * n / (n + kRowsWithEqualSides);
+    sides_ << 1 - lean, 1 + lean;
+  }
+  ratios = (below / sides_[0] + above / sides_[1]).transpose();
   const std::vector<Index> order = ranked(ratios);
   tail_power_ = 1 + kRowsSpentOnClues / static_cast<double>(ratios.size());
   ratios_ = ratios(order) * tail_power_;
@@ -58,6 +108,7 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
       shares_(record.vector("shares", size_of(tested_))),
       errors_(record.vector("errors", shares_.size())),
       levels_(record.vector("levels", shares_.size())),
+      sizes_(errors_.cwiseAbs()),
       errors_nearby_(record.integer("errors_nearby", 1)),
       errors_at_level_(record.integer("errors_at_level", 1)),
       rows_for_distance_(record.integer("rows_for_distance", 1)),
@@ -67,6 +118,13 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
       clue_weights_(record.vector("clue_weights", kClues)),
       ratios_(record.vector("ratios", shares_.size())),
       ratio_shares_(record.vector("ratio_shares", shares_.size())) {
+  if (record.has("sides")) {
+    scale_ = {record.number("power"), record.number("floor"), record.number("unit")};
+    sizes_ = record.vector("sizes", shares_.size());
+    sides_ = record.vector("sides", 2);
+  }
+  require_intact(scale_.is_linear() || (scale_.power >= 0 && scale_.power < 1 && scale_.floor > 0 && scale_.unit > 0),
+                 "the scale of its errors is out of range");
   require_intact(!tested_.empty() && shares_.minCoeff() > 0 && std::abs(shares_.sum() - 1) < 1e-6 &&
                      least_variance_ > 0 && tail_power_ >= 1 &&
                      tail_power_ <= 1 + kRowsSpentOnClues && clue_weights_.minCoeff() >= 0 &&
@@ -82,6 +140,8 @@ Record ErrorModel::record(const Samples& samples) const {
   record.set("tested", tested).set("shares", shares_).set("errors", errors_).set("levels", levels_);
   record.set("errors_nearby", errors_nearby_).set("errors_at_level", errors_at_level_);
   record.set("rows_for_distance", rows_for_distance_).set("least_variance", least_variance_);
+  record.set("power", scale_.power).set("floor", scale_.floor).set("unit", scale_.unit);
+  record.set("sizes", sizes_).set("sides", sides_);
   record.set("tail_power", tail_power_).set("usual", usual_).set("clue_weights", clue_weights_);
   return record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
 }
@@ -108,14 +168,16 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
     double total = 0;
     double share = 0;
     for (const Index row : nearby.rows) {
-      total += shares_[place_of_row_[row]] * std::abs(errors_[place_of_row_[row]]);
+      total += shares_[place_of_row_[row]] * sizes_[place_of_row_[row]];
       share += shares_[place_of_row_[row]];
     }
+    const Scaling& of_y = context.set.targets.scaling;
+    const double slope = scale_.slope(of_y.origin()(0, 0) + levels[i] * of_y.units()[0]);
     OrderStatistics order;
     nearby.keep_nearest(rows_for_distance_, order);
     result.row(i) << total / share, as_vector(nearby.distances).mean(),
         mean_error_at_level(levels[i], [&](Index other) { return !counts || counts(i, other); }),
-        std::abs(levels[i]), spreads[i];
+        std::abs(levels[i]) * slope, spreads[i] * slope;
   };
   weigh_queries(job, context.euclidean(), {errors_nearby_, Kernel::kUniform, {}}, queries,
                 is_tested, [&] { return read_clues; });
@@ -139,7 +201,7 @@ double ErrorModel::mean_error_at_level(double level,
     if (taken >= errors_at_level_ && gap(&i) > reach * (1 + Neighborhood::kTieTolerance)) break;
     if (!counts(i)) continue;
     if (taken++ < errors_at_level_) reach = gap(&i);
-    total += shares_[i] * std::abs(errors_[i]);
+    total += shares_[i] * sizes_[i];
     share += shares_[i];
   }
   return total / share;
@@ -161,7 +223,7 @@ void ErrorModel::learn_weights(const Matrix& variances) {
   for (int step = 0; step < kWeightSteps; ++step) {
     const Vector squares = variances.lazyProduct(clue_weights_);
     const Vector expected = shares_.cwiseQuotient(squares);
-    const Vector observed = expected.array() * errors_.array().abs() / squares.array().sqrt();
+    const Vector observed = expected.array() * sizes_.array() / squares.array().sqrt();
     clue_weights_.array() *= variances.transpose().lazyProduct(observed).array() /
                              variances.transpose().lazyProduct(expected).array();
     clue_weights_ /= clue_weights_.sum();
@@ -176,7 +238,7 @@ Vector ErrorModel::expected_errors(Job& job, const Context& context, const Matri
   const Matrix guesses = variances(clues(job, context, queries, levels, spreads, {}));
   Vector expected(queries.rows());
   for (Index i = 0; i < expected.size(); ++i) {
-    expected[i] = std::sqrt(dot(guesses.row(i).data(), clue_weights_.data(), kClues));
+    expected[i] = std::sqrt(dot(guesses.row(i).data(), clue_weights_.data(), kClues)) / scale_.slope(predictions[i]);
   }
   return expected;
 }

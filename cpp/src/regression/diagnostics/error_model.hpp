@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "regression/diagnostics/error_scale.hpp"
 #include "regression/stack/view.hpp"
 #include "regression/tuning/contest.hpp"
 
@@ -10,7 +11,7 @@ namespace localdr {
 
 /// Normalised conformal prediction for one output. Five clues say how large an error to expect at
 /// a query. The held-out errors, each divided by its own expectation, give the multiple to allow.
-/// Errors are in scaled units, and the context's view must be prepared for search.
+/// The two sides of an interval may differ. Errors are in scaled units, and the context's view must be prepared for search.
 class ErrorModel {
  public:
   /// `shares` are the tested rows' own weights.
@@ -33,6 +34,10 @@ class ErrorModel {
 
   /// Half of an interval's width is `multiple` times the expected error.
   double multiple(double coverage) const;
+  /// The end of an interval, for a half width in the original units that is negative below.
+  double bound(double prediction, double half_width) const {
+    return scale_.step_from(prediction, half_width * sides_[half_width < 0 ? 0 : 1]);
+  }
   /// The mean size of an error, over its expectation.
   double mean_ratio() const;
   Vector expected_errors(Job& job, const Context& context, const MatrixView& queries,
@@ -42,6 +47,7 @@ class ErrorModel {
   static constexpr Index kClues = 5;
 
   void index_tested_rows(Index rows);
+  void learn_ratios(Vector ratios);
   /// One row a query. `counts` says which tested rows a query may use, by their places.
   Matrix clues(Job& job, const Context& context, const MatrixView& queries, const Vector& levels,
                const Vector& spreads, const RowFilter& counts) const;
@@ -56,6 +62,11 @@ class ErrorModel {
   Vector shares_;
   Vector errors_;
   Vector levels_;
+  // The clues and the ratios measure errors on this scale, on which they have these sizes.
+  ErrorScale scale_;
+  Vector sizes_;
+  // How far references lie below their predictions, and above, relative to each other.
+  Vector sides_ = Vector::Ones(2);
   // The places of the tested rows by rising level, and the place of each stored row, or -1.
   std::vector<Index> by_level_;
   std::vector<Index> place_of_row_;

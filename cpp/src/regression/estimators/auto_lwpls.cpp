@@ -139,10 +139,6 @@ Vector AutoLWPLS::cv_rmse() const {
   return rmse;
 }
 
-bool AutoLWPLS::scale() const {
-  return model().lead_context(model().leading()).view.scaling().standardizes();
-}
-
 std::string AutoLWPLS::to_bytes(const Metadata& metadata) const {
   Record record = model().record();
   record.set("options", record_of(options_)).set("folds", folds_);

@@ -2,9 +2,11 @@
 #include <utility>
 
 #include "regression/estimators/fitting.hpp"
+#include "regression/stack/global_member.hpp"
 #include "regression/stack/local_member.hpp"
 #include "regression/tuning/count_search.hpp"
 #include "regression/tuning/metrics.hpp"
+#include "regression/tuning/view_choice.hpp"
 
 namespace localdr {
 namespace {
@@ -27,42 +29,65 @@ Locality locality_of(const LocalOptions& options) {
           own_width ? options.bandwidth.value_or(1) : options.bandwidth};
 }
 
-Predictor fit_predictor(Job& job, const Samples& samples, View& view, Targets targets,
-                        const LocalOptions& options, const RowOrder& order, Index predictors,
-                        const ClassSearch& search_classes) {
-  const Holdout plan(samples, order, targets);
-  const Context context(samples, view, targets);
+// One predictor's outputs, and its global model if it has one.
+struct Part {
+  Targets targets;
+  Holdout plan;
+  std::optional<GlobalChoice> global;
+};
+
+// Sets the parts' global models for the view that it returns.
+View choose_view(Job& job, const Samples& samples, const LocalOptions& options, bool falls_back,
+                 std::vector<Part>& parts) {
+  std::optional<View> best;
+  double least = 0;
+  for (const bool scale : {options.scale.value_or(true), false}) {
+    View view(samples, scale, options.preprocess);
+    if (!falls_back) return view;
+    std::vector<GlobalChoice> globals;
+    double error = 0;
+    for (const Part& part : parts)
+      error += globals.emplace_back(choose_global(job, view.set(samples, part.targets), options, part.plan)).error;
+    if (best && !clearly_less(error, least)) break;
+    for (Index i = 0; i < size_of(parts); ++i) parts[i].global = std::move(globals[i]);
+    std::tie(best, least) = std::pair(std::move(view), error);
+    // Only the channels of a spectrum share one unit, so only they may do better unscaled.
+    if (!scale || options.scale || traits_of(options.method).unitless_scores || !is_curve(samples, *best)) break;
+  }
+  return std::move(*best);  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& views, const Part& part,
+                        const LocalOptions& options, Index predictors, const ClassSearch& search_classes) {
+  const auto& [targets, plan, global] = part;
+  const Context context(samples, views.back(), targets);
   // The global fits copy the rows, so they come before the index does.
   Embedding embedding = make_embedding(context.set, options);
-  std::optional<FallbackRule> fallback;
-  const bool falls_back = options.extrapolation == Extrapolation::kFallback;
-  std::optional<Index> global_count;
-  if (falls_back && !search_classes) {
-    global_count = choose_global_count(job, context.set, options, plan);
-    fallback = {fit_global(context.set, options, {*global_count})};
-  }
+  const LinearFit wide = global ? fit_global(context.set, options, {global->count}) : LinearFit();
+  const auto local = std::make_shared<LocalMember>(context, std::move(embedding), options);
+  if (global) local->fall_back_on({wide});
+  local->candidates = {{locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
+  local->prepare(views.back(), samples, targets, true);
+  std::vector<std::shared_ptr<Member>> members{local};
 
-  const auto member = std::make_shared<LocalMember>(context, std::move(embedding), options);
-  member->view = options.preprocess.empty() ? 0 : 1;
-  if (fallback) member->fall_back_on(*fallback);
-  member->candidates = {
-      {locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
-  member->prepare(view, samples, targets, true);
-  const FitSource source = member->source(context);
-  const std::vector<Index> tested = plan.tested(tested_count(options, samples));
+  const FitSource source = local->source(context);
+  const Index tested = tested_count(options, samples);
+  Candidate& candidate = local->candidates[0];
   if (search_classes) {
-    member->candidates[0].count = search_classes(job, source, member->fit(0), plan);
+    candidate.count = search_classes(job, source, local->fit(0), plan);
     // Only the diagnosis of a classifier uses it, so its count is not worth a search.
-    if (falls_back)
-      member->fall_back_on({fit_global(context.set, options, member->fit(0).request.limit())});
+    if (options.extrapolation == Extrapolation::kFallback)
+      local->fall_back_on({fit_global(context.set, options, local->fit(0).request.limit())});
   } else if (!options.n_components && !options.variance) {
-    // In a series many queries are remote, and more components notice that sooner.
-    member->candidates[0].count =
-        choose_local_count(job, source, locality_of(options), plan, tested_count(options, samples),
-                           order.is_series ? global_count : std::nullopt);
+    const auto [count, weight] = choose_local(job, source, locality_of(options), plan, tested, global ? &*global : nullptr);
+    candidate = {candidate.locality, count, 1 - weight};
+    if (global && weight > 0) members.push_back(std::make_shared<GlobalMember>(wide, global->count, weight));
   }
-  const Domain domain = Domain::measure(job, source, member->fit(0), plan, tested, predictors);
-  return {Stack(std::move(targets), {member}), domain, {}, {}};
+  for (const auto& member : members) member->view = size_of(views) - 1;
+  Predictor predictor{Stack(targets, std::move(members)),
+                      Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors), {}, {}};
+  if (global) predictor.stack.limit_trust(samples, views);
+  return predictor;
 }
 
 }  // namespace
@@ -76,19 +101,22 @@ std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& opti
   Cleaned cleaned = clean(job, samples, options.outliers,
                           search_classes ? OutputKind::kClasses : OutputKind::kQuantities,
                           [&] { return std::vector{View(samples, true, options.preprocess)}; });
-  std::vector<View> views;
-  views.emplace_back(samples, options.scale);
-  if (!options.preprocess.empty()) views.emplace_back(samples, options.scale, options.preprocess);
-  const std::vector<std::vector<Index>> outputs = joint_outputs(samples);
   // Indicators share one unit, and scaling them would favour the rare classes.
-  const bool scale_outputs = options.scale && !search_classes;
-  std::vector<Predictor> predictors;
-  predictors.reserve(outputs.size());
-  for (const std::vector<Index>& columns : outputs) {
-    predictors.push_back(fit_predictor(job, samples, views.back(),
-                                       {samples, columns, scale_outputs, options.half_life},
-                                       options, cleaned.order, size_of(outputs), search_classes));
+  const bool scale_outputs = options.scale.value_or(true) && !search_classes;
+  std::vector<Part> parts;
+  for (const std::vector<Index>& columns : joint_outputs(samples)) {
+    Targets targets(samples, columns, scale_outputs, options.half_life);
+    Holdout plan(samples, cleaned.order, targets);
+    parts.push_back({std::move(targets), std::move(plan), {}});
   }
+  const bool falls_back = options.extrapolation == Extrapolation::kFallback && !search_classes;
+  std::vector<View> views;
+  if (!options.preprocess.empty()) views.emplace_back(samples, options.scale.value_or(true));
+  views.push_back(choose_view(job, samples, options, falls_back, parts));
+  std::vector<Predictor> predictors;
+  predictors.reserve(parts.size());
+  for (const Part& part : parts)
+    predictors.push_back(fit_predictor(job, samples, views, part, options, size_of(parts), search_classes));
   job.finish();
   return std::make_shared<FittedModel>(std::move(samples), std::move(cleaned), std::move(views),
                                        std::move(predictors));

@@ -16,6 +16,7 @@ Predictor fit_output(Job& job, const Samples& samples, std::vector<Proposal> pro
   const TestedRows tested(targets, plan);
   Stacking stacking = choose_members(job, samples, std::move(proposals), tested, views);
   Predictor predictor{Stack(targets, std::move(stacking.members)), {}, {}, {}};
+  predictor.stack.limit_trust(samples, views);
   const Stack& stack = predictor.stack;
   const Context context(samples, views[stack.lead().view], stack.targets());
   predictor.domain =
@@ -38,11 +39,12 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   const Index tested = std::min(samples.size(), TestedRows::kMost);
   const Index folds = std::min(cv.folds, tested);
   Job job(execution,
-          samples.outputs() * (Family::work(folds, tested) + 2 * tested) + cleaning_work(samples));
+          samples.outputs() * (Family::work(folds, tested, Breadth::kWithKernels) + 2 * tested) + cleaning_work(samples));
   Cleaned cleaned = clean(job, samples, options.outliers, OutputKind::kQuantities, [&] {
     return is_spectral() ? screening_views(samples) : std::vector{View(samples, true, steps)};
   });
-  const bool spectral = is_spectral();
+  const bool curves = is_curve(samples, View(samples, false));
+  const bool spectral = curves && !options.preprocess;
   if (spectral)
     job.expect(samples.outputs() * (spectral_work(folds, tested) - Family::work(folds, tested)));
 
@@ -66,7 +68,7 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   for (Index j = 0; j < samples.outputs(); ++j) {
     std::vector<Proposal> proposals =
         spectral ? spectral_proposals(job, samples, options.scale, targets[j], plans[j])
-                 : std::vector{Proposal{View(samples, scale, steps)}};
+                 : std::vector{Proposal{View(samples, scale, steps), widest_breadth(targets[j], curves)}};
     predictors.push_back(
         fit_output(job, samples, std::move(proposals), targets[j], plans[j], views));
   }

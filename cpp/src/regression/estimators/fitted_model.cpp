@@ -16,6 +16,14 @@ namespace {
 // Far more than a fit writes. Each view holds a copy of the rows.
 constexpr Index kMostViewsAnOutput = 32;
 
+// Files before version 3 have no limits of trust, so they get them when they are opened.
+bool holds_back(const Record& model) {
+  const Record& options = model.record("options");
+  return !model.has("n_classes") &&
+         (!options.has("extrapolation") ||
+          options.choice("extrapolation", Extrapolation::kLinear) == Extrapolation::kFallback);
+}
+
 }  // namespace
 
 FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> views,
@@ -50,6 +58,7 @@ FittedModel::FittedModel(const Record& record)
   for (const Record& saved : record.records("predictors")) {
     Predictor& predictor =
         predictors_.emplace_back(Predictor{Stack(saved, samples_, views_), {}, {}, {}});
+    if (holds_back(record) && !predictor.stack.limits_trust()) predictor.stack.limit_trust(samples_, views_);
     if (saved.has("domain"))
       predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
     if (saved.has("errors")) predictor.errors.emplace(saved.record("errors"), samples_);

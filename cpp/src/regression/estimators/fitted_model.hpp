@@ -36,6 +36,8 @@ struct Chunk {
   const std::vector<std::vector<Index>>& gaps;
   /// Whether filling adds much more uncertainty to a row's prediction than the model's own error.
   BoolVector uncertain;
+  /// Whether some prediction of a row was held back.
+  BoolVector held_back;
 };
 
 /// What every lazy estimator holds after `fit`:

@@ -61,6 +61,10 @@ IndexVector LazyRegressor::groups() const {
   return groups;
 }
 
+bool LazyRegressor::scale() const {
+  return model().lead_context(model().leading()).view.scaling().standardizes();
+}
+
 Index LazyRegressor::n_features() const { return model().samples().inputs(); }
 Index LazyRegressor::n_outputs() const { return model().samples().outputs(); }
 Index LazyRegressor::n_samples() const { return model().samples().size(); }

@@ -63,6 +63,8 @@ std::optional<Index> LocalRegressor::n_components() const {
   return options_.variance ? std::nullopt : std::optional(count);
 }
 
+double LocalRegressor::global_weight() const { return 1 - model().leading().stack.lead_weight(); }
+
 Index LocalRegressor::n_iter() const {
   return model().leading().domain.value_or(Domain()).most_iterations;
 }

@@ -98,7 +98,7 @@ LocalOptions local_options_from(const Record& record) {
   options.metric = record.choice("metric", Metric::kMatrix);
   options.metric_components = record.integer("metric_components", 1);
   options.metric_matrix = record.matrix("metric_matrix");
-  options.scale = record.flag("scale");
+  if (record.has("scale")) options.scale = record.flag("scale");
   options.extrapolation = record.choice("extrapolation", Extrapolation::kLinear);
   options.max_samples = record.optional_integer("max_samples", 1);
   options.half_life = record.optional_number("half_life");

@@ -34,7 +34,7 @@ Diagnosis empty_diagnosis(Index rows, Index inputs, Index outputs) {
   return result;
 }
 
-void describe_lead(const Answer& answer, const FitSource& source, Index row, Diagnosis& result) {
+void describe_lead(const Answer& answer, double weight, const FitSource& source, Index row, Diagnosis& result) {
   const Query& query = *answer.query;
   const DomainLimits values = in_users_units(domain_values(query, answer.entry), source);
   result.n_components[row] = query.estimates.components[answer.entry];
@@ -42,7 +42,7 @@ void describe_lead(const Answer& answer, const FitSource& source, Index row, Dia
   result.t2[row] = values.t2;
   result.q_residual[row] = values.q_residual;
   result.neighbor_distance[row] = values.neighbor_distance;
-  result.local_share[row] = answer.local_share;
+  result.local_share[row] = weight * answer.local_share;
 }
 
 }  // namespace
@@ -71,11 +71,12 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   for (Index first = 0; first < X.rows(); first += step) {
     const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
     ScreenedQueries screened(job, given, inputs(), extent_, screens());
-    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows())};
+    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows()), BoolVector::Zero(given.rows())};
     visit(job, chunk);
     for (const Outlier& repair : screened.repairs)
       noticed.repairs.emplace_back(repair).row += first;
     noticed.far_rows += screened.far_rows;
+    noticed.held_back_rows += chunk.held_back.count();
     noticed.uncertain_rows += chunk.uncertain.count();
   }
   if (report) *report = noticed;
@@ -87,6 +88,7 @@ Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk
                               const std::function<void(Index, const Answer&)>& on_lead) const {
   Outcome outcome = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
                                              slopes || !chunk.gaps.empty(), on_lead);
+  chunk.held_back = chunk.held_back.array() || outcome.held_back.array();
   if (predictor.tracker) {
     outcome.uncorrected = outcome.prediction;
     const double share = rows_since_ > 0 ? predictor.tracker->settled_share() : 0;
@@ -161,12 +163,14 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
                                              : errors.multiple(coverage)) *
                           targets.scaling.units()[0]);
       for (Index i = 0; i < rows.rows(); ++i) {
-        const double half_width =
-            std::hypot(multiple * clamp_to_finite(expected[i]), normal * deviations(i, 0));
-        intervals.lower(first + i, targets.columns[0]) =
-            clamp_to_finite(outcome.prediction(i, 0) - half_width);
-        intervals.upper(first + i, targets.columns[0]) =
-            clamp_to_finite(outcome.prediction(i, 0) + half_width);
+        const double prediction = outcome.prediction(i, 0);
+        const auto bound = [&](double side) {
+          const double step = clamp_to_finite(multiple * clamp_to_finite(expected[i]));
+          const double own = clamp_to_finite(errors.bound(prediction, side * step)) - prediction;
+          return clamp_to_finite(prediction + side * std::hypot(own, normal * deviations(i, 0)));
+        };
+        intervals.lower(first + i, targets.columns[0]) = bound(-1);
+        intervals.upper(first + i, targets.columns[0]) = bound(1);
       }
     }
   });
@@ -211,7 +215,7 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
     const MatrixView& rows = chunk.rows;
     for (const Predictor& predictor : predictors_) {
       const auto on_lead = [&](Index i, const Answer& answer) {
-        if (&predictor == &shown) describe_lead(answer, source, first + i, result);
+        if (&predictor == &shown) describe_lead(answer, shown.errors ? 1 : shown.stack.lead_weight(), source, first + i, result);
         if (predictor.domain && !predictor.domain->holds(*answer.query, answer.entry))
           result.in_domain[first + i] = false;
       };
@@ -235,7 +239,7 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
       for (Index i = begin; i < end; ++i) {
         if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
         result.in_domain[first + i] =
-            result.in_domain[first + i] && !chunk.uncertain[i] && departures[i - begin] <= 1 &&
+            result.in_domain[first + i] && !chunk.uncertain[i] && !chunk.held_back[i] && departures[i - begin] <= 1 &&
             result.global_distance[first + i] <= result.limits.global_distance &&
             !views_.front().scaling().moves_a_constant(rows.row(i).data());
       }

@@ -11,6 +11,11 @@ GlobalMember::GlobalMember(DirectSolver& solver, Index components) {
   }
 }
 
+GlobalMember::GlobalMember(LinearFit fit, Index count, double weight) {
+  fits_[count] = std::move(fit);
+  candidates.push_back({std::nullopt, count, weight});
+}
+
 GlobalMember::GlobalMember(const Record& record, const Context& context,
                            const std::vector<Candidate>& saved) {
   auto candidate = saved.begin();

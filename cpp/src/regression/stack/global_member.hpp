@@ -12,6 +12,8 @@ class GlobalMember : public Member {
  public:
   /// It has a candidate for each count from 1, after `solver.prepare`.
   GlobalMember(DirectSolver& solver, Index components);
+  /// It has one candidate.
+  GlobalMember(LinearFit fit, Index count, double weight);
   GlobalMember(const Record& record, const Context& context, const std::vector<Candidate>& saved);
 
   std::shared_ptr<Member> clone() const override { return std::make_shared<GlobalMember>(*this); }

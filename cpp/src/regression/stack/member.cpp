@@ -19,22 +19,17 @@ Candidate read_candidate(const Record& record) {
 
 }  // namespace
 
+StackMember Member::entry_for(const Candidate& candidate) const {
+  const auto [n_neighbors, kernel, bandwidth] = candidate.locality.value_or(Locality{{}, Kernel::kUniform, {}});
+  return {0, metric, metric_components, n_neighbors, kernel, bandwidth, {}, {}};
+}
+
 std::vector<StackMember> Member::describe() const {
   std::vector<StackMember> entries;
   const Candidate* previous = nullptr;
   for (const Candidate& candidate : candidates) {
     if (candidate.weight == 0) continue;
-    if (!previous || !(previous->locality == candidate.locality)) {
-      const Locality locality = candidate.locality.value_or(Locality{{}, Kernel::kUniform, {}});
-      entries.push_back({0,
-                         metric,
-                         metric_components,
-                         locality.n_neighbors,
-                         locality.kernel,
-                         locality.bandwidth,
-                         {},
-                         {}});
-    }
+    if (!previous || !(previous->locality == candidate.locality)) entries.push_back(entry_for(candidate));
     previous = &candidate;
     Vector& weights = entries.back().weights;
     weights.conservativeResizeLike(Vector::Zero(std::max(weights.size(), candidate.count)));
@@ -66,7 +61,7 @@ std::shared_ptr<Member> Member::from(const Record& record, const Context& contex
   }
   require_intact(member && !candidates.empty(), "a member is empty, or of no known kind");
   member->view = record.integer("view", 0);
-  member->metric = record.choice("metric", StackMetric::kSlopes);
+  member->metric = record.choice("metric", StackMetric::kRelevance);
   member->metric_components = record.integer("metric_components", 0);
   member->candidates = std::move(candidates);
   return member;

@@ -80,6 +80,10 @@ class Member {
   Index metric_components = 0;
   std::vector<Candidate> candidates;
 
+ protected:
+  /// Without its weights.
+  StackMember entry_for(const Candidate& candidate) const;
+
  private:
   /// The kind's name under "kind", and its own fields.
   virtual Record own_record() const = 0;

@@ -60,13 +60,20 @@ Stack::Stack(const Record& record, const Samples& samples, const std::vector<Vie
   }
   find_lead();
   require_intact(std::abs(total - 1) < 1e-9 && lead_weight_ >= 0, "its weights are out of range");
+  if (record.has("trust")) trust_.emplace(record.record("trust"), views[lead().view].set(samples, targets_));
 }
 
 Record Stack::record() const {
   std::vector<Record> members;
   members.reserve(members_.size());
   for (const auto& member : members_) members.push_back(member->record());
-  return Record().set("targets", targets_.record()).set("members", std::move(members));
+  Record record;
+  if (trust_) record.set("trust", trust_->record());
+  return record.set("targets", targets_.record()).set("members", std::move(members));
+}
+
+void Stack::limit_trust(const Samples& samples, const std::vector<View>& views) {
+  trust_.emplace(views[lead().view].set(samples, targets_));
 }
 
 void Stack::find_lead() {
@@ -95,7 +102,9 @@ void Stack::prepare(const Samples& samples, std::vector<View>& views, bool short
 }
 
 void Stack::follow(const Samples& samples, const std::vector<View>& views) {
+  const Index first_new = targets_.y.rows();
   targets_.follow(samples);
+  if (trust_) trust_->follow(views[lead().view].set(samples, targets_), first_new);
   for (auto& member : members_) {
     if (member.use_count() > 1) member = member->clone();
     member->follow({samples, views[member->view], targets_});
@@ -103,6 +112,55 @@ void Stack::follow(const Samples& samples, const std::vector<View>& views) {
 }
 
 Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View>& views,
+                        const MatrixView& queries, bool slopes,
+                        const std::function<void(Index, const Answer&)>& on_lead,
+                        const RowFilter& filter) const {
+  if (!trust_) return average(job, samples, views, queries, slopes, on_lead, filter);
+  Context context(samples, views[lead().view], targets_);
+  context.filter = filter;
+  const Scaling& scaling = context.set.x_scaling;
+  const Matrix of_columns =
+      context.view.recipe().steps().empty() ? trust_->column_shares(scaling, queries) : Matrix();
+  const Matrix pulled = of_columns.size() > 0 ? trust_->pulled_in(scaling, queries, of_columns) : Matrix();
+  const MatrixView rows = pulled.size() > 0 ? MatrixView(pulled) : queries;
+
+  Outcome outcome = average(job, samples, views, rows, slopes, on_lead, filter);
+  Matrix storage;
+  const MatrixView seen = context.view.see(rows, storage);
+  hold_back(job, context, seen, trust_->shares(scaling, seen), outcome);
+  if (pulled.size() == 0) return outcome;
+  outcome.held_back = outcome.held_back.array() || (of_columns.array() < 1).rowwise().any();
+  if (slopes) outcome.coef.array() *= of_columns.replicate(1, targets_.outputs()).array();
+  return outcome;
+}
+
+void Stack::hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares,
+                      Outcome& outcome) const {
+  std::vector<Index> rows;
+  for (Index row = 0; row < shares.size(); ++row) {
+    if (shares[row] < 1) rows.push_back(row);
+  }
+  if (rows.empty()) return;
+  const auto shrink = [&](Index i, const Neighborhood& nearby) {
+    const Index row = rows[i];
+    for (Index j = 0; j < targets_.outputs(); ++j) {
+      double offset = 0;
+      for (Index n = 0; n < nearby.size(); ++n)
+        offset += nearby.weights[n] * targets_.offset(nearby.rows[n], nearby.rows[0], j);
+      const double mean = targets_.value_at(nearby.rows[0], j, offset);
+      double& prediction = outcome.prediction(row, j);
+      prediction = clamp_to_finite(mean + shares[row] * clamp_to_finite(prediction - mean));
+    }
+    outcome.spread.row(row) *= shares[row];
+    if (outcome.coef.size() > 0) outcome.coef.row(row) *= shares[row];
+    outcome.held_back[row] = true;
+  };
+  const RowFilter filter = [&](Index i, Index row) { return !context.filter || context.filter(rows[i], row); };
+  job.expect(size_of(rows));
+  weigh_queries(job, lead().source(context), lead_fit().locality, seen(rows, Eigen::indexing::all), filter, [&] { return shrink; });
+}
+
+Outcome Stack::average(Job& job, const Samples& samples, const std::vector<View>& views,
                         const MatrixView& queries, bool slopes,
                         const std::function<void(Index, const Answer&)>& on_lead,
                         const RowFilter& filter) const {
@@ -140,7 +198,7 @@ Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View
           views[view].recipe().pull_back(queries.row(i / q).data(), sums.data(i), workspace), p);
     }
   }
-  return {averages.means(), averages.spreads(), std::move(coef), {}};
+  return {averages.means(), averages.spreads(), std::move(coef), {}, BoolVector::Zero(rows)};
 }
 
 }  // namespace localdr

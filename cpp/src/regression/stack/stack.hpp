@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regression/stack/member.hpp"
+#include "regression/stack/trust.hpp"
 
 namespace localdr {
 
@@ -13,6 +14,8 @@ struct Outcome {
   Matrix coef;
   /// If a tracker has corrected `prediction`, what it was before.
   Matrix uncorrected;
+  /// Whether a query went further than the stack is trusted, so that its prediction was held back.
+  BoolVector held_back;
 };
 
 /// The weighted average of some members, for the outputs that they fit together. A plain
@@ -24,6 +27,10 @@ class Stack {
   Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
   Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
   Record record() const;
+
+  /// From now on it holds back the predictions that its rows do not bear out.
+  void limit_trust(const Samples& samples, const std::vector<View>& views);
+  bool limits_trust() const { return trust_.has_value(); }
 
   void prepare(const Samples& samples, std::vector<View>& views, bool shortcuts) const;
   /// Takes up the rows that the samples and the views have gained.
@@ -49,10 +56,17 @@ class Stack {
 
  private:
   void find_lead();
+  Outcome average(Job& job, const Samples& samples, const std::vector<View>& views,
+                  const MatrixView& queries, bool slopes,
+                  const std::function<void(Index, const Answer&)>& on_lead, const RowFilter& filter) const;
+  /// Moves each prediction towards the mean of the lead's neighbours, and keeps its share of the rest.
+  void hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares, Outcome& outcome) const;
 
   Targets targets_;
   // Copies of a stack share a member until one of them grows.
   std::vector<std::shared_ptr<Member>> members_;
+  // In the lead's view.
+  std::optional<Trust> trust_;
   Index lead_member_ = 0;
   Index lead_candidate_ = 0;
   double lead_weight_ = -1;

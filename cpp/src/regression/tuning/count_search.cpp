@@ -98,9 +98,12 @@ Neighborhood global_rows(const Targets& targets, Index most) {
 
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
                                   const Holdout& plan, const std::vector<Index>& counts,
-                                  Index most_folds, Index most_rows) {
+                                  Index most_folds, Index most_rows, std::map<Index, FoldFits>* fits) {
   const FoldList folds = plan.folds(most_folds, most_rows);
   CountErrors errors(set.targets, folds.tested, size_of(counts));
+  for (Index c = 0; fits && c < size_of(counts); ++c) {
+    for (const Fold& fold : folds.folds) (*fits)[counts[c]][fold.first];
+  }
   const auto validate = [&](Index f, Index /*end*/) {
     const Fold& fold = folds.folds[f];
     DirectSolver solver(set, for_comparing(options));
@@ -110,6 +113,7 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
     Table workspace;
     for (Index c = 0; c < size_of(counts); ++c) {
       const LinearFit fit = solver.linear_fit(counts[c]);
+      if (fits) fits->at(counts[c]).at(fold.first) = fit;
       for (Index i = 0; i < size_of(fold.tested); ++i) {
         fit.predict(set, set.x.row(fold.tested[i]), prediction.data(), workspace);
         errors.add(fold.start + i, c, prediction.data());
@@ -121,12 +125,17 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
   return errors.overall();
 }
 
-Index choose_global_count(Job& job, const TrainingSet& set, const ModelOptions& options,
-                          const Holdout& plan) {
-  return best_count(set, options.method, size_of(plan.rows()) - 1, [&](const auto& counts) {
-    return global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds,
-                         kMostValidationRows);
-  });
+GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options, const Holdout& plan) {
+  std::map<Index, FoldFits> fits;
+  std::map<Index, double> errors;
+  const auto errors_for = [&](const std::vector<Index>& counts) {
+    const std::vector<double> found = global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds, kMostValidationRows, &fits);
+    for (Index c = 0; c < size_of(counts); ++c) errors[counts[c]] = found[c];
+    return found;
+  };
+  const Index count = best_count(set, options.method, size_of(plan.rows()) - 1, errors_for);
+  if (errors.empty()) errors_for({count});
+  return {count, errors[count], std::move(fits[count])};
 }
 
 LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit) {
@@ -138,39 +147,58 @@ LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, Compon
   return solver.linear_fit(limit.count);
 }
 
-Index choose_local_count(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
-                         Index most_tested, std::optional<Index> global_count) {
+LocalChoice choose_local(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
+                         Index most_tested, const GlobalChoice* global) {
+  constexpr double kGlobalWeights[] = {0, 0.25, 0.5, 0.75, 1};
+  const Index blends = global ? std::size(kGlobalWeights) : 1;
   source.model = for_comparing(source.model);
   const TrainingSet& set = source.set;
   const FoldList folds = plan.folds(traits_of(source.model.method).most_folds, most_tested);
   std::vector<std::optional<FallbackRule>> fallbacks(folds.folds.size());
   std::vector<Index> fold_of_tested;
   for (Index f = 0; f < size_of(folds.folds); ++f) {
-    fold_of_tested.resize(fold_of_tested.size() + folds.folds[f].tested.size(), f);
-    if (!global_count) continue;
-    const Targets training =
-        set.targets.only(spread_sample(plan.training(folds.folds[f]), kMostValidationRows));
-    fallbacks[f] = {fit_global({set.x, set.x_scaling, training}, source.model, {*global_count})};
+    const Fold& fold = folds.folds[f];
+    fold_of_tested.resize(fold_of_tested.size() + fold.tested.size(), f);
+    if (global && global->fits.count(fold.first) > 0) fallbacks[f] = {global->fits.at(fold.first)};
   }
 
+  std::map<Index, double> best_weights;
   const auto errors_for = [&](const std::vector<Index>& counts) {
-    CountErrors errors(set.targets, folds.tested, size_of(counts));
+    CountErrors errors(set.targets, folds.tested, size_of(counts) * blends);
     const auto record = [&](Index i, Index /*fit*/, const Query& query) {
-      Vector prediction(set.outputs());
-      Fallback blend(set, fallbacks[fold_of_tested[i]]);
-      blend.start(query);
+      const std::optional<FallbackRule>& rule = fallbacks[fold_of_tested[i]];
+      Vector local(set.outputs());
+      Vector wide = Vector::Zero(set.outputs());
+      Vector both(set.outputs());
+      Table workspace;
+      if (rule) rule->global.predict(set, query.x, wide.data(), workspace);
+      Fallback fallback(set, rule);
+      fallback.start(query);
       for (Index c = 0; c < size_of(counts); ++c) {
-        blend.predict(c, prediction.data());
-        errors.add(i, c, prediction.data());
+        fallback.predict(c, local.data());
+        for (Index b = 0; b < blends; ++b) {
+          const double weight = rule ? kGlobalWeights[b] : 0;
+          both = (1 - weight) * local + weight * wide;
+          errors.add(i, c * blends + b, both.data());
+        }
       }
     };
     solve_rows(job, source, {{locality, {counts}}}, folds.tested, plan.withholding(folds.tested),
                [&] { return record; });
-    return errors.overall();
+    const std::vector<double> all = errors.overall();
+    std::vector<double> least(counts.size(), std::numeric_limits<double>::infinity());
+    for (Index k = 0; k < size_of(all); ++k) {
+      if (!clearly_less(all[k], least[k / blends])) continue;
+      least[k / blends] = all[k];
+      best_weights[counts[k / blends]] = kGlobalWeights[k % blends];
+    }
+    return least;
   };
   const Index others = size_of(plan.rows()) - 1;
-  return best_count(source.set, source.model.method,
+  const Index count = best_count(set, source.model.method,
                     std::min(locality.n_neighbors.value_or(others), others), errors_for);
+  if (best_weights.empty() && global) errors_for({count});
+  return {count, best_weights[count]};
 }
 
 }  // namespace localdr

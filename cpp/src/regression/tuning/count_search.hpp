@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "regression/engine/query_worker.hpp"
 #include "regression/tuning/plan.hpp"
 
@@ -18,20 +20,33 @@ Index best_count(
 Neighborhood global_rows(const Targets& targets, Index most = Record::kLargest);
 
 /// The held-out error of the method without a kernel, for each count. It uses up to `most_rows`.
+/// `fits`, if given, receives each count's model in each fold.
+using FoldFits = std::map<Index, LinearFit>;
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
                                   const Holdout& plan, const std::vector<Index>& counts,
-                                  Index most_folds, Index most_rows);
+                                  Index most_folds, Index most_rows, std::map<Index, FoldFits>* fits = nullptr);
 
 /// The count with which the method without a kernel does best on held-out rows.
-Index choose_global_count(Job& job, const TrainingSet& set, const ModelOptions& options,
-                          const Holdout& plan);
+struct GlobalChoice {
+  Index count = 1;
+  double error = 0;
+  /// By the first of the plan's folds that each did without.
+  FoldFits fits;
+};
+GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options, const Holdout& plan);
 
 /// The method on all rows.
 LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit);
 
-/// The count with which local fits do best at up to `most_tested` rows of the plan. With a
-/// `global_count` they are judged after falling back on a global model of their fold.
-Index choose_local_count(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
-                         Index most_tested, std::optional<Index> global_count);
+struct LocalChoice {
+  Index count = 1;
+  /// The share of each prediction that comes from the global model.
+  double global_weight = 0;
+};
+
+/// What does best at up to `most_tested` rows of the plan. With a `global` model, local fits are judged
+/// after falling back on it, and averaged with it.
+LocalChoice choose_local(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
+                         Index most_tested, const GlobalChoice* global);
 
 }  // namespace localdr

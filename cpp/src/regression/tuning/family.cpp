@@ -11,8 +11,8 @@ namespace localdr {
 
 Index Family::work(Index folds, Index tested, Breadth breadth) {
   if (breadth == Breadth::kNarrow) return 2 * tested;
-  constexpr Index kMembers = 5;
-  return kMembers * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  const Index members = breadth == Breadth::kFull ? 5 : 10;
+  return members * tested + (folds + 1) * std::min(tested, kSlopeSamples);
 }
 
 Family::Family(Job& job, const Context& context, Index components, Breadth breadth,

@@ -5,8 +5,8 @@
 namespace localdr {
 
 /// A narrow family is the global member and one local one. It serves for a band or for weighted
-/// columns, where the other members add time and no accuracy.
-enum class Breadth { kFull, kNarrow };
+/// columns, where the other members add time and no accuracy. A full one has all the PLS members.
+enum class Breadth { kNarrow, kFull, kWithKernels };
 
 /// A view on which to try a family. A *focused* one weighs its columns by what they say about y, so
 /// each fold must learn it anew.

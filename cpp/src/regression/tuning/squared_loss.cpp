@@ -10,8 +10,10 @@
 namespace localdr {
 namespace {
 
-// A few hundred errors cannot rank near-equal candidates, so the weights spread over them.
+// A few hundred errors cannot rank near-equal candidates, so the weights spread over them. More can,
+// unless they drift together.
 constexpr double kStackRidge = 0.3;
+constexpr double kRowsAtFullRidge = 400;
 // Under drift, local fits lose more than held-out rows show, and more than global ones do. So they
 // are all charged one further error, of up to this share of their own. It sets in once the parts'
 // mean errors vary this many times as much as chance would make them.
@@ -44,6 +46,8 @@ RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& share
   if ((errors.row(0) == 0).all()) return Vector::Unit(errors.rows(), 0).transpose();
   const double unseen =
       kUnseenLocalError * (1 - kDriftOverChance / std::max(drift_, kDriftOverChance));
+  const double independent_rows = 1 / shares.square().sum() / std::max(drift_, 1.0);
+  const double ridge = kStackRidge * std::min(kRowsAtFullRidge / independent_rows, 1.0);
   Table weighted(errors.rows(), n + 1);
   Table sum(1, n);
   RowArray counts = shares;
@@ -54,7 +58,7 @@ RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& share
       weighted.row(c).head(n) = errors.row(c) * roots;
       if (entries.is_local[c]) weighted(c, n) = unseen * std::sqrt(squared_norm(weighted.data(c), n));
     }
-    weights = convex_weights(weighted, kStackRidge, kRoundingError, weights);
+    weights = convex_weights(weighted, ridge, kRoundingError, weights);
     combine_rows(weights.data(), errors, errors.rows(), sum.data());
     const RowArray sizes = sum.row().abs();
     std::vector<double> counted;
@@ -63,7 +67,13 @@ RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& share
     }
     if (round == kReweightings || counted.empty()) return weights;
     const double limit = kHuberMedians * quantile(counted, 0.5);
-    counts = shares * limit / sizes.max(limit);
+    counts = shares;
+    for (Index i = 0; i < n; ++i) {
+      if (sizes[i] <= limit) continue;
+      // Only a row that most candidates miss is an outlier. Otherwise some member has blown up.
+      const double usual = quantile(as_list(errors.matrix().col(i).cwiseAbs()), 0.5);
+      counts[i] *= limit / std::clamp(usual, limit, sizes[i]);
+    }
   }
 }
 

@@ -24,6 +24,12 @@ constexpr Index kTrialValues = 8'000'000;
 constexpr double kLeastRemoteness = 8;
 constexpr double kMostRemoteness = 256;
 
+// All candidates first run on one fold in this many. If those hold enough rows, a fit that is worse
+// than the best by this many standard errors can drop out.
+constexpr Index kFoldsPerHeatFold = 5;
+constexpr Index kFewestInHeat = 50;
+constexpr double kClearlyWorse = 2;
+
 // The trial of one family with one largest count.
 class Race {
  public:
@@ -35,6 +41,28 @@ class Race {
     const auto try_one = [&](Index i, Index /*end*/) { try_fold(tested_.folds.folds[folds[i]]); };
     parallel_for(job_, size_of(folds), 1, [&] { return try_one; },
                  kTrialValues / proposal_.view.rows(samples_).matrix().size());
+  }
+
+  // Drops the fits that get no weight on the rows that have a share, and are clearly worse there
+  // than the best. The global ones stay, for the others to fall back on.
+  void drop_hopeless(const RowArray& shares) {
+    const Entries entries = result(shares).entries;
+    const RowArray weights = SquaredLoss().best_weights(entries, shares, {});
+    const auto squares = [&](Index c) { return entries.results.row(c).square(); };
+    Index best = 0;
+    entries.results.matrix().cwiseAbs2().lazyProduct(shares.matrix().transpose()).minCoeff(&best);
+    std::vector<bool> has_hope(runners_.back().fit + 1);
+    for (Index c = 0; c < size_of(runners_); ++c) {
+      const RowArray excess = shares * (squares(c) - squares(best));
+      if (runners_[c].entrant.member == 0 || weights[c] > 0 ||
+          excess.sum() <= kClearlyWorse * excess.matrix().norm())
+        has_hope[runners_[c].fit] = true;
+    }
+    runners_.erase(std::remove_if(runners_.begin(), runners_.end(),
+                                  [&](const Runner& runner) { return !has_hope[runner.fit]; }),
+                   runners_.end());
+    wanted_.assign(runners_.back().entrant.member + 1, false);
+    for (const Runner& runner : runners_) wanted_[runner.entrant.member] = true;
   }
 
   bool is_still_falling() const {
@@ -113,8 +141,7 @@ class Race {
     }
     Context context(samples_, focused ? *focused : proposal_.view, training);
     context.stored_queries = fold.tested.data();
-    std::vector<bool> wanted;
-    const Family family(job_, context, components_, proposal_.breadth, wanted);
+    const Family family(job_, context, components_, proposal_.breadth, wanted_);
     std::call_once(listed_, [&] { list_runners(family); });
 
     const Matrix queries = context.set.x.select(fold.tested);
@@ -144,6 +171,8 @@ class Race {
   const Index components_;
   std::once_flag listed_;
   std::vector<Runner> runners_;
+  // The members that are still running, or nothing while all are.
+  std::vector<bool> wanted_;
   // Without any fallback: one row a candidate, and one column a tested row.
   Table errors_;
   Table remoteness_;
@@ -155,9 +184,20 @@ Trial try_family(Job& job, const Samples& samples, const Proposal& proposal,
                  const TestedRows& tested) {
   const Index varying = (proposal.view.scaling().spreads() > 0).count();
   const Index most = std::clamp<Index>(varying, 1, kMostTrialComponents);
+  std::vector<Index> heat;
+  std::vector<Index> rest;
+  RowArray in_heat = tested.shares;
+  for (Index f = 0; f < size_of(tested.folds.folds); ++f) {
+    const Fold& fold = tested.folds.folds[f];
+    const bool is_first = f % kFoldsPerHeatFold == kFoldsPerHeatFold / 2;
+    (is_first ? heat : rest).push_back(f);
+    if (!is_first) in_heat.segment(fold.start, size_of(fold.tested)).setZero();
+  }
   for (Index components = kFirstTrialComponents;; components *= 2) {
     Race race(job, samples, proposal, tested, std::min(components, most));
-    race.run(first_numbers(size_of(tested.folds.folds)));
+    race.run(heat);
+    if ((in_heat > 0).count() >= kFewestInHeat && !rest.empty()) race.drop_hopeless(in_heat / in_heat.sum());
+    race.run(rest);
     if (components >= most || !race.is_still_falling()) return race.result(tested.shares);
   }
 }

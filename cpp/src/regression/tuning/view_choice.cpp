@@ -66,12 +66,12 @@ std::pair<double, Index> best_global(Job& job, const TrainingSet& set, const Hol
 
 }  // namespace
 
-bool is_curve(const Samples& samples, const View& unscaled) {
+bool is_curve(const Samples& samples, const View& view) {
   std::vector<Index> rows;
   for (Index row = 0; row < samples.end(); ++row) {
     if (samples.input_weights[row] > 0) rows.push_back(row);
   }
-  return is_spectrum(unscaled.rows(samples).select(spread_sample(rows, kChoiceRows)));
+  return is_spectrum(view.rows(samples).select(spread_sample(rows, kChoiceRows)));
 }
 
 bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
@@ -86,6 +86,12 @@ bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& st
     scaled_error += best_global(job, scaled.set(samples, targets[j]), plans[j]).first;
   }
   return unscaled_error > kToleratedErrorRatio * scaled_error;
+}
+
+Breadth widest_breadth(const Targets& targets, bool is_curve) {
+  // Fewer spectra than this show no curvature that local PLS cannot follow.
+  constexpr Index kFewestSpectraForKernels = 500;
+  return is_curve && targets.present_count() < kFewestSpectraForKernels ? Breadth::kFull : Breadth::kWithKernels;
 }
 
 std::vector<View> screening_views(const Samples& samples) {
@@ -112,6 +118,7 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   std::vector<Proposal> proposals;
   proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
   for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]]});
+  proposals[0].breadth = widest_breadth(targets, true);
   for (Index band = 0; band < kBands; ++band) {
     proposals.push_back({View(samples, scale.value_or(false),
                               {first_derivative(samples.inputs()),

@@ -10,14 +10,17 @@
 
 namespace localdr {
 
-/// Whether the rows of an unscaled view are sampled curves, such as spectra.
-bool is_curve(const Samples& samples, const View& unscaled);
+/// Whether the rows of a view are sampled curves, such as spectra.
+bool is_curve(const Samples& samples, const View& view);
 
 /// Whether to divide the columns by their standard deviations. The channels of a spectrum share one
 /// unit, and scaling them magnifies those that are mostly noise. All other data is scaled.
 /// There is a plan for each of the targets.
 bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
                    const std::vector<Targets>& targets, const std::vector<Holdout>& plans);
+
+/// The family for the one view of a table, or for the best view of spectra.
+Breadth widest_breadth(const Targets& targets, bool is_curve);
 
 /// A few views of spectra, of which one should predict well enough to find gross errors.
 std::vector<View> screening_views(const Samples& samples);
