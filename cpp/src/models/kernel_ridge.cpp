@@ -83,7 +83,8 @@ double KernelRidge::fit(KernelShape shape, const RowArray& ridges, const RowArra
   const Index m = kernel.rows();
   factor_.resize(m, m + 2);
   for (Index i = 0; i < m; ++i) {
-    // Updates also pass over the columns just left of the diagonal, which must stay ordinary numbers.
+    // Updates also pass over the columns just left of the diagonal, which must stay ordinary
+    // numbers.
     const Index start = first_column(i - i % kRowsAtOnce[1]);
     std::fill(factor_.data(i) + start, factor_.data(i) + i, 0.0);
     factor_.row(i).segment(i, m + 1 - i) = -kernel.row(i).segment(i, m + 1 - i);
@@ -139,8 +140,10 @@ Table KernelRidge::gradients_at_points() {
       pull = kernels_[0].row(first + i).segment(first + i + 1, later) * pull /
              (4 * pull.square() + kLeastDistance * kLeastDistance);
     }
-    multiply_into(columns_of(pulls, first, m - first), rows_of(pulled, first, m - first), sums, first, simd::Store::kAdd);
-    multiply_into(transposed(columns_of(pulls, first, m - first)), rows_of(pulled, first, rows), sums, first, simd::Store::kAdd);
+    multiply_into(columns_of(pulls, first, m - first), rows_of(pulled, first, m - first), sums,
+                  first, simd::Store::kAdd);
+    multiply_into(transposed(columns_of(pulls, first, m - first)), rows_of(pulled, first, rows),
+                  sums, first, simd::Store::kAdd);
     checkpoint();
   }
   return Table(sums.matrix().leftCols(d) - sums.matrix().col(d).asDiagonal() * points_->matrix());

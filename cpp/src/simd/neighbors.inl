@@ -132,6 +132,6 @@ void combine_chosen(ConstRows factors, ConstRows a, const Size* indices, Rows ou
   for (; i < m; ++i) add_chosen<1>(factors, a, indices, out, i, n);
 }
 
-constexpr NeighborKernels kNeighborKernels = {collect,    root_of_sum, similarities, tricube,
-                                              shift_row,  offset_row,    squared_distance,
-                                              center_row, combine_chosen};
+constexpr NeighborKernels kNeighborKernels = {collect,          root_of_sum, similarities,
+                                              tricube,          shift_row,   offset_row,
+                                              squared_distance, center_row,  combine_chosen};

@@ -26,15 +26,17 @@ double level_of(const Targets& targets, double y) {
 }
 
 // The errors on a scale, in scaled units as they are at its unit.
-Vector errors_on(const ErrorScale& scale, const Vector& references, const Vector& errors, double unit) {
+Vector errors_on(const ErrorScale& scale, const Vector& references, const Vector& errors,
+                 double unit) {
   if (scale.is_linear()) return errors;
   return references.binaryExpr(errors, [&](double y, double error) {
-    return (scale.to_scale(y + error * unit) - scale.to_scale(y)) * scale.unit / unit;
+    return scale.difference(y + error * unit, y) / unit;
   });
 }
 
 // The one on which the errors are most likely, as Laplace errors of one size.
-ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const Vector& shares, double unit) {
+ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const Vector& shares,
+                           double unit) {
   // Another scale must make the errors this much likelier, as a logarithm.
   constexpr double kClearGain = 5;
   // So few values lie below the floor that it hides little, and a zero has a logarithm.
@@ -50,7 +52,8 @@ ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const
   double least = cost_of(best) - kClearGain;
   for (const double power : {0.5, 0.0}) {
     const ErrorScale scale{power, floor, quantile(as_list(references), 0.5)};
-    if (const double cost = cost_of(scale); cost < least) std::tie(best, least) = std::pair(scale, cost);
+    if (const double cost = cost_of(scale); cost < least)
+      std::tie(best, least) = std::pair(scale, cost);
   }
   return best;
 }
@@ -123,7 +126,8 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
     sizes_ = record.vector("sizes", shares_.size());
     sides_ = record.vector("sides", 2);
   }
-  require_intact(scale_.is_linear() || (scale_.power >= 0 && scale_.power < 1 && scale_.floor > 0 && scale_.unit > 0),
+  require_intact(scale_.is_linear() ||
+                     (scale_.power >= 0 && scale_.power < 1 && scale_.floor > 0 && scale_.unit > 0),
                  "the scale of its errors is out of range");
   require_intact(!tested_.empty() && shares_.minCoeff() > 0 && std::abs(shares_.sum() - 1) < 1e-6 &&
                      least_variance_ > 0 && tail_power_ >= 1 &&
@@ -172,12 +176,14 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
       share += shares_[place_of_row_[row]];
     }
     const Scaling& of_y = context.set.targets.scaling;
-    const double slope = scale_.slope(of_y.origin()(0, 0) + levels[i] * of_y.units()[0]);
+    const double unit = of_y.units()[0];
+    const double prediction = of_y.origin()(0, 0) + levels[i] * unit;
+    const double level = scale_.is_linear() ? levels[i] : scale_.difference(prediction, of_y.origin()(0, 0)) / unit;
     OrderStatistics order;
     nearby.keep_nearest(rows_for_distance_, order);
     result.row(i) << total / share, as_vector(nearby.distances).mean(),
         mean_error_at_level(levels[i], [&](Index other) { return !counts || counts(i, other); }),
-        std::abs(levels[i]) * slope, spreads[i] * slope;
+        std::abs(level), spreads[i] * scale_.slope(prediction);
   };
   weigh_queries(job, context.euclidean(), {errors_nearby_, Kernel::kUniform, {}}, queries,
                 is_tested, [&] { return read_clues; });
@@ -238,7 +244,8 @@ Vector ErrorModel::expected_errors(Job& job, const Context& context, const Matri
   const Matrix guesses = variances(clues(job, context, queries, levels, spreads, {}));
   Vector expected(queries.rows());
   for (Index i = 0; i < expected.size(); ++i) {
-    expected[i] = std::sqrt(dot(guesses.row(i).data(), clue_weights_.data(), kClues)) / scale_.slope(predictions[i]);
+    expected[i] = std::sqrt(dot(guesses.row(i).data(), clue_weights_.data(), kClues)) /
+                  scale_.slope(predictions[i]);
   }
   return expected;
 }

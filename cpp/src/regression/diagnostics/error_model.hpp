@@ -11,7 +11,8 @@ namespace localdr {
 
 /// Normalised conformal prediction for one output. Five clues say how large an error to expect at
 /// a query. The held-out errors, each divided by its own expectation, give the multiple to allow.
-/// The two sides of an interval may differ. Errors are in scaled units, and the context's view must be prepared for search.
+/// The two sides of an interval may differ. Errors are in scaled units, and the context's view must
+/// be prepared for search.
 class ErrorModel {
  public:
   /// `shares` are the tested rows' own weights.

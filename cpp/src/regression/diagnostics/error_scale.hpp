@@ -5,17 +5,20 @@
 
 namespace localdr {
 
-/// The scale on which an output's errors are most alike: y itself, or for one that is never negative
-/// and whose noise grows with it, its square root or its logarithm (Box and Cox). Values are in
-/// multiples of `unit`, so that the slope is 1 there.
+/// The scale on which an output's errors are most alike: y itself, or for one that is never
+/// negative and whose noise grows with it, its square root or its logarithm (Box and Cox). Values
+/// are in multiples of `unit`, so that the slope is 1 there.
 struct ErrorScale {
   bool is_linear() const { return power == 1; }
   double floored(double y) const { return std::max(y, floor) / unit; }
 
   /// How much faster than y the scale changes there.
   double slope(double y) const { return is_linear() ? 1 : std::pow(floored(y), power - 1); }
-  /// Not for the linear scale.
-  double to_scale(double y) const { return power == 0 ? std::log(floored(y)) : std::pow(floored(y), power) / power; }
+  /// a − b on a scale that is not the linear one, in y's units as they are at `unit`.
+  double difference(double a, double b) const {
+    return unit * (power == 0 ? std::log(floored(a) / floored(b))
+                              : (std::pow(floored(a), power) - std::pow(floored(b), power)) / power);
+  }
   /// The value that lies a step from y on this scale. The step is in y's units, as they are at y.
   double step_from(double y, double step) const {
     if (is_linear()) return y + step;

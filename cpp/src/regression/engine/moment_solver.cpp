@@ -62,11 +62,11 @@ void MomentSolver::start(Query* queries, Index count, const Request& request) {
   // A fit of full rank is least squares, whose slopes are read to many digits. Those of nearly
   // dependent columns lose more than the prediction does.
   constexpr double kTrustedAtFullRank = 1e-4;
-  const double trusted = request.counts.back() >= set_.inputs() ? kTrustedAtFullRank : ProductCache::kTrustedShare;
+  const double trusted =
+      request.counts.back() >= set_.inputs() ? kTrustedAtFullRank : ProductCache::kTrustedShare;
   for (Index i = 0; i < count; ++i) {
-    const double least_variance =
-        trusted * cache_.mean_square(queries[i].neighborhood) +
-        cache_.largest_rounding() * cache_.largest_rounding();
+    const double least_variance = trusted * cache_.mean_square(queries[i].neighborhood) +
+                                  cache_.largest_rounding() * cache_.largest_rounding();
     fits_[i].pls.start(fits_[i].cross, fits_[i].y_variance, least_variance);
   }
 }

@@ -47,18 +47,24 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
     std::vector<GlobalChoice> globals;
     double error = 0;
     for (const Part& part : parts)
-      error += globals.emplace_back(choose_global(job, view.set(samples, part.targets), options, part.plan)).error;
+      error +=
+          globals
+              .emplace_back(choose_global(job, view.set(samples, part.targets), options, part.plan))
+              .error;
     if (best && !clearly_less(error, least)) break;
     for (Index i = 0; i < size_of(parts); ++i) parts[i].global = std::move(globals[i]);
     std::tie(best, least) = std::pair(std::move(view), error);
     // Only the channels of a spectrum share one unit, so only they may do better unscaled.
-    if (!scale || options.scale || traits_of(options.method).unitless_scores || !is_curve(samples, *best)) break;
+    if (!scale || options.scale || traits_of(options.method).unitless_scores ||
+        !is_curve(samples, *best))
+      break;
   }
   return std::move(*best);  // NOLINT(bugprone-unchecked-optional-access)
 }
 
-Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& views, const Part& part,
-                        const LocalOptions& options, Index predictors, const ClassSearch& search_classes) {
+Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& views,
+                        const Part& part, const LocalOptions& options, Index predictors,
+                        const ClassSearch& search_classes) {
   const auto& [targets, plan, global] = part;
   const Context context(samples, views.back(), targets);
   // The global fits copy the rows, so they come before the index does.
@@ -66,7 +72,8 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
   const LinearFit wide = global ? fit_global(context.set, options, {global->count}) : LinearFit();
   const auto local = std::make_shared<LocalMember>(context, std::move(embedding), options);
   if (global) local->fall_back_on({wide});
-  local->candidates = {{locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
+  local->candidates = {
+      {locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
   local->prepare(views.back(), samples, targets, true);
   std::vector<std::shared_ptr<Member>> members{local};
 
@@ -79,13 +86,18 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
     if (options.extrapolation == Extrapolation::kFallback)
       local->fall_back_on({fit_global(context.set, options, local->fit(0).request.limit())});
   } else if (!options.n_components && !options.variance) {
-    const auto [count, weight] = choose_local(job, source, locality_of(options), plan, tested, global ? &*global : nullptr);
+    const auto [count, weight] =
+        choose_local(job, source, locality_of(options), plan, tested, global ? &*global : nullptr);
     candidate = {candidate.locality, count, 1 - weight};
-    if (global && weight > 0) members.push_back(std::make_shared<GlobalMember>(wide, global->count, weight));
+    if (global && weight > 0)
+      members.push_back(std::make_shared<GlobalMember>(wide, global->count, weight));
   }
   for (const auto& member : members) member->view = size_of(views) - 1;
-  Predictor predictor{Stack(targets, std::move(members)),
-                      Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors), {}, {}};
+  Predictor predictor{
+      Stack(targets, std::move(members)),
+      Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors),
+      {},
+      {}};
   if (global) predictor.stack.limit_trust(samples, views);
   return predictor;
 }
@@ -116,7 +128,8 @@ std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& opti
   std::vector<Predictor> predictors;
   predictors.reserve(parts.size());
   for (const Part& part : parts)
-    predictors.push_back(fit_predictor(job, samples, views, part, options, size_of(parts), search_classes));
+    predictors.push_back(
+        fit_predictor(job, samples, views, part, options, size_of(parts), search_classes));
   job.finish();
   return std::make_shared<FittedModel>(std::move(samples), std::move(cleaned), std::move(views),
                                        std::move(predictors));

@@ -2,9 +2,9 @@
 #include <utility>
 
 #include "regression/estimators/fitting.hpp"
-#include "regression/tuning/view_choice.hpp"
 #include "regression/tuning/family.hpp"
 #include "regression/tuning/stacking.hpp"
+#include "regression/tuning/view_choice.hpp"
 
 namespace localdr {
 namespace {
@@ -39,7 +39,8 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   const Index tested = std::min(samples.size(), TestedRows::kMost);
   const Index folds = std::min(cv.folds, tested);
   Job job(execution,
-          samples.outputs() * (Family::work(folds, tested, Breadth::kWithKernels) + 2 * tested) + cleaning_work(samples));
+          samples.outputs() * (Family::work(folds, tested, Breadth::kWithKernels) + 2 * tested) +
+              cleaning_work(samples));
   Cleaned cleaned = clean(job, samples, options.outliers, OutputKind::kQuantities, [&] {
     return is_spectral() ? screening_views(samples) : std::vector{View(samples, true, steps)};
   });
@@ -68,7 +69,8 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   for (Index j = 0; j < samples.outputs(); ++j) {
     std::vector<Proposal> proposals =
         spectral ? spectral_proposals(job, samples, options.scale, targets[j], plans[j])
-                 : std::vector{Proposal{View(samples, scale, steps), widest_breadth(targets[j], curves)}};
+                 : std::vector{
+                       Proposal{View(samples, scale, steps), widest_breadth(targets[j], curves)}};
     predictors.push_back(
         fit_output(job, samples, std::move(proposals), targets[j], plans[j], views));
   }

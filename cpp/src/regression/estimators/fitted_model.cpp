@@ -58,7 +58,8 @@ FittedModel::FittedModel(const Record& record)
   for (const Record& saved : record.records("predictors")) {
     Predictor& predictor =
         predictors_.emplace_back(Predictor{Stack(saved, samples_, views_), {}, {}, {}});
-    if (holds_back(record) && !predictor.stack.limits_trust()) predictor.stack.limit_trust(samples_, views_);
+    if (holds_back(record) && !predictor.stack.limits_trust())
+      predictor.stack.limit_trust(samples_, views_);
     if (saved.has("domain"))
       predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
     if (saved.has("errors")) predictor.errors.emplace(saved.record("errors"), samples_);

@@ -42,7 +42,8 @@ std::vector<Index> groups_for_company(const Samples& rows, Index output) {
     while (end < rows.end() && rows.labels[end] == rows.labels[first] &&
            rows.y.row(end)[output] == rows.y.row(first)[output])
       ++end;
-    if (end - first <= kMostReplicates) std::fill(&groups[first], &groups[end - 1] + 1, groups[first]);
+    if (end - first <= kMostReplicates)
+      std::fill(&groups[first], &groups[end - 1] + 1, groups[first]);
   }
   return groups;
 }
@@ -80,7 +81,7 @@ void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
   later_.expect_fillings();
 }
 
-// Also sets the rows' errors, and lowers the shares of those that had gaps.
+// Also sets the rows' predictions, and lowers the shares of those that had gaps.
 std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictions,
                                            const Matrix& fill_deviations) {
   const double scale = std::max(model_.error_scale(output), model_.screen_scale(output));
@@ -90,7 +91,8 @@ std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictio
     if (share == 0) continue;
     share = filled_share(fill_deviations(row, output), scale);
     const double y = later_.y.row(row)[output];
-    const double error = later_.errors.row(row)[output] =
+    later_.predictions.row(row)[output] = predictions(row, output);
+    const double error =
         clamp_to_finite(y - predictions(row, output));
     if (!model_.screens() || std::abs(error) <= kSuspectError * scale) continue;
     double distance = 0;
@@ -113,11 +115,11 @@ void Intake::hear(std::vector<Suspect> suspects) {
   const OrdinaryRange range(as_list(rows.y.matrix().col(output)));
   rows.append(later_);
   const std::vector<Index> groups = groups_for_company(rows, output);
-  Company company(rows, model_.inputs()->columns, first_numbers(rows.end()), groups, Company::Order::kSeries);
-  const auto values = rows.y.matrix().col(output);
+  Company company(rows, model_.inputs()->columns, first_numbers(rows.end()), groups,
+                  Company::Order::kSeries);
   const Evidence evidence = evidence_of_errors(
       rows, output,
-      as_list(values.array().isNaN().select(values, rows.errors.matrix().col(output))));
+      as_list(rows.predictions.matrix().col(output)));
 
   for (Suspect& suspect : suspects) {
     suspect.outlier.row += first_later;

@@ -34,7 +34,8 @@ Diagnosis empty_diagnosis(Index rows, Index inputs, Index outputs) {
   return result;
 }
 
-void describe_lead(const Answer& answer, double weight, const FitSource& source, Index row, Diagnosis& result) {
+void describe_lead(const Answer& answer, double weight, const FitSource& source, Index row,
+                   Diagnosis& result) {
   const Query& query = *answer.query;
   const DomainLimits values = in_users_units(domain_values(query, answer.entry), source);
   result.n_components[row] = query.estimates.components[answer.entry];
@@ -71,7 +72,8 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   for (Index first = 0; first < X.rows(); first += step) {
     const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
     ScreenedQueries screened(job, given, inputs(), extent_, screens());
-    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows()), BoolVector::Zero(given.rows())};
+    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows()),
+                BoolVector::Zero(given.rows())};
     visit(job, chunk);
     for (const Outlier& repair : screened.repairs)
       noticed.repairs.emplace_back(repair).row += first;
@@ -215,7 +217,9 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
     const MatrixView& rows = chunk.rows;
     for (const Predictor& predictor : predictors_) {
       const auto on_lead = [&](Index i, const Answer& answer) {
-        if (&predictor == &shown) describe_lead(answer, shown.errors ? 1 : shown.stack.lead_weight(), source, first + i, result);
+        if (&predictor == &shown)
+          describe_lead(answer, shown.errors ? 1 : shown.stack.lead_weight(), source, first + i,
+                        result);
         if (predictor.domain && !predictor.domain->holds(*answer.query, answer.entry))
           result.in_domain[first + i] = false;
       };
@@ -239,7 +243,8 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
       for (Index i = begin; i < end; ++i) {
         if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
         result.in_domain[first + i] =
-            result.in_domain[first + i] && !chunk.uncertain[i] && !chunk.held_back[i] && departures[i - begin] <= 1 &&
+            result.in_domain[first + i] && !chunk.uncertain[i] && !chunk.held_back[i] &&
+            departures[i - begin] <= 1 &&
             result.global_distance[first + i] <= result.limits.global_distance &&
             !views_.front().scaling().moves_a_constant(rows.row(i).data());
       }

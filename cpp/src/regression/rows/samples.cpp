@@ -14,6 +14,10 @@ std::vector<Item> tail(const std::vector<Item>& items, Index first) {
   return {items.begin() + first, items.end()};
 }
 
+Matrix zeros_for_gaps(const RowStore& values) {
+  return values.matrix().array().isNaN().select(0.0, values.matrix());
+}
+
 }  // namespace
 
 Samples::Samples(Index inputs, Index outputs, Index capacity)
@@ -21,7 +25,7 @@ Samples::Samples(Index inputs, Index outputs, Index capacity)
       y(outputs, capacity),
       corrections(outputs, capacity),
       shares(outputs, capacity),
-      errors(outputs, capacity) {}
+      predictions(outputs, capacity) {}
 
 Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                  const IndexVector& given_groups)
@@ -49,7 +53,8 @@ void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& s
     labels.push_back(given_groups.size() == 0 ? kNoLabel : std::max(given_groups[i], kNoLabel + 1));
     arrivals.push_back(i);
   }
-  errors = corrections = RowStore(Matrix::Zero(end(), outputs()));
+  predictions = RowStore(zeros_for_gaps(y));
+  corrections = RowStore(Matrix::Zero(end(), outputs()));
   groups = arrivals;
   restore();
 }
@@ -70,7 +75,7 @@ void Samples::append_row(const Samples& other, Index row) {
   y.append(other.y.row(row));
   corrections.append(other.corrections.row(row));
   shares.append(other.shares.row(row));
-  errors.append(other.errors.row(row));
+  predictions.append(other.predictions.row(row));
   gaps.push_back(other.gaps[row]);
   weights.push_back(other.weights[row]);
   input_weights.push_back(other.input_weights[row]);
@@ -211,7 +216,7 @@ Record Samples::record() const {
   record.set("x", x.matrix(first)).set_with_gaps("y", y.matrix(first)).set("gaps", gap_cells);
   record.set("weights", as_vector(weights, first)).set("shares_with_gaps", as_vector(lowered));
   if (!corrections.matrix(first).isZero(0)) record.set("corrections", corrections.matrix(first));
-  record.set("errors", errors.matrix(first)).set("wavelengths", wavelengths);
+  record.set("predictions", predictions.matrix(first)).set("wavelengths", wavelengths);
   record.set("labels", tail(labels, first));
   record.set("groups", tail(groups, first)).set("arrivals", tail(arrivals, first));
   record.set("given", given).set("outliers", std::move(set_aside));
@@ -225,8 +230,7 @@ Samples::Samples(const Record& record)
                                             : Matrix::Zero(end(), outputs())),
       weights(as_list(record.vector("weights", end()))),
       shares(y),
-      errors(record.has("errors") ? record.matrix("errors", end(), outputs())
-                                  : Matrix::Zero(end(), outputs())),
+      predictions(record.has("predictions") ? record.matrix("predictions", end(), outputs()) : zeros_for_gaps(y)),
       labels(record.integers("labels", end(), kNoLabel)),
       given(record.integer("given", end(), Record::kLargest / 2)),
       wavelengths(record.vector("wavelengths")) {

@@ -80,8 +80,9 @@ struct Samples {
   /// How much of its weight a row keeps for each output: none if the value is missing or was set
   /// aside, and less than all if filled inputs make it uncertain.
   RowStore shares;
-  /// Each reference less what the screen predicted without it, or 0 if that is not known.
-  RowStore errors;
+  /// What the screen predicted for each reference without it, or 0 where that is missing. If it
+  /// has not predicted one, it is the reference itself.
+  RowStore predictions;
   /// The group that the user named, or kNoLabel.
   std::vector<Index> labels;
   /// Rows with equal numbers are held out together.

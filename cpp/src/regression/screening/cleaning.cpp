@@ -131,15 +131,15 @@ class Cleaner {
     return {samples_, order, covers};
   }
 
-  Company company_for(const Holdout& plan) {
+  Company company_for(const Holdout& plan, const std::vector<Index>& groups) {
     const auto order = order_.is_series   ? Company::Order::kSeries
                        : order_.is_sorted ? Company::Order::kNone
                                           : Company::Order::kTime;
-    return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), plan.groups(),
+    return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), groups,
             order};
   }
 
-  // It sets the rows' errors and shares, and leaves the wrong values to the caller.
+  // It sets the rows' predictions and shares, and leaves the wrong values to the caller.
   std::vector<Outlier> screen_references() {
     // Beyond this, the rows' inner products cost more than the screen's local fits.
     constexpr Index kMostRowsForShortcut = 1000;
@@ -155,11 +155,12 @@ class Cleaner {
           view.prepare_shortcut(view.set(samples_, {samples_, {j}, true}),
                                 kUsualLocality.n_neighbors);
       }
-      Hearing hearing{company_for(plan), strangeness_.allowances};
+      const std::vector<Index> groups = independent_references(samples_, plan.groups(), j);
+      Hearing hearing{company_for(plan, groups), strangeness_.allowances};
       const ScreenedOutput found =
           screen_output(job_, samples_, j, views, plan, columns(), screens() ? &hearing : nullptr);
       for (const Index row : plan.rows()) {
-        samples_.errors.row(row)[j] = found.errors[row];
+        samples_.predictions.row(row)[j] = found.predictions[row];
         samples_.shares.row(row)[j] = found.shares[row];
       }
       error_scales_[j] = found.scale;
@@ -172,8 +173,10 @@ class Cleaner {
   // the filling explains.
   Matrix scaled_errors() const {
     const RowArray scales = error_scales_.transpose();
-    return (samples_.errors.matrix().array() * samples_.shares.matrix().array().sqrt()).rowwise() /
-           (scales > 0).select(scales, 1.0);
+    const Matrix errors = ((samples_.y.matrix() - samples_.predictions.matrix()).array() *
+                           samples_.shares.matrix().array().sqrt()).rowwise() / (scales > 0).select(scales, 1.0);
+    // All gross errors are alike, or those of filled rows would be told by their shares.
+    return errors.array().isNaN().select(0.0, errors.cwiseMin(kSuspectError).cwiseMax(-kSuspectError));
   }
 
   // Whether each suspect's class has no row that is ordinary in its column. Then nothing
@@ -195,7 +198,7 @@ class Cleaner {
   // Returns whether anything changed.
   bool take_back_real_inputs() {
     const Holdout plan = plan_for([](Index /*row*/) { return true; });
-    Company company = company_for(plan);
+    Company company = company_for(plan, plan.groups());
     const bool classes = kind_ == OutputKind::kClasses;
     const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
     Evidence of_rows{strangeness_.departures, references, {}};
@@ -203,7 +206,8 @@ class Cleaner {
     // Rows are compared as they were given, so that the readings of a regime show it together. But
     // sensors that fail together show the same code.
     for (const auto& [outlier, size, is_absurd] : suspects_) {
-      if (outlier.is_reading() && !is_absurd) samples_.x.row(outlier.row)[outlier.column] = outlier.value;
+      if (outlier.is_reading() && !is_absurd)
+        samples_.x.row(outlier.row)[outlier.column] = outlier.value;
     }
     std::vector<Suspect> heard = suspects_;
     const bool merged = merge_into_rows(heard, samples_.inputs());

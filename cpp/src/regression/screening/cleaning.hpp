@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "regression/tuning/plan.hpp"
 #include "regression/screening/input_model.hpp"
 #include "regression/stack/view.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 

@@ -77,7 +77,8 @@ void Company::standardize(Index row, double* out) const {
 }
 
 // A sample of many rows may hold none of a rare regime, so some that are off alike join it.
-std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect, const Evidence& evidence,
+std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect,
+                                                     const Evidence& evidence,
                                                      const std::vector<Index>& by_error) const {
   const Index row = suspect.outlier.row;
   const double error = evidence.errors[row];
@@ -94,7 +95,9 @@ std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect, con
   std::vector<Witness> witnesses;
   Index alike = 0;
   const auto call = [&](Index other, Index place) {
-    if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other]) || (other >= first && other <= last)) return;
+    if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other]) ||
+        (other >= first && other <= last))
+      return;
     witnesses.push_back({other, place, is_off_alike(error, evidence.errors[other])});
     alike += witnesses.back().is_alike ? 1 : 0;
   };
@@ -145,8 +148,9 @@ Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
     const double along = dot(other.data(), sum.data(), p);
     const double score =
         witnesses[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
-    distances.col(i) << (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(), square - 2 * dot(other.data(), own.data(), p),
-        std::abs(score - own_score);
+    distances.col(i)
+        << (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(),
+        square - 2 * dot(other.data(), own.data(), p), std::abs(score - own_score);
   }
   return distances;
 }
@@ -232,13 +236,14 @@ std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evi
     // Of many mistakes that are alike, a few lie together by luck.
     const double tries = std::max(count_alike(errors, error_of(holders[0])) / kLuckyCluster, 1.0);
     // What most rows do is no mistake.
-    const bool real = (tally.rate() > 0.5 && !holder.is_absurd) || is_beyond_chance(tally.chance() * tries, size);
+    const bool real =
+        (tally.rate() > 0.5 && !holder.is_absurd) || is_beyond_chance(tally.chance() * tries, size);
     if (real) real_errors.push_back(error_of(holders[0]));
     const bool may_be_a_shift = order_ != Order::kNone && !(holder.is_absurd && holders.size() > 1);
     for (const Index i : holders) {
-      verdicts[i] =
-          real || (may_be_a_shift && is_beyond_chance(chance_in_time(suspects[i], evidence, tally.rate()),
-                                                suspects[i].size));
+      verdicts[i] = real || (may_be_a_shift &&
+                             is_beyond_chance(chance_in_time(suspects[i], evidence, tally.rate()),
+                                              suspects[i].size));
     }
     checkpoint();
   }

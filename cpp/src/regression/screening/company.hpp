@@ -30,7 +30,9 @@ inline Suspect far_suspect(const OrdinaryRange& range, Outlier outlier) {
 
 /// A larger group among so many rows is a batch or a campaign, whose rows are different samples.
 constexpr Index kMostReplicates = 32;
-inline Index most_replicates(Index rows) { return std::clamp<Index>(rows / kWitnesses, 5, kMostReplicates); }
+inline Index most_replicates(Index rows) {
+  return std::clamp<Index>(rows / kWitnesses, 5, kMostReplicates);
+}
 
 /// What the stored rows show about one column of X or y, or about whole rows.
 struct Evidence {

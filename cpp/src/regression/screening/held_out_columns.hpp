@@ -1,7 +1,7 @@
 #pragma once
 
-#include "regression/tuning/plan.hpp"
 #include "regression/screening/input_model.hpp"
+#include "regression/tuning/plan.hpp"
 #include "support/job.hpp"
 
 namespace localdr {

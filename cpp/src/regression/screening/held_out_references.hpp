@@ -1,8 +1,8 @@
 #pragma once
 
 #include "inputs/column_model.hpp"
-#include "regression/tuning/plan.hpp"
 #include "regression/stack/view.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 

@@ -92,7 +92,8 @@ RowArray InputModel::departures_of(const RowArray& row) const {
 // Those of the readings that were taken out of `rest` that stand out from what `remains`. There are
 // none if any of them is neither plainly wrong nor plainly right.
 std::vector<Reading> InputModel::standing_out(const double* row, const RowArray& rest,
-                                              const std::vector<Taken>& taken, double remains) const {
+                                              const std::vector<Taken>& taken,
+                                              double remains) const {
   std::vector<Reading> wrong;
   for (const auto& [column, rival] : taken) {
     const Reading reading = judge(rest, column, row[column]);
@@ -127,7 +128,8 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
     departures = departures_of(rest);
     remains = (departures * strictness).maxCoeff();
     if (size <= kAlike * remains) continue;
-    if (std::vector<Reading> found = standing_out(row, rest, taken, remains); !found.empty()) wrong = found;
+    if (std::vector<Reading> found = standing_out(row, rest, taken, remains); !found.empty())
+      wrong = found;
   }
   if (taken.empty()) return wrong;
   double distance = distance_without(row, wrong);

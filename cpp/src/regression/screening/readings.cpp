@@ -101,7 +101,8 @@ Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& m
   RowArray x = samples.with_gaps(row);
   const double value = samples.x.row(row)[column];
   x[column] = std::numeric_limits<double>::quiet_NaN();
-  return {row, Outlier::Reason::kInputs, column, value, model.judge(x, column, value).expected, true};
+  return {row, Outlier::Reason::kInputs, column, value, model.judge(x, column, value).expected,
+          true};
 }
 
 std::vector<Suspect> wrong_rows(const Samples& samples, const HeldOutColumns& held_out,

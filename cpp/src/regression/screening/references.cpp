@@ -36,25 +36,25 @@ class OutputScreen {
   }
 
   // Without a model, all rows are expected at the median.
-  std::vector<double> errors(const HeldOutReferences* model) const {
+  std::vector<double> predict(const HeldOutReferences* model) const {
     const std::vector<Index> rows = model ? std::vector<Index>() : trusted({});
-    std::vector<double> errors(samples_.end(), kMissing);
+    std::vector<double> predictions(samples_.end(), kMissing);
     Table workspace;
     for (Index row = 0; row < samples_.end(); ++row) {
       if (samples_.shares.row(row)[output_] == 0) continue;
-      errors[row] = clamp_to_finite(
-          y(row) - (model ? model->global_prediction(row, workspace) : y(rows[rows.size() / 2])));
+      predictions[row] = model ? model->global_prediction(row, workspace) : y(rows[rows.size() / 2]);
       checkpoint();
     }
-    return errors;
+    return predictions;
   }
 
-  std::vector<Outlier> find_wrong(const HeldOutReferences* model, const std::vector<double>& errors,
+  std::vector<Outlier> find_wrong(const HeldOutReferences* model, const std::vector<double>& predictions,
                                   Hearing& hearing) const {
+    Evidence evidence = evidence_of_errors(samples_, output_, predictions);
+    const std::vector<double>& errors = evidence.errors;
     const std::vector<Index> doubted =
         model ? in_doubt(errors, model->scale()) : std::vector<Index>();
     if (doubted.empty() && far_.empty()) return {};
-    Evidence evidence = evidence_of_errors(samples_, output_, errors);
     std::vector<Outlier> wrong;
     std::set<double> real_values;
     const auto hear = [&](const std::vector<Suspect>& suspects) {
@@ -66,7 +66,7 @@ class OutputScreen {
     };
     std::vector<Suspect> far = far_;
     for (auto& [outlier, size, is_absurd] : far) {
-      outlier.expected = outlier.value - errors[outlier.row];
+      outlier.expected = predictions[outlier.row];
       if (model) size = std::abs(errors[outlier.row]) / model->scale() / kSuspectError;
     }
     hear(far);
@@ -143,9 +143,22 @@ Index count_groups(const Holdout& plan, const std::vector<Index>& rows) {
 
 }  // namespace
 
-Evidence evidence_of_errors(const Samples& samples, Index output, std::vector<double> errors) {
-  Matrix predictions = samples.y.matrix().col(output) - as_vector(errors);
-  return {std::move(errors), std::move(predictions), {}};
+Evidence evidence_of_errors(const Samples& samples, Index output, const std::vector<double>& predictions) {
+  const Vector errors = samples.y.matrix().col(output) - as_vector(predictions);
+  return {as_list(errors.unaryExpr(&clamp_to_finite)), as_vector(predictions), {}};
+}
+
+std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups, Index output) {
+  std::set<Index> clusters;
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (groups[row] == samples.arrivals[row] || samples.labels[row] != Samples::kNoLabel) continue;
+    const double first = samples.y.row(samples.row_of(groups[row]))[output];
+    if (std::abs(samples.y.row(row)[output] - first) > 0) clusters.insert(groups[row]);
+  }
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (clusters.count(groups[row]) > 0) groups[row] = samples.arrivals[row];
+  }
+  return groups;
 }
 
 // A wrong value spoils the predictions of its neighbours, and can hide a smaller one. So the models
@@ -169,8 +182,8 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
           std::make_unique<HeldOutReferences>(job, samples, view, plan, columns, output, trusted);
       if (!model || other->scale() < model->scale()) model = std::move(other);
     }
-    result.errors = screen.errors(model.get());
-    if (hearing) result.wrong = screen.find_wrong(model.get(), result.errors, *hearing);
+    result.predictions = screen.predict(model.get());
+    if (hearing) result.wrong = screen.find_wrong(model.get(), result.predictions, *hearing);
     if (round == 0 && result.wrong.empty()) break;
   }
   if (!model) return result;

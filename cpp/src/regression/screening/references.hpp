@@ -2,9 +2,9 @@
 
 // The screen for the references of the training rows.
 
-#include "regression/tuning/plan.hpp"
 #include "regression/screening/company.hpp"
 #include "regression/stack/view.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 
@@ -16,9 +16,9 @@ constexpr Index kFewestPredicted = 12;
 /// What the screen made of one output.
 struct ScreenedOutput {
   std::vector<Outlier> wrong;
-  /// For each row: its reference less its held-out prediction, and the share of its weight that it
+  /// For each row: its held-out prediction, and the share of its weight that it
   /// keeps, given the uncertainty of its filled inputs.
-  std::vector<double> errors;
+  std::vector<double> predictions;
   std::vector<double> shares;
   /// The size of ordinary errors, or 0 if it is not known.
   double scale = 0;
@@ -38,7 +38,11 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
                              const ColumnModel& columns, Hearing* hearing);
 
 /// The evidence of one output's errors. Rows with similar predictions are similar.
-Evidence evidence_of_errors(const Samples& samples, Index output, std::vector<double> errors);
+Evidence evidence_of_errors(const Samples& samples, Index output, const std::vector<double>& predictions);
+
+/// The groups, without those that were found and hold several values of this output. They are a
+/// cluster of samples, whose references can vouch for each other.
+std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups, Index output);
 
 /// An error as a multiple of its limit. `allowance` is for unusual inputs, which excuse no more
 /// than would not knowing them: the output's `spread`.

@@ -86,10 +86,13 @@ KernelMember::KernelMember(const Record& record, const Context& context,
     : KernelMember(context, Embedding(record.record("embedding"), context.set.x_scaling), 0, {}) {
   for (const Record& setting : record.records("settings")) {
     settings_.push_back({setting.choice("shape", KernelShape::kMatern), setting.number("ridge")});
-    require_intact(settings_.back().ridge >= kLeastSavedRidge && settings_.back().ridge <= 1 / kLeastSavedRidge, "a ridge is out of range");
+    require_intact(settings_.back().ridge >= kLeastSavedRidge &&
+                       settings_.back().ridge <= 1 / kLeastSavedRidge,
+                   "a ridge is out of range");
   }
   for (const auto& [locality, count, weight] : saved) {
-    require_intact(locality && locality->n_neighbors.value_or(Record::kLargest) <= kMostSavedNeighbors &&
+    require_intact(locality &&
+                       locality->n_neighbors.value_or(Record::kLargest) <= kMostSavedNeighbors &&
                        count <= size_of(settings_) && context.set.outputs() == 1 &&
                        index_.embedding().map().rows() > 0,
                    "a kernel member is out of range");
@@ -98,7 +101,8 @@ KernelMember::KernelMember(const Record& record, const Context& context,
 
 Record KernelMember::own_record() const {
   std::vector<Record> settings;
-  for (const auto& [shape, ridge] : settings_) settings.emplace_back().set("shape", shape).set("ridge", ridge);
+  for (const auto& [shape, ridge] : settings_)
+    settings.emplace_back().set("shape", shape).set("ridge", ridge);
   Record record;
   record.set("kind", "kernel").set("embedding", index_.embedding().record());
   return record.set("settings", std::move(settings));

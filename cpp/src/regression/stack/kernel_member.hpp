@@ -5,8 +5,9 @@
 
 namespace localdr {
 
-/// Kernel ridge regression about the mean of each query's neighbours, in a linear metric. It follows
-/// curvature that is too sharp for a local plane. Distances are in units of the farthest neighbour's.
+/// Kernel ridge regression about the mean of each query's neighbours, in a linear metric. It
+/// follows curvature that is too sharp for a local plane. Distances are in units of the farthest
+/// neighbour's.
 class KernelMember : public Member {
  public:
   struct Setting {

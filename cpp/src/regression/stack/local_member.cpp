@@ -32,7 +32,8 @@ LocalMember::LocalMember(const Record& record, const Context& context,
   for (const Candidate& candidate : saved) {
     require_intact(candidate.locality.has_value(), "a local member has no kernel");
   }
-  if (record.has("fallback")) fallback_ = FallbackRule::from(record.record("fallback"), context.set);
+  if (record.has("fallback"))
+    fallback_ = FallbackRule::from(record.record("fallback"), context.set);
 }
 
 Record LocalMember::own_record() const {

@@ -20,7 +20,8 @@ Candidate read_candidate(const Record& record) {
 }  // namespace
 
 StackMember Member::entry_for(const Candidate& candidate) const {
-  const auto [n_neighbors, kernel, bandwidth] = candidate.locality.value_or(Locality{{}, Kernel::kUniform, {}});
+  const auto [n_neighbors, kernel, bandwidth] =
+      candidate.locality.value_or(Locality{{}, Kernel::kUniform, {}});
   return {0, metric, metric_components, n_neighbors, kernel, bandwidth, {}, {}};
 }
 
@@ -29,7 +30,8 @@ std::vector<StackMember> Member::describe() const {
   const Candidate* previous = nullptr;
   for (const Candidate& candidate : candidates) {
     if (candidate.weight == 0) continue;
-    if (!previous || !(previous->locality == candidate.locality)) entries.push_back(entry_for(candidate));
+    if (!previous || !(previous->locality == candidate.locality))
+      entries.push_back(entry_for(candidate));
     previous = &candidate;
     Vector& weights = entries.back().weights;
     weights.conservativeResizeLike(Vector::Zero(std::max(weights.size(), candidate.count)));

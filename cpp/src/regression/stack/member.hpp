@@ -47,8 +47,11 @@ class Member {
 
   /// One candidate's bare model at one query, in the view's columns, and the rows that it rests on.
   /// It is empty for a member that has no components.
-  virtual LocalModel local_model(Job& /*job*/, const Context& /*context*/, const MatrixView& /*query*/,
-                                 Index /*candidate*/, Neighborhood& /*rows*/) const { return {}; }
+  virtual LocalModel local_model(Job& /*job*/, const Context& /*context*/,
+                                 const MatrixView& /*query*/, Index /*candidate*/,
+                                 Neighborhood& /*rows*/) const {
+    return {};
+  }
   /// Null unless it can describe the queries.
   virtual const Lead* as_lead() const { return nullptr; }
   /// A member whose answers name their query must use the rule, as its trial did.

@@ -60,7 +60,8 @@ Stack::Stack(const Record& record, const Samples& samples, const std::vector<Vie
   }
   find_lead();
   require_intact(std::abs(total - 1) < 1e-9 && lead_weight_ >= 0, "its weights are out of range");
-  if (record.has("trust")) trust_.emplace(record.record("trust"), views[lead().view].set(samples, targets_));
+  if (record.has("trust"))
+    trust_.emplace(record.record("trust"), views[lead().view].set(samples, targets_));
 }
 
 Record Stack::record() const {
@@ -78,9 +79,7 @@ void Stack::limit_trust(const Samples& samples, const std::vector<View>& views) 
 
 void Stack::find_lead() {
   for (Index m = 0; m < size_of(members_); ++m) {
-    if (members_[m]->view != members_[0]->view ||
-        !members_[m]->as_lead())
-      continue;
+    if (members_[m]->view != members_[0]->view || !members_[m]->as_lead()) continue;
     const std::vector<Candidate>& candidates = members_[m]->candidates;
     for (Index c = 0; c < size_of(candidates); ++c) {
       double total = 0;
@@ -121,7 +120,8 @@ Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View
   const Scaling& scaling = context.set.x_scaling;
   const Matrix of_columns =
       context.view.recipe().steps().empty() ? trust_->column_shares(scaling, queries) : Matrix();
-  const Matrix pulled = of_columns.size() > 0 ? trust_->pulled_in(scaling, queries, of_columns) : Matrix();
+  const Matrix pulled =
+      of_columns.size() > 0 ? trust_->pulled_in(scaling, queries, of_columns) : Matrix();
   const MatrixView rows = pulled.size() > 0 ? MatrixView(pulled) : queries;
 
   Outcome outcome = average(job, samples, views, rows, slopes, on_lead, filter);
@@ -134,8 +134,8 @@ Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View
   return outcome;
 }
 
-void Stack::hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares,
-                      Outcome& outcome) const {
+void Stack::hold_back(Job& job, const Context& context, const MatrixView& seen,
+                      const Vector& shares, Outcome& outcome) const {
   std::vector<Index> rows;
   for (Index row = 0; row < shares.size(); ++row) {
     if (shares[row] < 1) rows.push_back(row);
@@ -155,15 +155,18 @@ void Stack::hold_back(Job& job, const Context& context, const MatrixView& seen, 
     if (outcome.coef.size() > 0) outcome.coef.row(row) *= shares[row];
     outcome.held_back[row] = true;
   };
-  const RowFilter filter = [&](Index i, Index row) { return !context.filter || context.filter(rows[i], row); };
+  const RowFilter filter = [&](Index i, Index row) {
+    return !context.filter || context.filter(rows[i], row);
+  };
   job.expect(size_of(rows));
-  weigh_queries(job, lead().source(context), lead_fit().locality, seen(rows, Eigen::indexing::all), filter, [&] { return shrink; });
+  weigh_queries(job, lead().source(context), lead_fit().locality, seen(rows, Eigen::indexing::all),
+                filter, [&] { return shrink; });
 }
 
 Outcome Stack::average(Job& job, const Samples& samples, const std::vector<View>& views,
-                        const MatrixView& queries, bool slopes,
-                        const std::function<void(Index, const Answer&)>& on_lead,
-                        const RowFilter& filter) const {
+                       const MatrixView& queries, bool slopes,
+                       const std::function<void(Index, const Answer&)>& on_lead,
+                       const RowFilter& filter) const {
   const Index rows = queries.rows();
   const Index q = targets_.outputs();
   const Index p = samples.inputs();

@@ -58,9 +58,12 @@ class Stack {
   void find_lead();
   Outcome average(Job& job, const Samples& samples, const std::vector<View>& views,
                   const MatrixView& queries, bool slopes,
-                  const std::function<void(Index, const Answer&)>& on_lead, const RowFilter& filter) const;
-  /// Moves each prediction towards the mean of the lead's neighbours, and keeps its share of the rest.
-  void hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares, Outcome& outcome) const;
+                  const std::function<void(Index, const Answer&)>& on_lead,
+                  const RowFilter& filter) const;
+  /// Moves each prediction towards the mean of the lead's neighbours, and keeps its share of the
+  /// rest.
+  void hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares,
+                 Outcome& outcome) const;
 
   Targets targets_;
   // Copies of a stack share a member until one of them grows.

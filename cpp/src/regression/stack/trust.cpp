@@ -63,7 +63,9 @@ Trust::Trust(const TrainingSet& set) {
     const double error = std::max(total - explained.sum(), kRoundingShare * total);
     if (!(error > 0)) continue;
     of_axes.head(k) = of_axes.head(k).max(explained / error);
-    of_columns = (column_squares > 0).select(of_columns.max(by_column.row(j).square() / column_squares / error), 1.0);
+    of_columns =
+        (column_squares > 0)
+            .select(of_columns.max(by_column.row(j).square() / column_squares / error), 1.0);
   }
   if (rest <= least) of_axes[k] = 0;
 
@@ -83,19 +85,22 @@ Trust::Trust(const TrainingSet& set) {
 }
 
 Trust::Trust(const Record& record, const TrainingSet& set)
-    : mean_(record.matrix("mean", 1, set.inputs())), axes_(record.table("axes", Record::kAny, set.inputs())) {
+    : mean_(record.matrix("mean", 1, set.inputs())),
+      axes_(record.table("axes", Record::kAny, set.inputs())) {
   const Matrix& of_axes = record.matrix("along_axes", 2, axes_.rows() + 1);
   const Matrix& of_columns = record.matrix("along_columns", 2, set.inputs());
   along_axes_ = {of_axes.row(0), of_axes.row(1)};
   along_columns_ = {of_columns.row(0), of_columns.row(1)};
   constexpr double kLargestOffset = 1e100;
-  require_intact(mean_.abs().maxCoeff() <= kLargestOffset && (axes_.matrix().array().abs() <= 2).all(),
-                 "the directions that it trusts are out of range");
+  require_intact(
+      mean_.abs().maxCoeff() <= kLargestOffset && (axes_.matrix().array().abs() <= 2).all(),
+      "the directions that it trusts are out of range");
 }
 
 Record Trust::record() const {
   Record record;
-  for (const auto& [name, along] : {std::pair("along_axes", &along_axes_), std::pair("along_columns", &along_columns_)}) {
+  for (const auto& [name, along] :
+       {std::pair("along_axes", &along_axes_), std::pair("along_columns", &along_columns_)}) {
     Matrix both(2, along->limits.size());
     both << along->multiples.matrix(), along->limits.matrix();
     record.set(name, both);
@@ -109,7 +114,8 @@ void Trust::for_each_block(const Scaling& scaling, const MatrixView& rows, Visit
   Table offsets;
   for (Index first = 0; first < rows.rows(); first += kRowsAtOnce) {
     scaling.apply(rows.middleRows(first, std::min(kRowsAtOnce, rows.rows() - first)), offsets);
-    for (Index i = 0; i < offsets.rows(); ++i) axpy(-1, mean_.data(), offsets.data(i), mean_.size());
+    for (Index i = 0; i < offsets.rows(); ++i)
+      axpy(-1, mean_.data(), offsets.data(i), mean_.size());
     visit(first, offsets);
     checkpoint();
   }
@@ -120,7 +126,8 @@ void Trust::measure(Table& offsets, Table& sizes) const {
   sizes.resize(offsets.rows(), k + 1);
   for (Index i = 0; i < offsets.rows(); ++i) {
     dot_rows(axes_, k, offsets.data(i), sizes.data(i));
-    const double rest = squared_norm(offsets.data(i), offsets.cols()) - squared_norm(sizes.data(i), k);
+    const double rest =
+        squared_norm(offsets.data(i), offsets.cols()) - squared_norm(sizes.data(i), k);
     sizes(i, k) = std::sqrt(std::max(rest, 0.0));
     sizes.row(i) = sizes.row(i).abs();
   }
@@ -155,7 +162,8 @@ Matrix Trust::column_shares(const Scaling& scaling, const MatrixView& queries) c
   return shares;
 }
 
-Matrix Trust::pulled_in(const Scaling& scaling, const MatrixView& queries, const Matrix& shares) const {
+Matrix Trust::pulled_in(const Scaling& scaling, const MatrixView& queries,
+                        const Matrix& shares) const {
   const RowArray center = scaling.origin().row() + mean_ * scaling.units();
   const auto pulled = shares.array() * queries.array() + (1 - shares.array()).rowwise() * center;
   return (shares.array() < 1).select(pulled, queries);

@@ -7,8 +7,8 @@ namespace localdr {
 /// How far beyond the training rows a stack is believed, in each direction of one view.
 ///
 /// A fit divides by the variance of a direction, so a query that moves along one that hardly varied
-/// gets a wild prediction. Every direction is trusted to a few times the reach of the rows. One along
-/// which y changed by much more than a linear model's error is trusted that much further.
+/// gets a wild prediction. Every direction is trusted to a few times the reach of the rows. One
+/// along which y changed by much more than a linear model's error is trusted that much further.
 class Trust {
  public:
   explicit Trust(const TrainingSet& set);
@@ -18,8 +18,8 @@ class Trust {
   /// Widens the limits to take in the rows from `first` on.
   void follow(const TrainingSet& set, Index first);
 
-  /// A column that varies by itself is a direction of its own. For each such value that is beyond its
-  /// limit, this gives the share of its offset that is believed. It is empty if there are none.
+  /// A column that varies by itself is a direction of its own. For each such value that is beyond
+  /// its limit, this gives the share of its offset that is believed. It is empty if there are none.
   Matrix column_shares(const Scaling& scaling, const MatrixView& queries) const;
   /// The queries with only those shares of their offsets.
   Matrix pulled_in(const Scaling& scaling, const MatrixView& queries, const Matrix& shares) const;
@@ -27,8 +27,8 @@ class Trust {
   Vector shares(const Scaling& scaling, const MatrixView& queries) const;
 
  private:
-  /// Sizes along some directions are believed up to `limits`, which are `multiples` of the largest in
-  /// training. A multiple of 0 means no limit.
+  /// Sizes along some directions are believed up to `limits`, which are `multiples` of the largest
+  /// in training. A multiple of 0 means no limit.
   struct Limits {
     RowArray multiples;
     RowArray limits;

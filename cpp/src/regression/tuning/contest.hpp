@@ -40,7 +40,8 @@ struct CrossFit {
 };
 
 /// The weights, without the fits that have too little of it to be worth their time at every query.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start = {});
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares,
+               RowArray start = {});
 
 /// `parts` rise, and `weights` are those of all rows.
 CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,

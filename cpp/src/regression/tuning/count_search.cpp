@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "regression/engine/fallback.hpp"
+#include "regression/tuning/squared_loss.hpp"
 
 namespace localdr {
 namespace {
@@ -98,7 +99,8 @@ Neighborhood global_rows(const Targets& targets, Index most) {
 
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
                                   const Holdout& plan, const std::vector<Index>& counts,
-                                  Index most_folds, Index most_rows, std::map<Index, FoldFits>* fits) {
+                                  Index most_folds, Index most_rows,
+                                  std::map<Index, FoldFits>* fits) {
   const FoldList folds = plan.folds(most_folds, most_rows);
   CountErrors errors(set.targets, folds.tested, size_of(counts));
   for (Index c = 0; fits && c < size_of(counts); ++c) {
@@ -125,11 +127,14 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
   return errors.overall();
 }
 
-GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options, const Holdout& plan) {
+GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options,
+                           const Holdout& plan) {
   std::map<Index, FoldFits> fits;
   std::map<Index, double> errors;
   const auto errors_for = [&](const std::vector<Index>& counts) {
-    const std::vector<double> found = global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds, kMostValidationRows, &fits);
+    const std::vector<double> found =
+        global_errors(job, set, options, plan, counts, traits_of(options.method).most_folds,
+                      kMostValidationRows, &fits);
     for (Index c = 0; c < size_of(counts); ++c) errors[counts[c]] = found[c];
     return found;
   };
@@ -188,15 +193,20 @@ LocalChoice choose_local(Job& job, FitSource source, const Locality& locality, c
     const std::vector<double> all = errors.overall();
     std::vector<double> least(counts.size(), std::numeric_limits<double>::infinity());
     for (Index k = 0; k < size_of(all); ++k) {
-      if (!clearly_less(all[k], least[k / blends])) continue;
-      least[k / blends] = all[k];
-      best_weights[counts[k / blends]] = kGlobalWeights[k % blends];
+      const Index c = k / blends;
+      const double weight = kGlobalWeights[k % blends];
+      const double error = all[k] + kStackRidge * (std::pow(1 - weight, 2) * all[c * blends] +
+                                                   weight * weight * all[(c + 1) * blends - 1]);
+      if (!clearly_less(error, least[c])) continue;
+      least[c] = error;
+      best_weights[counts[c]] = weight;
     }
     return least;
   };
   const Index others = size_of(plan.rows()) - 1;
-  const Index count = best_count(set, source.model.method,
-                    std::min(locality.n_neighbors.value_or(others), others), errors_for);
+  const Index count =
+      best_count(set, source.model.method, std::min(locality.n_neighbors.value_or(others), others),
+                 errors_for);
   if (best_weights.empty() && global) errors_for({count});
   return {count, best_weights[count]};
 }

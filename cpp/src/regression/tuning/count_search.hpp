@@ -24,7 +24,8 @@ Neighborhood global_rows(const Targets& targets, Index most = Record::kLargest);
 using FoldFits = std::map<Index, LinearFit>;
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
                                   const Holdout& plan, const std::vector<Index>& counts,
-                                  Index most_folds, Index most_rows, std::map<Index, FoldFits>* fits = nullptr);
+                                  Index most_folds, Index most_rows,
+                                  std::map<Index, FoldFits>* fits = nullptr);
 
 /// The count with which the method without a kernel does best on held-out rows.
 struct GlobalChoice {
@@ -33,7 +34,8 @@ struct GlobalChoice {
   /// By the first of the plan's folds that each did without.
   FoldFits fits;
 };
-GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options, const Holdout& plan);
+GlobalChoice choose_global(Job& job, const TrainingSet& set, const ModelOptions& options,
+                           const Holdout& plan);
 
 /// The method on all rows.
 LinearFit fit_global(const TrainingSet& set, const ModelOptions& options, ComponentLimit limit);
@@ -44,8 +46,8 @@ struct LocalChoice {
   double global_weight = 0;
 };
 
-/// What does best at up to `most_tested` rows of the plan. With a `global` model, local fits are judged
-/// after falling back on it, and averaged with it.
+/// What does best at up to `most_tested` rows of the plan. With a `global` model, local fits are
+/// judged after falling back on it, and averaged with it.
 LocalChoice choose_local(Job& job, FitSource source, const Locality& locality, const Holdout& plan,
                          Index most_tested, const GlobalChoice* global);
 

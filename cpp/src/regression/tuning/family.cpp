@@ -29,7 +29,8 @@ Family::Family(Job& job, const Context& context, Index components, Breadth bread
 
 void Family::add(const std::function<std::shared_ptr<Member>()>& make) {
   const std::size_t place = members.size();
-  members.push_back(wanted_.empty() || (place < wanted_.size() && wanted_[place]) ? make() : nullptr);
+  members.push_back(wanted_.empty() || (place < wanted_.size() && wanted_[place]) ? make()
+                                                                                  : nullptr);
 }
 
 }  // namespace localdr

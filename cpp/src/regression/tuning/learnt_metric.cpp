@@ -34,7 +34,8 @@ Table centered_rows(const TrainingSet& set, const std::vector<Index>& rows) {
 Table map_from(const Table& gradients, bool diagonal) {
   const Index d = gradients.cols();
   const auto [directions, squares] =
-      diagonal ? Axes{Table(Matrix::Identity(d, d)), gradients.matrix().colwise().squaredNorm().transpose()}
+      diagonal ? Axes{Table(Matrix::Identity(d, d)),
+                      gradients.matrix().colwise().squaredNorm().transpose()}
                : principal_axes(gradients, d);
   Table map(0, d);
   for (Index k = 0; k < squares.size(); ++k) {
@@ -48,13 +49,17 @@ Table map_from(const Table& gradients, bool diagonal) {
 
 }  // namespace
 
-LearntMetrics::LearntMetrics(const TrainingSet& set) : set_(set), rows_(set.targets.present_rows()) {
+LearntMetrics::LearntMetrics(const TrainingSet& set)
+    : set_(set), rows_(set.targets.present_rows()) {
   if (set.inputs() > kMostColumnsKept) {
-    base_ = principal_axes(centered_rows(set, spread_sample(rows_, kMostRowsInRound)), kComponentsKept).directions;
+    base_ =
+        principal_axes(centered_rows(set, spread_sample(rows_, kMostRowsInRound)), kComponentsKept)
+            .directions;
   } else {
     base_.assign(Matrix::Identity(set.inputs(), set.inputs()));
   }
-  for (std::vector<Table>& maps : maps_) maps.emplace_back(Matrix::Identity(base_.rows(), base_.rows()));
+  for (std::vector<Table>& maps : maps_)
+    maps.emplace_back(Matrix::Identity(base_.rows(), base_.rows()));
 }
 
 Table LearntMetrics::gradients(const Table& map, Index round) {
@@ -70,7 +75,9 @@ Table LearntMetrics::gradients(const Table& map, Index round) {
   if (!(radius > 0)) return {1, map.cols()};
   // A wild row must not cost the others' distances their digits.
   constexpr double kFarthestPoint = 1e3;
-  points.matrix() = (points.matrix() * (kTypicalDistance / std::sqrt(2.0) / radius)).cwiseMin(kFarthestPoint).cwiseMax(-kFarthestPoint);
+  points.matrix() = (points.matrix() * (kTypicalDistance / std::sqrt(2.0) / radius))
+                        .cwiseMin(kFarthestPoint)
+                        .cwiseMax(-kFarthestPoint);
 
   const RowArray weights = as_vector(set_.targets.evenly(rows).weights).transpose();
   RowArray y(count);
@@ -78,7 +85,8 @@ Table LearntMetrics::gradients(const Table& map, Index round) {
   y -= (weights * y).sum();
   model_.measure(points);
   constexpr double kLeastShare = 1e-100;
-  model_.fit(KernelShape::kLaplace, kGlobalRidge / (weights / weights.maxCoeff()).max(kLeastShare), y);
+  model_.fit(KernelShape::kLaplace, kGlobalRidge / (weights / weights.maxCoeff()).max(kLeastShare),
+             y);
   Table result;
   multiply(model_.gradients_at_points(), map, result);
   return result;

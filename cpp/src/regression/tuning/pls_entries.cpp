@@ -18,7 +18,8 @@ constexpr Index kFewDirections = 6;
 }  // namespace
 
 void enter_global_pls(Family& family) {
-  family.add([&] { return std::make_shared<GlobalMember>(family.global_pls(), family.components); });
+  family.add(
+      [&] { return std::make_shared<GlobalMember>(family.global_pls(), family.components); });
 }
 
 void enter_local_pls(Family& family) {
@@ -38,7 +39,8 @@ void enter_local_pls(Family& family) {
       return member;
     });
   };
-  if (family.breadth == Breadth::kNarrow) return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
+  if (family.breadth == Breadth::kNarrow)
+    return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
   add(StackMetric::kEuclidean, 0, {}, {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, Family::kMostDirections}) {
     const auto scores = [&] {
@@ -53,12 +55,14 @@ void enter_local_pls(Family& family) {
 }
 
 std::shared_ptr<Member> weightless_lead(const Context& context, Index components) {
-  auto lead = std::make_shared<LocalMember>(context, Embedding::euclidean(context.set.x_scaling), ModelOptions());
+  auto lead = std::make_shared<LocalMember>(context, Embedding::euclidean(context.set.x_scaling),
+                                            ModelOptions());
   lead->candidates = {{kUsualLocality, components, 0}};
   return lead;
 }
 
-void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth) {
+void prepare_for_trials(View& view, const Samples& samples, const Targets& targets,
+                        Breadth breadth) {
   view.prepare_search(samples);
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {
     if (breadth != Breadth::kNarrow || locality == kUsualLocality)

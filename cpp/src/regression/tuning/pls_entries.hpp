@@ -13,6 +13,7 @@ void enter_local_pls(Family& family);
 std::shared_ptr<Member> weightless_lead(const Context& context, Index components);
 
 /// Has the view build the search and the products that all folds share.
-void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth);
+void prepare_for_trials(View& view, const Samples& samples, const Targets& targets,
+                        Breadth breadth);
 
 }  // namespace localdr

@@ -10,9 +10,7 @@
 namespace localdr {
 namespace {
 
-// A few hundred errors cannot rank near-equal candidates, so the weights spread over them. More can,
-// unless they drift together.
-constexpr double kStackRidge = 0.3;
+// More errors than this need less of a ridge, unless they drift together.
 constexpr double kRowsAtFullRidge = 400;
 // Under drift, local fits lose more than held-out rows show, and more than global ones do. So they
 // are all charged one further error, of up to this share of their own. It sets in once the parts'
@@ -56,7 +54,8 @@ RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& share
     const RowArray roots = (counts / counts.sum()).sqrt();
     for (Index c = 0; c < errors.rows(); ++c) {
       weighted.row(c).head(n) = errors.row(c) * roots;
-      if (entries.is_local[c]) weighted(c, n) = unseen * std::sqrt(squared_norm(weighted.data(c), n));
+      if (entries.is_local[c])
+        weighted(c, n) = unseen * std::sqrt(squared_norm(weighted.data(c), n));
     }
     weights = convex_weights(weighted, ridge, kRoundingError, weights);
     combine_rows(weights.data(), errors, errors.rows(), sum.data());

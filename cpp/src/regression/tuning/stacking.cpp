@@ -40,12 +40,14 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
                [](const auto& member) { return member != nullptr; });
   for (const auto& member : kept) {
     std::vector<Candidate>& all = member->candidates;
-    all.erase(std::remove_if(all.begin(), all.end(), [](const Candidate& c) { return c.weight == 0; }),
-              all.end());
+    all.erase(
+        std::remove_if(all.begin(), all.end(), [](const Candidate& c) { return c.weight == 0; }),
+        all.end());
   }
   if (needs_lead && std::none_of(kept.begin(), kept.end(), std::mem_fn(&Member::as_lead)))
     kept.push_back(weightless_lead(context, trial.global_count));
-  const FallbackRule rule{family.global_pls().linear_fit(trial.global_count), trial.remoteness_limit, false};
+  const FallbackRule rule{family.global_pls().linear_fit(trial.global_count),
+                          trial.remoteness_limit, false};
   for (const auto& member : kept) member->fall_back_on(rule);
   return kept;
 }
@@ -58,11 +60,13 @@ Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> 
   std::vector<Trial> trials;
   Entries entries;
   for (Proposal& proposal : proposals) {
-    if (!proposal.is_focused()) prepare_for_trials(proposal.view, samples, targets, proposal.breadth);
+    if (!proposal.is_focused())
+      prepare_for_trials(proposal.view, samples, targets, proposal.breadth);
     Trial& trial = trials.emplace_back(try_family(job, samples, proposal, tested));
     entries.append(std::exchange(trial.entries, {}));
   }
-  const SquaredLoss loss(std::as_const(entries.results).row(trials[0].global_count - 1), tested.shares, tested.parts);
+  const SquaredLoss loss(std::as_const(entries.results).row(trials[0].global_count - 1),
+                         tested.shares, tested.parts);
   const RowArray weights = weigh(entries, loss, tested.shares);
 
   Stacking stacking{{}, cross_fit(job, entries, loss, tested.shares, tested.parts, weights)};

@@ -11,8 +11,8 @@ struct Stacking {
   CrossFit cross_fit;
 };
 
-/// Tries a family on each proposal, weighs all their candidates, and makes those that have weight on
-/// all rows. It adds the views that they need to `views`.
+/// Tries a family on each proposal, weighs all their candidates, and makes those that have weight
+/// on all rows. It adds the views that they need to `views`.
 Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> proposals,
                         const TestedRows& tested, std::vector<View>& views);
 

@@ -45,7 +45,10 @@ std::vector<Index> cut_into_parts(const FoldList& list) {
 }  // namespace
 
 TestedRows::TestedRows(const Targets& targets, const Holdout& plan)
-    : targets(targets), plan(plan), folds(plan.folds(kMostFolds, kMost)), parts(cut_into_parts(folds)) {
+    : targets(targets),
+      plan(plan),
+      folds(plan.folds(kMostFolds, kMost)),
+      parts(cut_into_parts(folds)) {
   require(folds.tested.size() >= 2,
           "cv must test at least 2 rows of positive weight that have a value in column ",
           targets.columns[0], " of y, got ", folds.tested.size());

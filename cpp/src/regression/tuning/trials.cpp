@@ -35,12 +35,17 @@ class Race {
  public:
   Race(Job& job, const Samples& samples, const Proposal& proposal, const TestedRows& tested,
        Index components)
-      : job_(job), samples_(samples), proposal_(proposal), tested_(tested), components_(components) {}
+      : job_(job),
+        samples_(samples),
+        proposal_(proposal),
+        tested_(tested),
+        components_(components) {}
 
   void run(const std::vector<Index>& folds) {
     const auto try_one = [&](Index i, Index /*end*/) { try_fold(tested_.folds.folds[folds[i]]); };
-    parallel_for(job_, size_of(folds), 1, [&] { return try_one; },
-                 kTrialValues / proposal_.view.rows(samples_).matrix().size());
+    parallel_for(
+        job_, size_of(folds), 1, [&] { return try_one; },
+        kTrialValues / proposal_.view.rows(samples_).matrix().size());
   }
 
   // Drops the fits that get no weight on the rows that have a share, and are clearly worse there
@@ -95,7 +100,8 @@ class Race {
       Row blended = trial.entries.results.row(size_of(trial.entrants));
       for (Index i = 0; i < blended.size(); ++i) {
         const double share = local_share(remoteness_(runner.row, i), trial.remoteness_limit);
-        blended[i] = share * errors_(runner.row, i) + (1 - share) * errors_(trial.global_count - 1, i);
+        blended[i] =
+            share * errors_(runner.row, i) + (1 - share) * errors_(trial.global_count - 1, i);
       }
       trial.entrants.push_back(runner.entrant);
       trial.entries.fits.push_back(runner.fit);
@@ -155,12 +161,14 @@ class Race {
       }
       if (rows.empty()) continue;
       family.members[m]->candidates = running;
-      family.members[m]->answer(job_, context, queries, false, [&](Index i, Index c, const Answer& answer) {
-        errors_(rows[c], fold.start + i) =
-            targets.difference(*answer.prediction, *targets.y.row(fold.tested[i]));
-        if (answer.query)
-          remoteness_(rows[c], fold.start + i) = remoteness(answer.query->estimates, answer.entry);
-      });
+      family.members[m]->answer(
+          job_, context, queries, false, [&](Index i, Index c, const Answer& answer) {
+            errors_(rows[c], fold.start + i) =
+                targets.difference(*answer.prediction, *targets.y.row(fold.tested[i]));
+            if (answer.query)
+              remoteness_(rows[c], fold.start + i) =
+                  remoteness(answer.query->estimates, answer.entry);
+          });
     }
   }
 
@@ -196,7 +204,8 @@ Trial try_family(Job& job, const Samples& samples, const Proposal& proposal,
   for (Index components = kFirstTrialComponents;; components *= 2) {
     Race race(job, samples, proposal, tested, std::min(components, most));
     race.run(heat);
-    if ((in_heat > 0).count() >= kFewestInHeat && !rest.empty()) race.drop_hopeless(in_heat / in_heat.sum());
+    if ((in_heat > 0).count() >= kFewestInHeat && !rest.empty())
+      race.drop_hopeless(in_heat / in_heat.sum());
     race.run(rest);
     if (components >= most || !race.is_still_falling()) return race.result(tested.shares);
   }

@@ -26,6 +26,7 @@ struct Trial {
 
 /// Makes the family again in every fold. A view that is not focused must have been prepared for it.
 /// It tries more components for as long as the error is still falling.
-Trial try_family(Job& job, const Samples& samples, const Proposal& proposal, const TestedRows& tested);
+Trial try_family(Job& job, const Samples& samples, const Proposal& proposal,
+                 const TestedRows& tested);
 
 }  // namespace localdr

@@ -91,7 +91,8 @@ bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& st
 Breadth widest_breadth(const Targets& targets, bool is_curve) {
   // Fewer spectra than this show no curvature that local PLS cannot follow.
   constexpr Index kFewestSpectraForKernels = 500;
-  return is_curve && targets.present_count() < kFewestSpectraForKernels ? Breadth::kFull : Breadth::kWithKernels;
+  return is_curve && targets.present_count() < kFewestSpectraForKernels ? Breadth::kFull
+                                                                        : Breadth::kWithKernels;
 }
 
 std::vector<View> screening_views(const Samples& samples) {
