@@ -1,4 +1,5 @@
 #include <localdr/principal_curve.hpp>
+#include <localdr/principal_tree.hpp>
 #include <localdr/reciprocal_curves.hpp>
 
 #include "bindings.hpp"
@@ -15,6 +16,7 @@ void bind_curve(py::module_& module) {
       .def("locate", &Curve::locate, ReleaseGil())
       .def("project", &Curve::project, ReleaseGil())
       .def("distance", &Curve::distance, ReleaseGil())
+      .def("is_far", &Curve::is_far, ReleaseGil())
       .def("evaluate", &Curve::evaluate, ReleaseGil());
 }
 
@@ -41,11 +43,49 @@ void bind_principal_curve(py::module_& module) {
       .def("resample", &PrincipalCurve::resample, ReleaseGil())
       .def_property_readonly("strays", &PrincipalCurve::strays)
       .def_property_readonly("n_samples", &PrincipalCurve::n_samples)
+      .def_property_readonly("data_forks", &PrincipalCurve::data_forks)
       .def_property_readonly("curve", &PrincipalCurve::curve)
       .def_property_readonly("options", &PrincipalCurve::options, py::return_value_policy::copy)
       .def_property_readonly("n_features", &PrincipalCurve::n_features)
       .def_property_readonly("n_iter", &PrincipalCurve::n_iter)
       .def_property_readonly("converged", &PrincipalCurve::converged);
+  bind_bytes(type);
+}
+
+void bind_principal_tree(py::module_& module) {
+  py::class_<PrincipalTreeOptions>(module, "PrincipalTreeOptions")
+      .def(py::init<>())
+      .def_readwrite("start", &PrincipalTreeOptions::start);
+
+  py::class_<PrincipalTree> type(module, "PrincipalTree");
+  type.def_static("fit", &PrincipalTree::fit, ReleaseGil())
+      .def(
+          "locate",
+          [](const PrincipalTree& tree, const MatrixView& x, const Execution& execution) {
+            TreeLocations found = tree.locate(x, execution);
+            return std::tuple(std::move(found.branch), std::move(found.progress),
+                              std::move(found.distance), std::move(found.is_far));
+          },
+          ReleaseGil())
+      .def("project", &PrincipalTree::project, ReleaseGil())
+      .def(
+          "resample",
+          [](const PrincipalTree& tree, const MatrixView& x, Index n_resamples, std::uint64_t seed,
+             const VectorView& weights, const Execution& execution) {
+            TreeResamples resamples = tree.resample(x, n_resamples, seed, weights, execution);
+            std::map<Index, double> forks;
+            for (const auto& [parent, share] : resamples.forks) forks[parent] = share;
+            return std::pair(std::move(resamples.ranks), forks);
+          },
+          ReleaseGil())
+      .def_property_readonly("n_branches", &PrincipalTree::n_branches)
+      .def_property_readonly("parents", &PrincipalTree::parents)
+      .def_property_readonly("lineages", &PrincipalTree::lineages)
+      .def_property_readonly("vertices", &PrincipalTree::vertices)
+      .def_property_readonly("strays", &PrincipalTree::strays)
+      .def_property_readonly("n_samples", &PrincipalTree::n_samples)
+      .def_property_readonly("options", &PrincipalTree::options, py::return_value_policy::copy)
+      .def_property_readonly("n_features", &PrincipalTree::n_features);
   bind_bytes(type);
 }
 
@@ -64,11 +104,11 @@ void bind_reciprocal_curves(py::module_& module) {
   py::class_<ReciprocalCurves> type(module, "ReciprocalCurves");
   type.def_static("fit", &ReciprocalCurves::fit, ReleaseGil())
       .def("transform",
-           py::overload_cast<const MatrixView&, const Execution&>(&ReciprocalCurves::transform,
-                                                                  py::const_),
+           py::overload_cast<const MatrixView&, const Execution&, Report*>(
+               &ReciprocalCurves::transform, py::const_),
            ReleaseGil())
       .def("transform_both",
-           py::overload_cast<const MatrixView&, const MatrixView&, const Execution&>(
+           py::overload_cast<const MatrixView&, const MatrixView&, const Execution&, Report*>(
                &ReciprocalCurves::transform, py::const_),
            ReleaseGil())
       .def("inner_relation", &ReciprocalCurves::inner_relation, ReleaseGil())
@@ -95,6 +135,7 @@ void bind_reciprocal_curves(py::module_& module) {
 void bind_curves(py::module_& module) {
   bind_curve(module);
   bind_principal_curve(module);
+  bind_principal_tree(module);
   bind_reciprocal_curves(module);
 }
 

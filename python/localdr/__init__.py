@@ -10,11 +10,12 @@ from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
 from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
+from localdr._principal_tree import PrincipalTree, TreeResamples
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 from localdr._screening import Outlier
 from localdr._validation import Validation, validate
-from localdr._warnings import DataWarning, ExtrapolationWarning
+from localdr._warnings import BranchWarning, DataWarning, ExtrapolationWarning
 
 __version__: str = build_config()["version"]
 
@@ -24,6 +25,7 @@ __all__ = [
     "LWPCR",
     "LWPLS",
     "AutoLWPLS",
+    "BranchWarning",
     "Curve",
     "DataWarning",
     "Diagnosis",
@@ -34,8 +36,10 @@ __all__ = [
     "OnlineLWPLS",
     "Outlier",
     "PrincipalCurve",
+    "PrincipalTree",
     "ReciprocalCurves",
     "StackMember",
+    "TreeResamples",
     "Validation",
     "build_config",
     "datasets",

@@ -47,7 +47,8 @@ class Curve:
     length: float
     closed: bool
     df: float
-    def locate(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def locate(self, x: _Floats, execution: Execution, report: Report | None) -> _Floats: ...
+    def is_far(self, x: _Floats, execution: Execution) -> NDArray[np.bool_]: ...
     def project(self, x: _Floats, execution: Execution) -> _Floats: ...
     def distance(self, x: _Floats, execution: Execution) -> _Floats: ...
     def evaluate(self, arc_lengths: _Floats) -> _Floats: ...
@@ -69,6 +70,7 @@ class PrincipalCurveOptions:
 
 class PrincipalCurve(_Model):
     curve: Curve
+    data_forks: bool
     options: PrincipalCurveOptions
     strays: list[int]
     n_samples: int
@@ -82,6 +84,29 @@ class PrincipalCurve(_Model):
     def resample(
         self, x: _Floats, n_resamples: int, seed: int, weights: _Floats, execution: Execution
     ) -> _Floats: ...
+
+class PrincipalTreeOptions:
+    start: _Floats | None
+
+class PrincipalTree(_Model):
+    n_branches: int
+    parents: list[int]
+    lineages: list[list[int]]
+    vertices: list[_Floats]
+    strays: list[int]
+    n_samples: int
+    options: PrincipalTreeOptions
+    @staticmethod
+    def fit(
+        x: _Floats, options: PrincipalTreeOptions, weights: _Floats, execution: Execution
+    ) -> PrincipalTree: ...
+    def locate(
+        self, x: _Floats, execution: Execution
+    ) -> tuple[NDArray[np.intp], _Floats, _Floats, NDArray[np.bool_]]: ...
+    def project(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def resample(
+        self, x: _Floats, n_resamples: int, seed: int, weights: _Floats, execution: Execution
+    ) -> tuple[_Floats, dict[int, float]]: ...
 
 class ReciprocalCurvesOptions:
     df: float | None
@@ -114,12 +139,12 @@ class ReciprocalCurves(_Model):
         weights: _Floats,
         execution: Execution,
     ) -> ReciprocalCurves: ...
-    def transform(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def transform(self, x: _Floats, execution: Execution, report: Report) -> _Floats: ...
     def transform_both(
-        self, x: _Floats, y: _Floats, execution: Execution
+        self, x: _Floats, y: _Floats, execution: Execution, report: Report
     ) -> tuple[_Floats, _Floats]: ...
     def inner_relation(self, x_scores: _Floats) -> _Floats: ...
-    def predict(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def predict(self, x: _Floats, execution: Execution, report: Report) -> _Floats: ...
 
 # Local regression
 

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from localdr import _arguments as check
 from localdr import _core
 from localdr._arguments import Floats
-from localdr._base import Estimator
 from localdr._execution import execution
+from localdr._ordering import OrderingEstimator
 
 
 def one_column(name: str, values: ArrayLike) -> Floats:
@@ -83,7 +82,7 @@ class Curve:
     def locate(self, X: ArrayLike) -> Floats:
         """Return the arc length at which the curve comes nearest to each row, as a 1-D array."""
         with execution(self._n_jobs) as run:
-            return self._curve.locate(self._checked(X), run)
+            return self._curve.locate(self._checked(X), run, None)
 
     def project(self, X: ArrayLike) -> Floats:
         """Return the nearest point of the curve to each row."""
@@ -95,6 +94,11 @@ class Curve:
         with execution(self._n_jobs) as run:
             return self._curve.distance(self._checked(X), run)
 
+    def is_far(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Return whether each row lies much farther from the curve than the training rows."""
+        with execution(self._n_jobs) as run:
+            return self._curve.is_far(self._checked(X), run)
+
     def evaluate(self, t: ArrayLike) -> Floats:
         """Return the points at the arc lengths `t`, one a row.
 
@@ -103,13 +107,12 @@ class Curve:
         return self._curve.evaluate(one_column("t", t))
 
 
-class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
+class CurveEstimator(OrderingEstimator):
     """A transformer to arc lengths, fitted in rounds."""
 
     df: float | str
     max_iter: int
     tol: float
-    n_jobs: int | None
 
     @property
     def n_iter_(self) -> int:
@@ -118,20 +121,6 @@ class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimato
     @property
     def converged_(self) -> bool:
         return bool(self._fitted().converged)
-
-    @property
-    def strays_(self) -> NDArray[np.bool_]:
-        model = self._fitted()
-        if model.n_samples == 0:
-            raise AttributeError("a model saved by localdr 0.1 has no strays_: fit it again")
-        mask = np.zeros(model.n_samples, dtype=bool)
-        mask[model.strays] = True
-        return mask
-
-    @property
-    def _n_features_out(self) -> int:
-        self._fitted()
-        return 1
 
     def _curve(self, part: str) -> Curve:
         # The copy keeps this fit's column names, even if the estimator is fitted again.
@@ -157,6 +146,7 @@ class CurveEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimato
                 ConvergenceWarning,
                 stacklevel=3,
             )
+        self._warn_of_strays(model.strays, model.n_samples, stacklevel=4)
         self._model = model
 
     @classmethod

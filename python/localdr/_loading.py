@@ -13,6 +13,7 @@ from localdr._classifier import LWFAClassifier, LWPCAClassifier, LWPCRClassifier
 from localdr._local_estimator import LocalEstimator
 from localdr._online import OnlineLWPLS
 from localdr._principal_curve import PrincipalCurve
+from localdr._principal_tree import PrincipalTree
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 
@@ -21,6 +22,7 @@ _ESTIMATORS: dict[str, type[Estimator]] = {
     "AutoLWPLS": AutoLWPLS,
     "OnlineLWPLS": OnlineLWPLS,
     "PrincipalCurve": PrincipalCurve,
+    "PrincipalTree": PrincipalTree,
     "ReciprocalCurves": ReciprocalCurves,
 }
 # These have one estimator for each method.

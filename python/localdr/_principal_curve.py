@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._curve import Curve, CurveEstimator
 from localdr._execution import execution
+from localdr._ordering import RandomState, given_start, require_columns, seed_from, start_rows
+from localdr._warnings import BranchWarning
 
 _INITS = {"auto": _core.CurveInit.auto, "pca": _core.CurveInit.pca}
-
-
-def _require_columns(name: str, values: Any, X: ArrayLike) -> None:
-    """Refuses a frame, or a row of one, whose labels contradict the columns of X."""
-    given = values.index if _frames.is_series(values) else _frames.column_labels(values)
-    labels = [str(label) for label in given]
-    columns = [str(column) for column in _frames.column_labels(X)]
-    # pandas numbers what has no names.
-    named = all(side != [str(j) for j in range(len(side))] for side in (labels, columns))
-    if labels != columns and (named or sorted(labels) == sorted(columns)):
-        raise ValueError(f"{name} must have the columns {columns}, got {labels}")
 
 
 class PrincipalCurve(CurveEstimator):
@@ -33,7 +24,8 @@ class PrincipalCurve(CurveEstimator):
 
     Each point of the curve is the average of the rows that project onto it (Hastie and Stuetzle).
     Distances are Euclidean, so scale columns whose units differ. Unless `df=2`, isolated rows are
-    left out of the fit; `strays_` marks them, and they are projected like any other.
+    left out of the fit, with a `DataWarning`; `strays_` marks them. Data that plainly forks gives
+    a `BranchWarning`, and needs a `PrincipalTree`.
 
     Parameters
     ----------
@@ -45,9 +37,9 @@ class PrincipalCurve(CurveEstimator):
         is a polyline.
     closed : bool, default=False
         Fit a loop.
-    start : array of shape (n_features,), optional
-        Arc length counts from the end nearer to this point, or on a loop from its projection.
-        If the data forks beyond it, `init="auto"` leads outwards between the branches.
+    start : array of shape (n_features,) or (rows, n_features), optional
+        A point, or rows whose mean is one. Arc length counts from the end nearer to it, or on a
+        loop from its projection.
     max_iter : int, default=100
         The most rounds of smoothing and projecting.
     tol : float, default=1e-3
@@ -110,17 +102,28 @@ class PrincipalCurve(CurveEstimator):
         weights = check.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as run:
             points = self._inputs(X, reset=True)
-            _require_columns("init", self.init, X)
-            _require_columns("start", self.start, X)
+            require_columns("init", self.init, X)
+            require_columns("start", self.start, X)
             model = _core.PrincipalCurve.fit(points, options, weights, run)
+            if model.data_forks:
+                warnings.warn(
+                    "The data forks. A curve visits one branch after the other, or runs between "
+                    "them, so its order is not one of progress. Use PrincipalTree.",
+                    BranchWarning,
+                    stacklevel=2,
+                )
             self._keep_model(model, model.converged)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return each row's arc length on the curve, from 0 to `length_`, as one column."""
-        points = self._inputs(X)
+        """Return each row's arc length on the curve, from 0 to `length_`, as one column.
+
+        Issues one `ExtrapolationWarning` if any rows are far from the curve.
+        """
+        points, report = self._inputs(X), _core.Report()
         with execution(self.n_jobs) as run:
-            arcs: Floats = self._model.curve.locate(points, run)
+            arcs: Floats = self._model.curve.locate(points, run, report)
+        self._warn_of_far_rows(report.far_rows, len(points), "curve_.is_far")
         return arcs[:, None]
 
     def inverse_transform(self, t: ArrayLike) -> Floats:
@@ -150,7 +153,7 @@ class PrincipalCurve(CurveEstimator):
         self,
         X: ArrayLike,
         n_resamples: int,
-        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+        random_state: RandomState = None,
         *,
         sample_weight: ArrayLike | None = None,
     ) -> Floats:
@@ -187,11 +190,10 @@ class PrincipalCurve(CurveEstimator):
         points = self._inputs(X)
         count = check.integer("n_resamples", n_resamples)
         weights = check.weights(sample_weight)
-        is_generator = isinstance(random_state, np.random.Generator)
-        random: Any = random_state if is_generator else check_random_state(random_state)
-        seed = int.from_bytes(random.bytes(8), "little")
         with execution(self.n_jobs) as run:
-            ranks: Floats = self._model.resample(points, count, seed, weights, run)
+            ranks: Floats = self._model.resample(
+                points, count, seed_from(random_state), weights, run
+            )
         return ranks
 
     @property
@@ -221,8 +223,7 @@ class PrincipalCurve(CurveEstimator):
         else:
             options.init = _core.CurveInit.polyline
             options.initial_curve = check.matrix("init", self.init)
-        if self.start is not None:
-            options.start = check.point("start", np.atleast_1d(self.start))
+        options.start = start_rows(self.start)
         return options
 
     @classmethod
@@ -232,5 +233,5 @@ class PrincipalCurve(CurveEstimator):
         return super()._parameters_of(model) | {
             "init": options.init.name if named else options.initial_curve.copy(),
             "closed": options.closed,
-            "start": None if options.start is None else options.start.copy(),
+            "start": given_start(options.start),
         }

@@ -21,7 +21,8 @@ class ReciprocalCurves(Regressor, CurveEstimator):
     Each curve is the average of its block given the other block's place on the other curve. This
     bends the first pair of PLS components. The idea is Hinkle and Rayens'; the algorithm is our
     reconstruction from the introduction of their paper. Unless `df=2`, a row that is isolated in
-    either block is left out of the fit, and marked in `strays_`.
+    either block is left out of the fit with a `DataWarning`, and marked in `strays_`. `transform`
+    and `predict` issue one `ExtrapolationWarning` if any rows of X are far from their curve.
 
     Parameters
     ----------
@@ -116,18 +117,24 @@ class ReciprocalCurves(Regressor, CurveEstimator):
         the curve it continues along the tangent.
         """
         _frames.require_aligned(X, y=y)
-        points = self._inputs(X)
+        points, report = self._inputs(X), _core.Report()
         model: _core.ReciprocalCurves = self._model
         with execution(self.n_jobs) as run:
-            if y is None:
-                return model.transform(points, run)
-            return model.transform_both(points, self._targets(y), run)
+            scores = (
+                model.transform(points, run, report)
+                if y is None
+                else model.transform_both(points, self._targets(y), run, report)
+            )
+        self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far")
+        return scores
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the sum of all pairs' inner relations at the scores of X."""
-        points = self._inputs(X)
+        points, report = self._inputs(X), _core.Report()
         with execution(self.n_jobs) as run:
-            return self._outputs(self._model.predict(points, run))
+            predictions = self._model.predict(points, run, report)
+        self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far")
+        return self._outputs(predictions)
 
     def inner_relation(self, scores: ArrayLike) -> Floats:
         """Return the average y at each score of X, which is first clipped to its training range."""

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "localdr/diagnostics.hpp"
 #include "localdr/execution.hpp"
 #include "localdr/types.hpp"
 
@@ -23,11 +24,15 @@ class Curve {
   Index n_features() const;
 
   /// The arc length at which the curve comes nearest to each row. Where a loop closes it is 0.
-  Vector locate(const MatrixView& x, const Execution& execution = {}) const;
+  /// `report` counts the rows that are far from the curve.
+  Vector locate(const MatrixView& x, const Execution& execution = {},
+                Report* report = nullptr) const;
   /// The nearest point of the curve to each row.
   Matrix project(const MatrixView& x, const Execution& execution = {}) const;
   /// The distance of each row from the curve.
   Vector distance(const MatrixView& x, const Execution& execution = {}) const;
+  /// Whether that is so much greater than in the training rows that the arc length is a guess.
+  BoolVector is_far(const MatrixView& x, const Execution& execution = {}) const;
   /// The points at these arc lengths. An open curve stops at its ends; a closed one wraps around.
   Matrix evaluate(const VectorView& arc_lengths) const;
 

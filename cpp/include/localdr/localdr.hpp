@@ -13,5 +13,6 @@
 #include "localdr/options.hpp"
 #include "localdr/preprocess.hpp"
 #include "localdr/principal_curve.hpp"
+#include "localdr/principal_tree.hpp"
 #include "localdr/reciprocal_curves.hpp"
 #include "localdr/types.hpp"

@@ -30,9 +30,9 @@ struct PrincipalCurveOptions {
   /// With `kPolyline`: at least two points, one a row, in order along the curve.
   Matrix initial_curve;
   bool closed = false;
-  /// Arc length counts from the end nearer to this point, or on a closed curve from its projection.
-  /// If the data forks beyond it, `kAuto` leads outwards between the branches.
-  std::optional<Vector> start;
+  /// One or several rows, or a `Vector`. Arc length counts from the end nearer to their mean, or on
+  /// a closed curve from its projection.
+  std::optional<Matrix> start;
   /// The most rounds of smoothing and projecting.
   Index max_iter = 100;
   /// The rounds end when the mean squared distance changes by less than this share.
@@ -64,6 +64,10 @@ class PrincipalCurve : public Saveable<PrincipalCurve> {
   Matrix resample(const MatrixView& x, Index n_resamples, std::uint64_t seed = 0,
                   const VectorView& sample_weight = Vector(),
                   const Execution& execution = {}) const;
+
+  /// Whether the training rows plainly fork, so that this order is not one of progress: fit a
+  /// `PrincipalTree` instead. Loops and straight lines are not tested.
+  bool data_forks() const;
 
   /// The training rows that were left out as isolated, in rising order.
   const std::vector<Index>& strays() const;

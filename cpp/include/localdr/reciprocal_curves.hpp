@@ -46,13 +46,17 @@ class ReciprocalCurves : public Saveable<ReciprocalCurves> {
                               const Execution& execution = {});
 
   /// The scores of x, one column for each pair of curves. A score is an arc length, less its
-  /// training mean. Beyond an end of the curve it continues along the tangent.
-  Matrix transform(const MatrixView& x, const Execution& execution = {}) const;
+  /// training mean. Beyond an end of the curve it continues along the tangent. Here and in
+  /// `predict`, `report` counts the rows of x that are far from `x_curve()`.
+  Matrix transform(const MatrixView& x, const Execution& execution = {},
+                   Report* report = nullptr) const;
   /// The scores of both blocks.
   std::pair<Matrix, Matrix> transform(const MatrixView& x, const MatrixView& y,
-                                      const Execution& execution = {}) const;
+                                      const Execution& execution = {},
+                                      Report* report = nullptr) const;
   /// The sum of all pairs' inner relations at the scores of x.
-  Matrix predict(const MatrixView& x, const Execution& execution = {}) const;
+  Matrix predict(const MatrixView& x, const Execution& execution = {},
+                 Report* report = nullptr) const;
 
   /// The training rows that were left out as isolated, in rising order.
   const std::vector<Index>& strays() const;

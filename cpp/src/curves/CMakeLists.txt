@@ -8,7 +8,6 @@ target_sources(localdr PRIVATE
   geometry/spline.cpp
   geometry/spline_system.cpp
   geometry/tour.cpp
-  principal/fork.cpp
   principal/judge.cpp
   principal/principal_curve.cpp
   principal/principal_fit.cpp
@@ -19,6 +18,7 @@ target_sources(localdr PRIVATE
   reciprocal/reciprocal_fit.cpp
   reciprocal/reciprocal_pair.cpp
   reciprocal/reciprocal_search.cpp
+  rows/arguments.cpp
   rows/axes.cpp
   rows/cloud.cpp
   rows/distinct_rows.cpp
@@ -26,4 +26,10 @@ target_sources(localdr PRIVATE
   rows/replicates.cpp
   rows/resampling.cpp
   rows/strays.cpp
+  tree/forks.cpp
+  tree/principal_tree.cpp
+  tree/pruning.cpp
+  tree/root.cpp
+  tree/tree.cpp
+  tree/tree_fit.cpp
 )

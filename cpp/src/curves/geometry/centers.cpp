@@ -31,6 +31,15 @@ void Centers::grow(Index count) {
   }
 }
 
+std::vector<Index> Centers::heavier_than(double share) const {
+  const Vector all = shares();
+  std::vector<Index> kept;
+  for (Index k = 0; k < all.size(); ++k) {
+    if (all[k] > share) kept.push_back(k);
+  }
+  return kept;
+}
+
 // A cluster is cut through its center, across the direction of its farthest point.
 void Centers::split(Index most) {
   const Index count = centers_.rows();

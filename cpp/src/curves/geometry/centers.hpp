@@ -18,6 +18,8 @@ class Centers {
   const Table& points() const { return centers_; }
   /// The weight of each cluster over the average one. A cluster may be empty.
   Vector shares() const { return masses_ * static_cast<double>(centers_.rows()); }
+  /// The clusters with more than this share.
+  std::vector<Index> heavier_than(double share) const;
 
  private:
   void split(Index most);

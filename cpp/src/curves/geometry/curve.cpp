@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "curves/geometry/curve_model.hpp"
-#include "curves/geometry/smoother.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -40,19 +39,35 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends, Job& job) 
   return result;
 }
 
+void Curve::Model::set_far_distance(const MatrixView& values, const curves::Cloud& kept,
+                                    const curves::Strays& strays, Job& job) {
+  far_distance = strays.far_distance(values, frame, kept, [&](const Table& points) {
+    return line.project(points, Ends::kStop, job).squared_distances;
+  });
+}
+
+BoolVector Curve::Model::is_far(const Projection& projection) const {
+  return line.squared_distances_within_ends(projection).cwiseSqrt().array() >
+         far_distance.value_or(HUGE_VAL);
+}
+
+Vector Curve::Model::reported_arcs(Projection projection, Report* report) const {
+  if (report != nullptr) report->far_rows = is_far(projection).count();
+  return std::move(projection.arcs);
+}
+
 Record Curve::Model::record() const {
-  return Record().set("frame", frame.record()).set("vertices", line.vertices()).set("df", df);
+  Record record;
+  record.set("frame", frame.record()).set("vertices", line.vertices());
+  return record.set("df", df).set("far_distance", far_distance);
 }
 
 Curve Curve::Model::from(const Record& record, const char* name, bool closed) {
   const curves::Frame frame = curves::Frame::from(record.record("frame"));
-  const Table vertices = record.table("vertices", Record::kAny, frame.cols());
-  require_intact(vertices.rows() >= 2, "a curve has fewer than two vertices");
-  require_intact(vertices.matrix().cwiseAbs().maxCoeff() <= curves::kLargestCoordinate,
-                 "a vertex is out of range");
-  require_intact(!closed || (vertices.row(0) == vertices.row(vertices.rows() - 1)).all(),
-                 "a closed curve has two ends");
-  return Curve({frame, curves::Polyline(vertices), closed, record.number("df"), name});
+  const curves::Polyline line = curves::read_polyline(record, frame);
+  require_intact(!closed || (line.front() == line.back()).all(), "a closed curve has two ends");
+  return Curve(
+      {frame, line, closed, record.number("df"), name, record.optional_number("far_distance")});
 }
 
 Curve::Curve(Model model) : model_(std::make_shared<const Model>(std::move(model))) {}
@@ -63,8 +78,13 @@ double Curve::df() const { return model_->df; }
 double Curve::length() const { return model_->line.length() * model_->frame.unit(); }
 Matrix Curve::vertices() const { return model_->frame.leave(model_->line.vertices()); }
 
-Vector Curve::locate(const MatrixView& x, const Execution& execution) const {
-  return model_->project(x, Ends::kStop, execution).arcs * model_->frame.unit();
+Vector Curve::locate(const MatrixView& x, const Execution& execution, Report* report) const {
+  return model_->reported_arcs(model_->project(x, Ends::kStop, execution), report) *
+         model_->frame.unit();
+}
+
+BoolVector Curve::is_far(const MatrixView& x, const Execution& execution) const {
+  return model_->is_far(model_->project(x, Ends::kStop, execution));
 }
 
 Vector Curve::distance(const MatrixView& x, const Execution& execution) const {
@@ -91,22 +111,17 @@ Matrix Curve::evaluate(const VectorView& arc_lengths) const {
   return model_->frame.leave(model_->line.at(arcs));
 }
 
-void curves::validate_iteration(std::optional<double> df, Index max_iter, double tol) {
-  if (df)
-    require(*df >= kStraightDf && *df <= kMostDf, "df must be from 2 to ", kMostDf, ", got ", *df);
-  require(max_iter >= 1, "max_iter must be at least 1, got ", max_iter);
-  require(tol >= 0 && std::isfinite(tol), "tol must be finite and not negative, got ", tol);
+curves::Polyline curves::read_polyline(const Record& record, const Frame& frame) {
+  const Table vertices = record.table("vertices", Record::kAny, frame.cols());
+  require_intact(vertices.rows() >= 2, "a curve has fewer than two vertices");
+  require_intact(vertices.matrix().cwiseAbs().maxCoeff() <= kLargestCoordinate,
+                 "a vertex is out of range");
+  return Polyline(vertices);
 }
 
-void curves::require_rows_for_curve(const MatrixView& x) {
-  require_training_data(x, "X");
-  require(x.rows() > 1, "a curve needs at least 2 rows, but X has 1 sample");
-}
-
-bool curves::runs_backwards(const Polyline& line) {
+bool curves::runs_backwards(const RowArray& chord) {
   // Columns that tie must not be told apart by rounding.
   constexpr double kTie = 1 - 1e-4;
-  const RowArray chord = line.vertices().row(line.vertices().rows() - 1) - line.vertices().row(0);
   const double longest = chord.abs().maxCoeff();
   return *std::find_if(chord.begin(), chord.end(),
                        [&](double step) { return std::abs(step) >= kTie * longest; }) < 0;

@@ -4,6 +4,7 @@
 
 #include "curves/geometry/polyline.hpp"
 #include "curves/rows/frame.hpp"
+#include "curves/rows/strays.hpp"
 #include "localdr/curve.hpp"
 
 namespace localdr {
@@ -15,6 +16,8 @@ struct Curve::Model {
   double df = 0;
   /// What error messages call the points.
   const char* name = "X";
+  /// A row is far from the curve beyond this distance in the frame. Files before 0.3 have none.
+  std::optional<double> far_distance{};
 
   /// Arc lengths and squared distances in the frame.
   curves::Projection project(const MatrixView& values, curves::Ends ends,
@@ -22,19 +25,27 @@ struct Curve::Model {
   /// The same as part of a longer job, which advances by the number of rows.
   curves::Projection project(const MatrixView& values, curves::Ends ends, Job& job) const;
 
+  /// From the training data, of which `kept` are the rows in the frame without the strays.
+  void set_far_distance(const MatrixView& values, const curves::Cloud& kept,
+                        const curves::Strays& strays, Job& job);
+  BoolVector is_far(const curves::Projection& projection) const;
+  /// The arc lengths. Counts the far rows in `report`, if there is one.
+  Vector reported_arcs(curves::Projection projection, Report* report) const;
+
   Record record() const;
   static Curve from(const Record& record, const char* name, bool closed);
 };
 
 namespace curves {
 
-/// Checks the options that both kinds of curve have.
-void validate_iteration(std::optional<double> df, Index max_iter, double tol);
+/// The "vertices" of a record.
+Polyline read_polyline(const Record& record, const Frame& frame);
 
-void require_rows_for_curve(const MatrixView& x);
-
-/// Whether an open polyline runs backwards along the column in which its ends differ most.
-bool runs_backwards(const Polyline& line);
+/// Whether the step from one end to another falls in the column in which it is longest.
+bool runs_backwards(const RowArray& chord);
+inline bool runs_backwards(const Polyline& line) {
+  return runs_backwards(RowArray(line.back() - line.front()));
+}
 
 }  // namespace curves
 }  // namespace localdr

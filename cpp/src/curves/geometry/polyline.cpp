@@ -47,16 +47,29 @@ Polyline::Polyline(const Table& vertices)
   }
 }
 
+Vector Polyline::turns() const {
+  const Table& v = vertices_;
+  Vector angles = Vector::Zero(v.rows());
+  for (Index k = 2; k < v.rows(); ++k) {
+    const double product = ((v.row(k) - v.row(k - 1)) * (v.row(k - 1) - v.row(k - 2))).sum();
+    const double lengths = (arcs_[k] - arcs_[k - 1]) * (arcs_[k - 1] - arcs_[k - 2]);
+    if (lengths > 0) angles[k - 1] = std::acos(std::clamp(product / lengths, -1.0, 1.0));
+  }
+  return angles;
+}
+
 Table Polyline::at(const VectorView& arcs) const {
   Table points(arcs.size(), vertices_.cols());
-  const double* inner = arcs_.data() + 1;
-  for (Index i = 0; i < arcs.size(); ++i) {
-    const Index k = std::upper_bound(inner, inner + segments() - 1, arcs[i]) - inner;
-    const double step = arcs_[k + 1] - arcs_[k];
-    const double fraction = step > 0 ? (arcs[i] - arcs_[k]) / step : 0;
-    points.row(i) = (1 - fraction) * vertices_.row(k) + fraction * vertices_.row(k + 1);
-  }
+  for (Index i = 0; i < arcs.size(); ++i) point_at(arcs[i], points.row(i));
   return points;
+}
+
+void Polyline::point_at(double arc, Row out) const {
+  const double* inner = arcs_.data() + 1;
+  const Index k = std::upper_bound(inner, inner + segments() - 1, arc) - inner;
+  const double step = arcs_[k + 1] - arcs_[k];
+  const double fraction = step > 0 ? (arc - arcs_[k]) / step : 0;
+  out = (1 - fraction) * vertices_.row(k) + fraction * vertices_.row(k + 1);
 }
 
 void Polyline::project(const Table& points, Index begin, Index end, Ends ends, double* arcs,
@@ -88,6 +101,11 @@ Projection Polyline::project(const Table& points, Ends ends, Job& job) const {
     };
   });
   return result;
+}
+
+Vector Polyline::squared_distances_within_ends(const Projection& slid) const {
+  return slid.squared_distances +
+         (slid.arcs - slid.arcs.cwiseMax(0.0).cwiseMin(length())).cwiseAbs2();
 }
 
 Polyline Polyline::reversed() const {

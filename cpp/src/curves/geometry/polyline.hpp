@@ -27,11 +27,16 @@ class Polyline {
 
   /// At least two, which are equal only if the length is 0.
   const Table& vertices() const { return vertices_; }
+  ConstRow front() const { return vertices_.row(0); }
+  ConstRow back() const { return vertices_.row(segments()); }
   const Vector& arcs() const { return arcs_; }
   double length() const { return arcs_[arcs_.size() - 1]; }
+  /// The angle by which it turns at each vertex.
+  Vector turns() const;
 
   /// The points at these arc lengths. The end segments continue outside [0, length].
   Table at(const VectorView& arcs) const;
+  void point_at(double arc, Row out) const;
 
   /// The nearest points of rows [begin, end), written from `arcs[0]` and `squared_distances[0]` on.
   void project(const Table& points, Index begin, Index end, Ends ends, double* arcs,
@@ -40,6 +45,8 @@ class Polyline {
   Vector sliding_arcs(const Table& points, Job& job) const {
     return project(points, Ends::kSlide, job).arcs;
   }
+  /// The squared distances that a sliding projection would have had with `Ends::kStop`.
+  Vector squared_distances_within_ends(const Projection& slid) const;
 
   Polyline reversed() const;
   /// Moved by the one row of `offset`.

@@ -183,6 +183,28 @@ Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothn
   }
 }
 
+void cut_tails(Smooth& fitted, const Vector& arcs) {
+  constexpr double kTailShareOfRows = 0.01;
+  // A tail longer than this many times the rows' usual distance is a sparse part of the curve.
+  constexpr double kLongestTail = 2;
+  const Range inner = central_range(arcs, kTailShareOfRows);
+  if (inner.span() == 0) return;
+  const double longest = kLongestTail * std::sqrt(fitted.error);
+  Range& domain = fitted.spline.domain;
+  domain = {std::min(inner.low, domain.low + longest), std::max(inner.high, domain.high - longest)};
+}
+
+Polyline lifted(const Polyline& line, const Table& axes, const Cloud& rest, const Vector& index,
+                const Smoothness& smoothness, Job& job) {
+  const double turn = smoothness.closed && line.length() > 0 ? line.length() : 1;
+  Table vertices;
+  multiply(line.vertices(), axes, vertices);
+  vertices.matrix() +=
+      smooth(rest, index, smoothness, job).spline.clipped_at(line.arcs() / turn).matrix();
+  if (smoothness.closed) vertices.row(vertices.rows() - 1) = vertices.row(0);
+  return Polyline(vertices).shifted(rest.offset);
+}
+
 Projection index_on(const Polyline& line, const Cloud& cloud, bool closed, Job& job) {
   // Points that piled up at an end would shorten an open curve in every round.
   Projection projection = line.project(cloud.points, closed ? Ends::kStop : Ends::kSlide, job);

@@ -62,6 +62,17 @@ struct Smooth {
 Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothness, Job& job,
               double expected_df = 0);
 
+/// Noise carries a few rows past each end, and they draw the curve out into tails. A tail that
+/// comes near another stretch takes rows from it, and so creeps on around the data. Rows slide past
+/// an end anyway, so the tails are cut off.
+void cut_tails(Smooth& fitted, const Vector& arcs);
+
+/// A line in the coordinates along `axes`, in all columns. Its course in the other directions is a
+/// smooth of `rest`, which the axes leave of the rows. That is mostly noise, and gets a smoothness
+/// of its own: a shared one would be too stiff for the line.
+Polyline lifted(const Polyline& line, const Table& axes, const Cloud& rest, const Vector& index,
+                const Smoothness& smoothness, Job& job);
+
 /// Projects the points, with arc lengths in the form that `smooth` takes as its index.
 Projection index_on(const Polyline& line, const Cloud& cloud, bool closed, Job& job);
 

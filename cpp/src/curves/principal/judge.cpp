@@ -25,18 +25,6 @@ constexpr Index kJudgedFeet = 100;
 constexpr Index kJudgedRows = 400;
 constexpr Index kNeighborsPerRow = 4;
 
-double total_turning(const Polyline& line) {
-  const Table& v = line.vertices();
-  const Vector& arcs = line.arcs();
-  double total = 0;
-  for (Index k = 2; k < v.rows(); ++k) {
-    const double product = ((v.row(k) - v.row(k - 1)) * (v.row(k - 1) - v.row(k - 2))).sum();
-    const double lengths = (arcs[k] - arcs[k - 1]) * (arcs[k - 1] - arcs[k - 2]);
-    if (lengths > 0) total += std::acos(std::clamp(product / lengths, -1.0, 1.0));
-  }
-  return total;
-}
-
 }  // namespace
 
 Judge::Judge(const Cloud& cloud, bool closed) : cloud_(cloud), closed_(closed) {
@@ -52,7 +40,7 @@ Judge::Judge(const Cloud& cloud, bool closed) : cloud_(cloud), closed_(closed) {
 double Judge::loss(const PrincipalFit& fit) const {
   const Vector arcs = fit.arc_lengths(closed_);
   return std::log(ribbon_about(fit.line, arcs, cloud_).width) + cost_of_df(cloud_.rows()) * fit.df +
-         kTurningCost * std::log(kTurn / 2 + total_turning(fit.line)) +
+         kTurningCost * std::log(kTurn / 2 + fit.line.turns().sum()) +
          kTearingCost * tearing(arcs, fit.line.length()) +
          kEmptinessCost * emptiness(fit.line, arcs);
 }

@@ -5,8 +5,11 @@
 
 #include "curves/geometry/curve_model.hpp"
 #include "curves/principal/principal_search.hpp"
+#include "curves/rows/arguments.hpp"
+#include "curves/rows/replicates.hpp"
 #include "curves/rows/resampling.hpp"
 #include "curves/rows/strays.hpp"
+#include "curves/tree/forks.hpp"
 #include "io/container.hpp"
 #include "support/validation.hpp"
 
@@ -30,8 +33,8 @@ Polyline orient_open(const Polyline& line, const std::optional<Table>& start) {
   bool reverse = runs_backwards(line);
   if (start) {
     // |s − a|² − |s − b|² as a product, which keeps its sign however far away s is.
-    const auto a = line.vertices().row(0);
-    const auto b = line.vertices().row(line.vertices().rows() - 1);
+    const auto a = line.front();
+    const auto b = line.back();
     const double nearer_to_last = ((b - a) * (2 * start->row() - a - b)).sum();
     if (nearer_to_last != 0) reverse = nearer_to_last > 0;
   }
@@ -76,7 +79,7 @@ void PrincipalCurveOptions::validate() const {
   } else {
     require(initial_curve.size() == 0, "initial_curve needs init = CurveInit::kPolyline");
   }
-  if (start) require_finite(start->transpose(), "start");
+  if (start) require_finite(*start, "start");
 }
 
 struct PrincipalCurve::Model {
@@ -85,14 +88,15 @@ struct PrincipalCurve::Model {
   Index n_iter;
   bool converged;
   Strays strays;
+  bool data_forks;
 
   static Model fit(const MatrixView& x, const PrincipalCurveOptions& options, const Vector& weights,
-                   Job& job);
+                   bool seek_forks, Job& job);
 };
 
 PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
                                                  const PrincipalCurveOptions& options,
-                                                 const Vector& weights, Job& job) {
+                                                 const Vector& weights, bool seek_forks, Job& job) {
   const DistinctRows distinct = distinct_rows({&x}, weights);
   // The first principal component is that of all rows.
   const Selection rows =
@@ -106,18 +110,23 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   search.explore = options.init == CurveInit::kAuto;
   if (options.init == CurveInit::kPolyline)
     search.initial_curve = starting_polyline(options, curve.frame);
-  std::optional<Table> start;
-  if (options.start) start = curve.frame.enter(options.start->transpose(), 0, 1, "start");
-  if (!options.closed) search.beginning = start;
+  std::optional<Table> start = enter_start(options.start, curve.frame);
+  if (start) start = Table(start->matrix().colwise().mean());
 
-  const PrincipalFit fit = find_principal_curve(cloud, search, job);
+  const std::optional<Cloud> means = sample_means(cloud, job);
+  const PrincipalFit fit = find_principal_curve(cloud, means, search, job);
+  const std::optional<Forks> forks =
+      seek_forks ? Forks::find(means ? *means : cloud, job) : std::nullopt;
   curve.line = options.closed
                    ? orient_closed(fit.line, start, job)
                    : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start);
   curve.closed = options.closed;
   curve.df = fit.df;
-  return {options, Curve(std::move(curve)), fit.rounds, fit.converged,
-          Strays::among(distinct, rows)};
+  Strays strays = Strays::among(distinct, rows);
+  curve.set_far_distance(x, cloud, strays, job);
+  return {options,           Curve(std::move(curve)),
+          fit.rounds,        fit.converged,
+          std::move(strays), forks && (forks->are_plain() || forks->beat(fit.line))};
 }
 
 PrincipalCurve::PrincipalCurve(Model model)
@@ -129,26 +138,25 @@ PrincipalCurve PrincipalCurve::fit(const MatrixView& x, const PrincipalCurveOpti
   require_rows_for_curve(x);
   if (options.init == CurveInit::kPolyline)
     require_queries(options.initial_curve, x.cols(), "init");
-  if (options.start) require_queries(options.start->transpose(), x.cols(), "start");
+  PrincipalCurveOptions checked = options;
+  checked.start = checked_start(options.start, x.cols());
   const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
   Job job(execution, x.rows());
-  Model model = Model::fit(x, options, weights, job);
+  const bool seek_forks = !options.closed && options.df != kStraightDf;
+  Model model = Model::fit(x, checked, weights, seek_forks, job);
   job.finish();
   return PrincipalCurve(std::move(model));
 }
 
 Matrix PrincipalCurve::resample(const MatrixView& x, Index n_resamples, std::uint64_t seed,
                                 const VectorView& sample_weight, const Execution& execution) const {
-  require(n_resamples >= 1, "n_resamples must be at least 1, got ", n_resamples);
-  require_queries(x, n_features(), "X");
-  require_rows_for_curve(x);
-  const Vector weights = checked_weights(sample_weight, x.rows(), "sample_weight");
+  const Vector weights = weights_to_resample(x, n_features(), n_resamples, sample_weight);
   Matrix ranks(n_resamples, x.rows());
   Job job(execution, ranks.size() + x.rows());
   const Vector fitted = unit_ranks(curve().model().project(x, Ends::kStop, job).arcs);
   parallel_for(job, n_resamples, 1, [&] {
     return [&](Index k, Index /*end*/) {
-      const Model refit = Model::fit(x, options(), resampled_weights(weights, seed, k), job);
+      const Model refit = Model::fit(x, options(), resampled_weights(weights, seed, k), false, job);
       // Rows that were not drawn may lie beyond an end, and keep their order there.
       const Ends ends = options().closed ? Ends::kStop : Ends::kSlide;
       const Vector arcs = refit.curve.model().project(x, ends, job).arcs;
@@ -165,6 +173,7 @@ Index PrincipalCurve::n_features() const { return curve().n_features(); }
 const std::vector<Index>& PrincipalCurve::strays() const { return model_->strays.rows; }
 Index PrincipalCurve::n_samples() const { return model_->strays.n_samples; }
 Index PrincipalCurve::n_iter() const { return model_->n_iter; }
+bool PrincipalCurve::data_forks() const { return model_->data_forks; }
 bool PrincipalCurve::converged() const { return model_->converged; }
 
 double PrincipalCurve::score(const MatrixView& x, const VectorView& sample_weight,
@@ -183,7 +192,7 @@ std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
   record.set("start", chosen.start).set("max_iter", chosen.max_iter).set("tol", chosen.tol);
   if (chosen.init == CurveInit::kPolyline) record.set("initial_curve", chosen.initial_curve);
   record.set("curve", curve().model().record()).set("strays", model_->strays.record());
-  record.set("n_iter", n_iter()).set("converged", converged());
+  record.set("n_iter", n_iter()).set("converged", converged()).set("data_forks", data_forks());
   return encode_model(kPrincipalCurveType, record, metadata, n_features());
 }
 
@@ -199,12 +208,14 @@ PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
   if (options.init == CurveInit::kPolyline) {
     options.initial_curve = record.matrix("initial_curve", Record::kAny, curve.n_features());
   }
-  if (record.has("start")) options.start = record.vector("start", curve.n_features());
+  if (record.has("start"))
+    options.start = checked_start(record.matrix("start"), curve.n_features());
   const Index n_iter = record.integer("n_iter", 1, options.max_iter);
   const bool converged = record.flag("converged");
   options.validate();
-  return PrincipalCurve(
-      {std::move(options), curve, n_iter, converged, Strays::from(record.record("strays"))});
+  return PrincipalCurve({std::move(options), curve, n_iter, converged,
+                         Strays::from(record.record("strays")),
+                         record.has("data_forks") && record.flag("data_forks")});
 }
 
 }  // namespace localdr

@@ -15,20 +15,6 @@ constexpr Index kLongestCycle = 8;
 // Distances below a thousandth of the spread are mostly the polyline's own corners.
 constexpr double kNegligibleError = 1e-6;
 
-// Noise carries a few rows past each end, and they draw the curve out into tails. A tail that comes
-// near another stretch takes rows from it, and so creeps on around the data. Rows slide past an end
-// anyway, so the tails are cut off.
-void cut_tails(Smooth& fitted, const Vector& arcs) {
-  constexpr double kTailShareOfRows = 0.01;
-  // A tail longer than this many times the rows' usual distance is a sparse part of the curve.
-  constexpr double kLongestTail = 2;
-  const Range inner = central_range(arcs, kTailShareOfRows);
-  if (inner.span() == 0) return;
-  const double longest = kLongestTail * std::sqrt(fitted.error);
-  Range& domain = fitted.spline.domain;
-  domain = {std::min(inner.low, domain.low + longest), std::max(inner.high, domain.high - longest)};
-}
-
 // The penalty depends on the unit of the index, which for a closed curve is one turn.
 double stable_penalty(const PrincipalFit& fit, const Cloud& cloud, bool closed) {
   const double penalty = ribbon_about(fit.line, fit.arc_lengths(closed), cloud).stable_penalty;

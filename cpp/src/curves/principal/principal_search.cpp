@@ -7,10 +7,8 @@
 
 #include "curves/geometry/centers.hpp"
 #include "curves/geometry/tour.hpp"
-#include "curves/principal/fork.hpp"
 #include "curves/principal/judge.hpp"
 #include "curves/rows/axes.hpp"
-#include "curves/rows/replicates.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -23,15 +21,8 @@ constexpr double kCentersPerDf = 5;
 // A cluster with less than this share of the average weight is light. It may be a sparse part of
 // the curve or clutter around it, so tours go with and without it.
 constexpr double kLightShare = 0.3;
-// Losses this close are a tie, which goes to the plainer start.
-constexpr double kTiedLoss = 0.02;
 // The winner's df may have been settled before it found its way, so the last fit may take more.
 constexpr double kRoomInDf = 1.4;
-// With fewer centers, a fork can pass for a bend.
-constexpr Index kFewestCentersOfFork = 15;
-// A curve that leads out of a fork runs between its branches, so its band may be e times as wide.
-// One that is worse still has met a curve that crosses itself.
-constexpr double kForkAllowance = 1;
 
 // The smoothness that was asked for, with the df free up to `most_df` if none were.
 Smoothness smoothness_for(const Cloud& cloud, const PrincipalSearch& search,
@@ -60,12 +51,8 @@ struct Stops {
 };
 
 Stops heavier_than(double least_share, const Centers& centers) {
-  const Vector shares = centers.shares();
-  std::vector<Index> kept;
-  for (Index k = 0; k < shares.size(); ++k) {
-    if (shares[k] > least_share) kept.push_back(k);
-  }
-  return {gather(centers.points().matrix(), kept), shares(kept).cwiseMax(kLightShare)};
+  const std::vector<Index> kept = centers.heavier_than(least_share);
+  return {gather(centers.points().matrix(), kept), centers.shares()(kept).cwiseMax(kLightShare)};
 }
 
 // A long empty link is to be expected between light clusters, but not next to a heavy one. So in a
@@ -91,34 +78,9 @@ Polyline tour_through(const Stops& stops, bool closed) {
   return connect(stops.points, short_tour(stops.points, closed, stops.tolls), closed);
 }
 
-// If the data forks beyond `beginning`, the average of the centers at each distance from there.
-// Noise or too few centers can make the tree of a curve fork too, but seldom at every scale.
-std::optional<Polyline> outward_start(const std::vector<Stops>& levels, const Table& beginning,
-                                      Job& job) {
-  std::optional<Polyline> start;
-  for (const Stops& level : levels) {
-    const Table& centers = level.points;
-    if (centers.rows() < kFewestCentersOfFork) continue;
-    const Index root = nearest_rows(centers, beginning, 0, 1).front().row;
-    const std::optional<Vector> depths = depths_in_fork(centers, root);
-    if (!depths) return std::nullopt;
-    if (start) continue;  // finer trees zigzag, which distorts their lengths
-    const Cloud cloud(centers, Vector::Ones(centers.rows()));
-    start =
-        smooth(cloud, *depths, Smoothness::fixed(kOneBendDf), job).trace().shifted(cloud.offset);
-  }
-  return start;
-}
-
-struct Draft {
-  PrincipalFit fit;
-  /// Whether it leads out of a fork. Further rounds would draw it into the branches.
-  bool is_outward = false;
-};
-
 // Fits a curve from every start, and returns the best. Even if the df are given they are only a
 // limit here: with too many, every start ends in a snake that fills the data.
-Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
   Smoothness smoothness = smoothness_for(cloud, search, search.df.value_or(kMostDf));
   smoothness.df.reset();
   const bool closed = search.closed;
@@ -134,18 +96,15 @@ Draft explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
       losses[k] = judge.loss(fits[k]);
     };
   });
-  Index best = 0;
-  for (Index k = 1; k < losses.size(); ++k) {
-    if (losses[k] < losses[best] - kTiedLoss) best = k;
-  }
 
-  // The best curve through a fork visits one branch after the other, which is no order of progress.
-  if (auto start =
-          search.beginning ? outward_start(levels, *search.beginning, job) : std::nullopt) {
-    PrincipalFit outward = alternate(cloud, std::move(*start), smoothness, kOneRound, job);
-    if (judge.loss(outward) < losses[best] + kForkAllowance) return {std::move(outward), true};
+  // Losses within the standard error of the logarithm of a width are a tie, and the curve that
+  // turns least wins it. Otherwise a row more or less could change the order of a small set.
+  Index best = 0;
+  const double tied = losses.minCoeff(&best) + 1 / std::sqrt(2 * static_cast<double>(cloud.rows()));
+  for (Index k = 0; k < losses.size(); ++k) {
+    if (losses[k] <= tied && fits[k].line.turns().sum() < fits[best].line.turns().sum()) best = k;
   }
-  return {std::move(fits[best])};
+  return std::move(fits[best]);
 }
 
 PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
@@ -159,37 +118,26 @@ PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
 }
 
 // Starts on a sample, and goes on to all rows from the best fit there.
-PrincipalFit fit_in_stages(const Cloud& cloud, PrincipalSearch search, Job& job) {
+PrincipalFit fit_in_stages(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
   const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
-  if (search.beginning) search.beginning->row() -= sample.offset.row();
-  Draft draft = search.explore
-                    ? explore(sample, search, job)
-                    : Draft{alternate(sample, linear_start(sample, search.closed, job),
-                                      smoothness_for(sample, search), search.stopping, job)};
-  const bool is_final = !search.explore || (draft.is_outward && !search.df);
-  if (is_final && sample.rows() == cloud.rows()) return std::move(draft.fit);
+  PrincipalFit draft = search.explore
+                           ? explore(sample, search, job)
+                           : alternate(sample, linear_start(sample, search.closed, job),
+                                       smoothness_for(sample, search), search.stopping, job);
+  if (!search.explore && sample.rows() == cloud.rows()) return draft;
 
   const double most_df =
-      search.df ? kMostDf : grown_df(kRoomInDf * draft.fit.df, sample.rows(), cloud.rows());
-  return alternate(cloud, draft.fit.line.shifted(sample.offset),
-                   smoothness_for(cloud, search, most_df),
-                   draft.is_outward ? kOneRound : search.stopping, job);
+      search.df ? kMostDf : grown_df(kRoomInDf * draft.df, sample.rows(), cloud.rows());
+  return alternate(cloud, draft.line.shifted(sample.offset), smoothness_for(cloud, search, most_df),
+                   search.stopping, job);
 }
 
-// Fits the curve along `axes`, then in the other directions. Those are mostly noise and get a
-// smoothness of their own: a shared one would be too stiff for the curve.
-PrincipalFit fit_along(const Table& axes, const Cloud& cloud, PrincipalSearch search, Job& job) {
-  if (search.beginning) multiply_by_transpose(Table(*search.beginning), axes, *search.beginning);
+// Fits the curve along `axes`, then in the other directions.
+PrincipalFit fit_along(const Table& axes, const Cloud& cloud, const PrincipalSearch& search,
+                       Job& job) {
   PrincipalFit fit = fit_in_stages(coordinates(cloud, axes), search, job);
-
-  const Smoothness smoothness = smoothness_for(cloud, search, fit.df);
-  const Spline rest = smooth(flattened(cloud, axes), fit.projection.arcs, smoothness, job).spline;
-  const double turn = search.closed && fit.line.length() > 0 ? fit.line.length() : 1;
-  Table vertices;
-  multiply(fit.line.vertices(), axes, vertices);
-  vertices.matrix() += rest.at(fit.line.arcs() / turn).matrix();
-  if (search.closed) vertices.row(vertices.rows() - 1) = vertices.row(0);
-  fit.line = Polyline(vertices);
+  fit.line = lifted(fit.line, axes, flattened(cloud, axes), fit.projection.arcs,
+                    smoothness_for(cloud, search, fit.df), job);
   fit.project(cloud, search.closed, job);
   return fit;
 }
@@ -207,7 +155,8 @@ PrincipalFit fit_bent_curve(const Cloud& cloud, const PrincipalSearch& search, J
 
 }  // namespace
 
-PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+PrincipalFit find_principal_curve(const Cloud& cloud, const std::optional<Cloud>& means,
+                                  const PrincipalSearch& search, Job& job) {
   const bool closed = search.closed;
   const bool wants_line = search.df == kStraightDf;
   if (cloud.rows() <= (wants_line ? 2 : kMostInterpolatedRows))
@@ -216,9 +165,8 @@ PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& sea
     return alternate(cloud, linear_start(cloud, false, job), kStraightLine, kOneRound, job);
   }
 
-  const Replicates replicates(cloud, job);
-  if (replicates.samples() < kFewestSamples) return fit_bent_curve(cloud, search, job);
-  PrincipalFit fit = fit_bent_curve(replicates.averaged(cloud), search, job);
+  if (!means) return fit_bent_curve(cloud, search, job);
+  PrincipalFit fit = fit_bent_curve(*means, search, job);
   fit.project(cloud, closed, job);
   return fit;
 }

@@ -14,10 +14,10 @@ struct PrincipalSearch {
   bool explore = true;
   /// If given, the only start.
   std::optional<Polyline> initial_curve;
-  /// A point, as one row, at which an open curve should begin if the data allows.
-  std::optional<Table> beginning;
 };
 
-PrincipalFit find_principal_curve(const Cloud& cloud, const PrincipalSearch& search, Job& job);
+/// `means` are those of `sample_means`.
+PrincipalFit find_principal_curve(const Cloud& cloud, const std::optional<Cloud>& means,
+                                  const PrincipalSearch& search, Job& job);
 
 }  // namespace localdr::curves

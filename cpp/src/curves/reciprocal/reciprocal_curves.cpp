@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "curves/reciprocal/reciprocal_pair.hpp"
+#include "curves/rows/arguments.hpp"
 #include "curves/rows/strays.hpp"
 #include "io/container.hpp"
 #include "support/validation.hpp"
@@ -49,8 +50,8 @@ struct ReciprocalCurves::Model {
   const ReciprocalPair& first() const { return pairs.front(); }
 
   // For each pair, the arc lengths of what the earlier pairs leave of x.
-  std::vector<Vector> x_arcs(const MatrixView& x, Job& job) const {
-    std::vector<Vector> arcs = {first().x.arcs(x, job)};
+  std::vector<Vector> x_arcs(const MatrixView& x, Job& job, Report* report) const {
+    std::vector<Vector> arcs = {first().x.arcs(x, job, report)};
     Table left;
     for (std::size_t k = 1; k < pairs.size(); ++k) {
       left = pairs[k - 1].x_residuals(k == 1 ? x : MatrixView(left.matrix()), arcs.back());
@@ -117,12 +118,14 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
   const FramedBlocks blocks(x, y, rows, x_frame, y_frame, job);
   const Stopping stopping{options.max_iter, options.tol};
   std::vector<ReciprocalPair> pairs = {blocks.fit(options.df, stopping, job)};
+  const Strays strays = Strays::among(distinct, rows);
+  blocks.set_far_distances(pairs[0], x, y, strays, job);
   const std::optional<double> held_out = blocks.held_out_correlation(pairs[0], stopping, job);
   if (options.n_components > 1) {
     add_pairs(gather(x, rows.rows), gather(y, rows.rows), rows.weights, options, pairs, job);
   }
   job.finish();
-  return ReciprocalCurves({options, std::move(pairs), held_out, Strays::among(distinct, rows)});
+  return ReciprocalCurves({options, std::move(pairs), held_out, strays});
 }
 
 const ReciprocalCurvesOptions& ReciprocalCurves::options() const { return model_->options; }
@@ -158,26 +161,29 @@ Vector ReciprocalCurves::y_scores(const MatrixView& y, const Execution& executio
   return model_->first().y.to_scores(y_curve().model().project(y, Ends::kSlide, execution).arcs);
 }
 
-Matrix ReciprocalCurves::transform(const MatrixView& x, const Execution& execution) const {
+Matrix ReciprocalCurves::transform(const MatrixView& x, const Execution& execution,
+                                   Report* report) const {
   Job job(execution, options().n_components * x.rows());
-  const std::vector<Vector> arcs = model_->x_arcs(x, job);
+  const std::vector<Vector> arcs = model_->x_arcs(x, job, report);
   job.finish();
   return model_->scores(arcs, &ReciprocalPair::x);
 }
 
 std::pair<Matrix, Matrix> ReciprocalCurves::transform(const MatrixView& x, const MatrixView& y,
-                                                      const Execution& execution) const {
+                                                      const Execution& execution,
+                                                      Report* report) const {
   require_same_rows(x, y);
   Job job(execution, 2 * options().n_components * x.rows());
-  const std::vector<Vector> x_arcs = model_->x_arcs(x, job);
+  const std::vector<Vector> x_arcs = model_->x_arcs(x, job, report);
   const std::vector<Vector> y_arcs = model_->y_arcs(y, x_arcs, job);
   job.finish();
   return {model_->scores(x_arcs, &ReciprocalPair::x), model_->scores(y_arcs, &ReciprocalPair::y)};
 }
 
-Matrix ReciprocalCurves::predict(const MatrixView& x, const Execution& execution) const {
+Matrix ReciprocalCurves::predict(const MatrixView& x, const Execution& execution,
+                                 Report* report) const {
   Job job(execution, options().n_components * x.rows());
-  const std::vector<Vector> arcs = model_->x_arcs(x, job);
+  const std::vector<Vector> arcs = model_->x_arcs(x, job, report);
   job.finish();
   // Each pair predicts what the one before it leaves, in that one's frame.
   Matrix prediction;

@@ -40,8 +40,8 @@ ScoredCurve scored_curve(const Record& record, const char* name) {
 
 }  // namespace
 
-Vector ScoredCurve::arcs(const MatrixView& values, Job& job) const {
-  return curve.model().project(values, Ends::kSlide, job).arcs;
+Vector ScoredCurve::arcs(const MatrixView& values, Job& job, Report* report) const {
+  return curve.model().reported_arcs(curve.model().project(values, Ends::kSlide, job), report);
 }
 
 Table ReciprocalPair::x_residuals(const MatrixView& values, const Vector& x_arcs) const {
@@ -100,6 +100,17 @@ ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Jo
           correlation(x_arcs, y_arcs, x_.weights),
           fit.rounds,
           fit.converged};
+}
+
+void FramedBlocks::set_far_distances(ReciprocalPair& pair, const MatrixView& x, const MatrixView& y,
+                                     const Strays& strays, Job& job) const {
+  const auto measure = [&](Curve& curve, const MatrixView& values, const Cloud& kept) {
+    Curve::Model model = curve.model();
+    model.set_far_distance(values, kept, strays, job);
+    curve = Curve(std::move(model));
+  };
+  measure(pair.x.curve, x, x_);
+  measure(pair.y.curve, y, y_);
 }
 
 std::optional<double> FramedBlocks::held_out_correlation(const ReciprocalPair& pair,

@@ -2,6 +2,7 @@
 
 #include "curves/geometry/curve_model.hpp"
 #include "curves/reciprocal/reciprocal_fit.hpp"
+#include "curves/rows/strays.hpp"
 
 namespace localdr::curves {
 
@@ -12,7 +13,7 @@ struct ScoredCurve {
 
   const Frame& frame() const { return curve.model().frame; }
   /// Arc lengths in the frame, which continue beyond the ends.
-  Vector arcs(const MatrixView& values, Job& job) const;
+  Vector arcs(const MatrixView& values, Job& job, Report* report = nullptr) const;
   Vector to_scores(const Vector& arcs) const { return (arcs.array() - origin) * frame().unit(); }
   Vector to_arcs(const VectorView& scores) const {
     return scores.array() / frame().unit() + origin;
@@ -46,6 +47,10 @@ class FramedBlocks {
                Frame::Options x_options, Frame::Options y_options, Job& job);
 
   ReciprocalPair fit(std::optional<double> df, Stopping stopping, Job& job) const;
+  /// Tells the curves of `pair` how far out the rows lie, of which x and y are all, with the
+  /// strays.
+  void set_far_distances(ReciprocalPair& pair, const MatrixView& x, const MatrixView& y,
+                         const Strays& strays, Job& job) const;
   /// Of curves as flexible as those of `pair`, on rows that they were not fitted to.
   std::optional<double> held_out_correlation(const ReciprocalPair& pair, Stopping stopping,
                                              Job& job) const;

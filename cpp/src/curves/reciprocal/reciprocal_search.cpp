@@ -9,6 +9,7 @@
 #include "curves/principal/principal_search.hpp"
 #include "curves/reciprocal/cross_validation.hpp"
 #include "curves/reciprocal/nuisance.hpp"
+#include "curves/rows/replicates.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -100,7 +101,7 @@ class Search {
     PrincipalSearch search;
     search.stopping = kJointStopping;
     search.df = df;
-    const PrincipalFit joint = find_principal_curve(both, search, job);
+    const PrincipalFit joint = find_principal_curve(both, sample_means(both, job), search, job);
     joint_ = {joint.projection.arcs, joint.projection.arcs};
     const double line_error = both.variance - principal_axes(both, 1).variances[0];
     const double left = 1 - smoothness_.cost * joint.df;

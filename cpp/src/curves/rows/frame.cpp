@@ -12,6 +12,8 @@ namespace {
 
 ConstRow as_row(const Vector& values) { return {values.data(), values.size()}; }
 
+bool is_in_range(const Row& point) { return point.abs().sum() <= kLargestCoordinate; }
+
 }  // namespace
 
 Cloud Frame::fit(const MatrixView& values, const Selection& selection, Options options) {
@@ -57,10 +59,10 @@ void Frame::standardize(Cloud& cloud) {
   scales_ = scales_.cwiseMax(std::numeric_limits<double>::denorm_min());
 }
 
-Table Frame::enter(const MatrixView& values, Index begin, Index end, const char* name) const {
-  Table points(end - begin, data_cols());
+Table Frame::mapped(const MatrixView& values) const {
+  Table points(values.rows(), data_cols());
   for (Index i = 0; i < points.rows(); ++i) {
-    points.row(i) = (values.row(begin + i).array() - as_row(center_)) / as_row(scales_);
+    points.row(i) = (values.row(i).array() - as_row(center_)) / as_row(scales_);
   }
   if (axes_.rows() > 0) {
     Table rotated;
@@ -68,11 +70,26 @@ Table Frame::enter(const MatrixView& values, Index begin, Index end, const char*
     for (Index i = 0; i < points.rows(); ++i) rotated.row(i) /= as_row(deviations_);
     points = std::move(rotated);
   }
+  return points;
+}
+
+Table Frame::enter(const MatrixView& values, Index begin, Index end, const char* name) const {
+  Table points = mapped(values.middleRows(begin, end - begin));
   for (Index i = 0; i < points.rows(); ++i) {
-    require(points.row(i).abs().sum() <= kLargestCoordinate, "row ", begin + i, " of ", name,
+    require(is_in_range(points.row(i)), "row ", begin + i, " of ", name,
             " is too far from the training data: more than ", kLargestCoordinate,
             " times their spread");
   }
+  return points;
+}
+
+Table Frame::enter_where_possible(const MatrixView& values, const std::vector<Index>& rows) const {
+  Table points = mapped(gather(values, rows).matrix());
+  Index kept = 0;
+  for (Index i = 0; i < points.rows(); ++i) {
+    if (is_in_range(points.row(i))) points.row(kept++) = points.row(i);
+  }
+  points.resize(kept, points.cols());
   return points;
 }
 

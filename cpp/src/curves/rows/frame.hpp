@@ -26,6 +26,8 @@ class Frame {
 
   /// Rows [begin, end) of `values` in this frame. Refuses a row whose square would overflow.
   Table enter(const MatrixView& values, Index begin, Index end, const char* name) const;
+  /// The same for these rows, without any that it would refuse.
+  Table enter_where_possible(const MatrixView& values, const std::vector<Index>& rows) const;
   /// Points of this frame in the units of the data.
   Matrix leave(const Table& points) const;
 
@@ -34,6 +36,7 @@ class Frame {
 
  private:
   void standardize(Cloud& cloud);
+  Table mapped(const MatrixView& values) const;
 
   Vector center_;
   Vector scales_;

@@ -72,4 +72,10 @@ Cloud Replicates::averaged(const Cloud& cloud) const {
   return {std::move(means), std::move(weights)};
 }
 
+std::optional<Cloud> sample_means(const Cloud& cloud, Job& job) {
+  const Replicates replicates(cloud, job);
+  if (replicates.samples() < kFewestSamples) return std::nullopt;
+  return replicates.averaged(cloud);
+}
+
 }  // namespace localdr::curves

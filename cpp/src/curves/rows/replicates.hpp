@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "curves/rows/cloud.hpp"
@@ -28,5 +29,8 @@ class Replicates {
   Index samples_ = 0;
   std::vector<Index> sample_of_row_;
 };
+
+/// The samples' means, if the rows are replicates of enough samples to fit a curve to.
+std::optional<Cloud> sample_means(const Cloud& cloud, Job& job);
 
 }  // namespace localdr::curves

@@ -5,6 +5,9 @@
 #include <random>
 #include <vector>
 
+#include "curves/rows/arguments.hpp"
+#include "support/validation.hpp"
+
 namespace localdr::curves {
 namespace {
 
@@ -25,6 +28,14 @@ std::complex<double> total_shift(const Vector& ranks, const Vector& reference) {
 }
 
 }  // namespace
+
+Vector weights_to_resample(const MatrixView& x, Index cols, Index n_resamples,
+                           const VectorView& sample_weight) {
+  require(n_resamples >= 1, "n_resamples must be at least 1, got ", n_resamples);
+  require_queries(x, cols, "X");
+  require_rows_for_curve(x);
+  return checked_weights(sample_weight, x.rows(), "sample_weight");
+}
 
 Vector resampled_weights(const Vector& weights, std::uint64_t seed, Index resample) {
   std::vector<Index> rows;

@@ -6,6 +6,10 @@
 
 namespace localdr::curves {
 
+/// Checks the arguments of `resample`, and returns a weight for each row.
+Vector weights_to_resample(const MatrixView& x, Index cols, Index n_resamples,
+                           const VectorView& sample_weight);
+
 /// The weights of one bootstrap sample: each is multiplied by the times that its row was drawn.
 /// Only rows of positive weight are drawn. The result is the same on every platform.
 Vector resampled_weights(const Vector& weights, std::uint64_t seed, Index resample);

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "curves/rows/axes.hpp"
-#include "curves/rows/frame.hpp"
 #include "support/job.hpp"
 #include "support/order_statistics.hpp"
 
@@ -237,6 +236,19 @@ Strays Strays::among(const DistinctRows& distinct, const Selection& kept) {
     if (original != DistinctRows::kNone && !is_kept[original]) strays.rows.push_back(row);
   }
   return strays;
+}
+
+double Strays::far_distance(const MatrixView& x, const Frame& frame, const Cloud& kept,
+                            const std::function<Vector(const Table&)>& squared_distances) const {
+  // New rows lie farther out than those that the shape was fitted to, even if those have no noise.
+  constexpr double kTimesFarthest = 2;
+  const double farthest =
+      std::sqrt(covered_range(squared_distances(kept.points), kept.weights).high);
+  double far = kTimesFarthest * farthest + kShareOfRadius * std::sqrt(kept.variance);
+  for (const double square : squared_distances(frame.enter_where_possible(x, rows))) {
+    if (std::sqrt(square) > farthest) far = std::min(far, (farthest + std::sqrt(square)) / 2);
+  }
+  return far;
 }
 
 Record Strays::record() const { return Record().set("rows", rows).set("n_samples", n_samples); }

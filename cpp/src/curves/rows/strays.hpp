@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <vector>
 
 #include "curves/rows/distinct_rows.hpp"
+#include "curves/rows/frame.hpp"
 #include "io/record.hpp"
 
 namespace localdr::curves {
@@ -24,6 +26,11 @@ struct Strays {
   Index n_samples = 0;
 
   static Strays among(const DistinctRows& distinct, const Selection& kept);
+  /// The distance from a fitted shape beyond which a query is far. No row of `kept` is, and every
+  /// stray of x is that lies farther out than those.
+  double far_distance(const MatrixView& x, const Frame& frame, const Cloud& kept,
+                      const std::function<Vector(const Table&)>& squared_distances) const;
+
   Record record() const;
   static Strays from(const Record& record);
 };

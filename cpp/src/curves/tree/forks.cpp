@@ -1,0 +1,106 @@
+#include "curves/tree/forks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "curves/geometry/centers.hpp"
+#include "curves/rows/axes.hpp"
+#include "curves/tree/pruning.hpp"
+#include "curves/tree/tree_fit.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// Trees are grown through this many centers, then twice as many, and so on. That ends when a center
+// would have too few rows, or when two trees in a row were no better.
+constexpr Index kFewestTreeCenters = 8;
+constexpr Index kRowsPerCenter = 2;
+constexpr int kMostMisses = 2;
+// A branch then follows its centers' course, but not each one's noise.
+constexpr double kDfPerLink = 0.5;
+// Losses this close are a tie, which goes to the curve.
+constexpr double kLeadOverCurve = 0.05;
+
+// The rows come in order across the data, so every other one is a fair half.
+Sample every_other_row(const Sample& sample, Index first) {
+  std::vector<Index> rows;
+  for (Index i = first; i < sample.points.rows(); i += 2) rows.push_back(i);
+  return {sample.points, all_rows(sample.weights).at(rows)};
+}
+
+// The logarithm of the area of the band about a tree, plus a cost for turning. A snake that fills a
+// thick cloud comes nearer to the rows, but its band is no smaller, and it turns more.
+double tree_loss(const Tree& tree, const Sample& sample) {
+  // A narrower band, as a share of its length, is the corners of the polylines.
+  constexpr double kNarrowestBand = 1e-3;
+  const Places places = tree.place(sample.points);
+  double variance = std::pow(kNarrowestBand * tree.length(), 2);
+  double turning = kTurn / 2;
+  for (Index b = 0; b < tree.size(); ++b) {
+    const Polyline& line = tree.branches[b].line;
+    const Selection rows = places.on(b, sample.weights);
+    variance +=
+        rows.weights.sum() * std::pow(widest_scatter(line, sample.points, rows, places.arcs), 2);
+    turning += line.turns().sum();
+  }
+  return std::log(tree.length() * std::sqrt(variance)) + std::log(turning) / 2;
+}
+
+bool winds(const Branch& branch) { return branch.line.turns().sum() > kTurn / 2; }
+
+}  // namespace
+
+std::optional<Forks> Forks::find(const Cloud& cloud, Job& job) {
+  const Selection rows = thin(cloud.weights, kSampleRows);
+  if (size_of(rows.rows) < 2 * kRowsPerCenter * kFewestTreeCenters) return std::nullopt;
+  Forks forks;
+  forks.axes_ = signal_axes(subset(cloud, rows));
+  if (forks.axes_.rows() < 2) return std::nullopt;
+  forks.sample_ = Sample(cloud.points, rows);
+  multiply_by_transpose(Table(forks.sample_.points), forks.axes_, forks.sample_.points);
+  const Sample training = every_other_row(forks.sample_, 0);
+  const Sample held_out = every_other_row(forks.sample_, 1);
+
+  const Cloud centered(training.points, training.weights);
+  Centers centers(centered);
+  double least = HUGE_VAL;
+  int misses = 0;
+  bool next_forks = false;
+  for (Index count = kFewestTreeCenters;
+       count * kRowsPerCenter <= centered.rows() && misses < kMostMisses; count *= 2) {
+    centers.grow(count);
+    Table points = gather(centers.points().matrix(), centers.heavier_than(0));
+    if (points.rows() < 2) break;
+    points.matrix().rowwise() += centered.offset.matrix().row(0);
+    Tree tree = Tree::spanning(points, kDfPerLink);
+    do {
+      smooth_branches(tree, training.points, training.weights, BranchDf::kKeep, job);
+    } while (tree.size() > 1 && prune(tree, held_out));
+
+    const double loss = tree_loss(tree, held_out);
+    if (loss < least) {
+      least = loss;
+      forks.tree_ = std::move(tree);
+      misses = 0;
+      next_forks = false;
+    } else if (++misses == 1) {
+      next_forks = tree.size() > 1;
+    }
+  }
+  if (forks.tree_.size() <= 1) return std::nullopt;
+
+  smooth_branches(forks.tree_, forks.sample_.points, forks.sample_.weights, BranchDf::kKeep, job);
+  const std::vector<Branch>& branches = forks.tree_.branches;
+  forks.are_plain_ = next_forks && std::none_of(branches.begin(), branches.end(), winds);
+  return forks;
+}
+
+bool Forks::beat(const Polyline& curve) const {
+  Table vertices;
+  multiply_by_transpose(curve.vertices(), axes_, vertices);
+  const Tree path{{{Polyline(vertices), 0, 1}}};
+  return tree_loss(tree_, sample_) + kLeadOverCurve < tree_loss(path, sample_);
+}
+
+}  // namespace localdr::curves

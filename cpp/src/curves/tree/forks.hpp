@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "curves/tree/tree.hpp"
+
+namespace localdr::curves {
+
+/// The rough shape of data that forks.
+class Forks {
+ public:
+  /// Grows trees on half of a sample, and prunes and compares them on the other half. Gives nothing
+  /// if the best has no fork.
+  static std::optional<Forks> find(const Cloud& cloud, Job& job);
+
+  /// Whether a finer tree forks too, and no branch winds. If not, the tree may have joined two
+  /// stretches of one curve.
+  bool are_plain() const { return are_plain_; }
+  /// Whether the tree describes the rows better than this curve through them.
+  bool beat(const Polyline& curve) const;
+
+  /// The tree lies in the coordinates along the axes.
+  const Table& axes() const { return axes_; }
+  const Tree& tree() const { return tree_; }
+
+ private:
+  Table axes_;
+  Tree tree_;
+  Sample sample_;
+  bool are_plain_ = false;
+};
+
+}  // namespace localdr::curves

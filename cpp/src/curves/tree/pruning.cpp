@@ -1,0 +1,89 @@
+#include "curves/tree/pruning.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "linalg/lanczos.hpp"
+#include "linalg/principal_axes.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// Fewer held-out rows cannot vouch for a branch.
+constexpr Index kFewestRowsOfBranch = 5;
+
+// How far each branch leads, in units of the scatter. One with an end must take its rows away from
+// all the others, and one between two forks must part those.
+Vector branch_reaches(const Tree& tree, const Sample& held_out) {
+  const Places places = tree.place(held_out.points);
+  Vector reaches = Vector::Zero(tree.size());
+  double variance = 0;
+  for (Index b = 0; b < tree.size(); ++b) {
+    const Selection rows = places.on(b, held_out.weights);
+    if (size_of(rows.rows) < kFewestRowsOfBranch) continue;
+    const double scatter =
+        widest_scatter(tree.branches[b].line, held_out.points, rows, places.arcs);
+    variance += rows.weights.sum() * scatter * scatter;
+    // Few rows may be close to a branch by chance.
+    const double doubt = 1 + 1 / std::sqrt(static_cast<double>(rows.rows.size()));
+    reaches[b] =
+        outer_reach(places.margins(rows.rows).cwiseSqrt(), rows.weights) / (doubt * scatter);
+  }
+  for (Index b = 0; b < tree.size(); ++b) {
+    const Branch& branch = tree.branches[b];
+    if (!tree.is_end(branch.from) && !tree.is_end(branch.to))
+      reaches[b] = branch.line.length() / std::sqrt(variance);
+  }
+  return reaches;
+}
+
+}  // namespace
+
+// Each fork loses only its weakest end at a time. Two forks are merged only once every end holds.
+bool prune(Tree& tree, const Sample& held_out) {
+  const Vector reaches = branch_reaches(tree, held_out);
+  std::vector<Index> forks;
+  std::vector<Index> ends;
+  std::optional<Index> link;
+  for (const Index b : ranked(reaches)) {
+    if (reaches[b] >= kLeastBranchReach) break;
+    Index fork = tree.branches[b].from;
+    Index end = tree.branches[b].to;
+    if (tree.is_end(fork)) std::swap(fork, end);
+    if (!tree.is_end(end)) {
+      link = link.value_or(b);
+    } else if (std::find(forks.begin(), forks.end(), fork) == forks.end()) {
+      forks.push_back(fork);
+      ends.push_back(end);
+    }
+  }
+  for (const Index end : ends) tree.contract(tree.at(end).front());
+  if (ends.empty() && link) {
+    tree.contract(*link);
+    tree.close_forks();
+  }
+  return !ends.empty() || link;
+}
+
+double widest_scatter(const Polyline& line, const Table& points, const Selection& rows,
+                      const Vector& arcs) {
+  Table residuals = line.at(Vector(arcs(rows.rows)));
+  const Vector roots = (rows.weights / rows.weights.sum()).cwiseSqrt();
+  for (Index i = 0; i < residuals.rows(); ++i)
+    residuals.row(i) = roots[i] * (points.row(rows.rows[i]) - residuals.row(i));
+  // Rows without any noise still scatter by the rounding of a frame of order 1.
+  return std::sqrt(localdr::principal_axes(residuals, 1).variances.sum() + kRankTolerance);
+}
+
+double outer_reach(const Vector& distances, const Vector& weights) {
+  double left = weights.sum() / 4;
+  for (const Index i : ranked(-distances)) {
+    left -= weights[i];
+    if (left < 0) return distances[i];
+  }
+  return 0;
+}
+
+}  // namespace localdr::curves

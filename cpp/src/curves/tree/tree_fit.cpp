@@ -1,0 +1,100 @@
+#include "curves/tree/tree_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "curves/geometry/ribbon.hpp"
+#include "curves/geometry/smoother.hpp"
+
+namespace localdr::curves {
+namespace {
+
+// The shape comes nearly fitted, and its forks settle within a few rounds.
+constexpr int kRoundsOnSample = 4;
+// With these, a branch turns by a few degrees at a vertex.
+constexpr double kSegmentsPerDf = 6;
+
+// Cuts or continues each end of the tree so that it just covers its rows.
+void cover_rows(Tree& tree, const Places& places, const Vector& weights) {
+  for (Index b = 0; b < tree.size(); ++b) {
+    Branch& branch = tree.branches[b];
+    const Selection rows = places.on(b, weights);
+    if (size_of(rows.rows) <= kMostInterpolatedRows) continue;
+    const Range covered = covered_range(places.arcs(rows.rows), rows.weights);
+    const Range range{tree.is_end(branch.from) ? covered.low : 0,
+                      tree.is_end(branch.to) ? covered.high : branch.line.length()};
+    if (range.span() > 0) branch.line = branch.line.between(range.low, range.high);
+  }
+}
+
+void lift_branches(Tree& tree, const Table& axes, const Cloud& cloud, const Places& places,
+                   Job& job) {
+  const Cloud rest = flattened(cloud, axes);
+  for (Index b = 0; b < tree.size(); ++b) {
+    Branch& branch = tree.branches[b];
+    const Selection rows = places.on(b, cloud.weights);
+    if (axes.rows() < cloud.cols() && !rows.rows.empty()) {
+      const Smoothness smoothness{std::nullopt, cost_of_df(size_of(rows.rows)),
+                                  std::max(branch.df, kStraightDf)};
+      branch.line =
+          lifted(branch.line, axes, subset(rest, rows), places.arcs(rows.rows), smoothness, job);
+    } else {
+      Table vertices;
+      multiply(branch.line.vertices(), axes, vertices);
+      branch.line = Polyline(vertices);
+    }
+  }
+  tree.close_forks();
+}
+
+}  // namespace
+
+void smooth_branches(Tree& tree, const Table& points, const Vector& weights, BranchDf df,
+                     Job& job) {
+  const Places places = tree.place(points, job);
+  for (Index b = 0; b < tree.size(); ++b) {
+    Branch& branch = tree.branches[b];
+    const Selection rows = places.on(b, weights);
+    if (size_of(rows.rows) <= kMostInterpolatedRows) continue;
+    const Cloud own(gather(points.matrix(), rows.rows), rows.weights);
+    const Vector arcs = places.arcs(rows.rows);
+
+    Smoothness smoothness = Smoothness::fixed(std::max(branch.df, kStraightDf));
+    if (df == BranchDf::kChoose) {
+      smoothness = {std::nullopt, cost_of_df(own.rows())};
+      const Polyline centered = branch.line.shifted(Table(-own.offset.matrix()));
+      smoothness.least_penalty = ribbon_about(centered, arcs, own).stable_penalty;
+    }
+    Smooth fitted = smooth(own, arcs, smoothness, job, branch.df);
+    if (df == BranchDf::kChoose) branch.df = fitted.df;
+
+    // A branch reaches its forks even where no rows do.
+    cut_tails(fitted, arcs);
+    Range range = fitted.spline.domain;
+    if (!tree.is_end(branch.from)) range.low = 0;
+    if (!tree.is_end(branch.to)) range.high = branch.line.length();
+    if (range.span() <= 0) continue;
+    const auto segments = static_cast<Index>(kSegmentsPerDf * fitted.df);
+    const Vector stops = Vector::LinSpaced(segments + 1, range.low, range.high);
+    branch.line = Polyline(fitted.spline.at(stops)).shifted(own.offset);
+  }
+  tree.close_forks();
+}
+
+Tree fit_tree(Tree tree, const Table& axes, const Cloud& cloud, Job& job) {
+  const Cloud along = coordinates(cloud, axes);
+  const Sample sample(along.points, thin(along.weights, kSampleRows));
+  for (int round = 0; round < kRoundsOnSample; ++round)
+    smooth_branches(tree, sample.points, sample.weights, BranchDf::kChoose, job);
+  if (sample.points.rows() < along.rows()) {
+    for (Branch& branch : tree.branches)
+      branch.df = grown_df(branch.df, sample.points.rows(), along.rows());
+    smooth_branches(tree, along.points, along.weights, BranchDf::kKeep, job);
+  }
+  lift_branches(tree, axes, cloud, tree.place(along.points, job), job);
+  cover_rows(tree, tree.place(cloud.points, job), cloud.weights);
+  return tree;
+}
+
+}  // namespace localdr::curves
