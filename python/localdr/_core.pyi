@@ -222,6 +222,7 @@ def fit_weighted(
 class Report:
     far_rows: int
     uncertain_rows: int
+    repairs: list[Outlier]
 
 class Reason(_Enum): ...
 
@@ -231,6 +232,7 @@ class Outlier:
     column: int
     value: float
     expected: float
+    whole_row: bool
 
 class Review:
     rows: NDArray[np.intp]
