@@ -104,12 +104,41 @@ def crowded(seed=0):
     return SHAPES["spiral"](t) + rng.normal(0, 0.02, (2000, 2)), t[:100]
 
 
-def fork(seed=0, rows=800):
-    """A stem from the origin that parts into two branches, and each row's progress."""
+# The parent of each branch.
+TREES = {
+    "one fork": [-1, 0, 0],
+    "three ways": [-1, 0, 0, 0],
+    "two forks": [-1, 0, 0, 1, 1],
+    "three forks": [-1, 0, 0, 1, 1, 2, 2],
+    "V": [-1, -1],
+}
+
+
+def tree(name, seed=0, rows=1000, noise=0.1, columns=20):
+    """Noisy points of a tree that grows from the origin, their progress, and their branches.
+
+    Each branch is an arc with a length of 1.2 to 2.4, and turns 55° off its parent's way.
+    """
     rng = np.random.default_rng(seed)
-    t = rng.uniform(0, 1, rows)
-    across = rng.choice([-1, 1], rows) * np.maximum(t - 0.4, 0)
-    return _columns(t, across, 0.0, 0.0) + rng.normal(0, 0.04, (rows, 4)), t
+    parents = TREES[name]
+    ways = iter(rotation(2 * len(parents), columns, seed))
+    branches = rng.integers(len(parents), size=rows)
+    X, progress = rng.normal(0, noise, (rows, columns)), np.zeros(rows)
+    ends = {-1: (0, 0, 0)}  # the point, progress and heading
+    for branch, parent in enumerate(parents):
+        point, before, heading = ends[parent]
+        heading = 0.7 * heading + next(ways)
+        heading, aside, length = (
+            heading / np.linalg.norm(heading),
+            next(ways),
+            rng.uniform(1.2, 2.4),
+        )
+        t = np.append(rng.uniform(0, 1, np.sum(branches == branch)), 1)[:, None]
+        points = point + 2 * length * (sin(t / 2) * heading + (1 - cos(t / 2)) * aside)
+        X[branches == branch] += points[:-1]
+        progress[branches == branch] = before + length * t[:-1, 0]
+        ends[branch] = points[-1], before + length, cos(0.5) * heading + sin(0.5) * aside
+    return X, progress, branches
 
 
 def genes(seed=0, cells=500, columns=1500):

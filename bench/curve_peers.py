@@ -1,4 +1,4 @@
-"""Other packages' principal curves. Each function returns None if its package is missing."""
+"""Other packages' principal curves and trees. Each is None if its package is missing."""
 
 import importlib.util
 import shutil
@@ -9,11 +9,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
 
 
 class Fit(NamedTuple):
     index: np.ndarray
     points: np.ndarray
+    seconds: float
+
+
+class TreeFit(NamedTuple):
+    progress: np.ndarray
+    branches: np.ndarray
+    n_branches: int
     seconds: float
 
 
@@ -61,13 +70,47 @@ def elpigraph(X, closed=False):
         touching = edges[(edges == path[-1]).any(axis=1)]
         path.append(next(node for node in touching.ravel() if node not in path))
     nodes = graph["NodePositions"][path]
+    segments, fractions, points = _nearest_on(nodes[:-1], nodes[1:], X)
+    return Fit(segments + fractions, points, seconds)
 
-    index, points, least = np.zeros(len(X)), np.zeros(X.shape), np.full(len(X), np.inf)
-    for k, step in enumerate(np.diff(nodes, axis=0)):
-        fraction = np.clip((X - nodes[k]) @ step / (step @ step), 0, 1)
-        feet = nodes[k] + np.outer(fraction, step)
+
+def elpigraph_tree(X, start):
+    """An elastic principal tree with 20 nodes, rooted near `start`. Only its fit is timed."""
+    if not importlib.util.find_spec("elpigraph"):
+        return None
+    import elpigraph
+
+    began = time.process_time()
+    graph = elpigraph.computeElasticPrincipalTree(np.asarray(X, float), 20)[0]
+    seconds = time.process_time() - began
+
+    points, edges = graph["NodePositions"], graph["Edges"][0]
+    lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+    links = coo_array((lengths, edges.T), shape=(len(points), len(points))).tocsr()
+    root = np.linalg.norm(points - start, axis=1).argmin()
+    depths, parents = dijkstra(links, directed=False, indices=root, return_predecessors=True)
+    # Each node but the root stands for the edge that leads to it.
+    heads = depths.argsort()[1:]
+    branch_of, degrees = {}, np.bincount(edges.ravel())
+    for node in heads:
+        goes_on = parents[node] != root and degrees[parents[node]] == 2
+        branch_of[node] = branch_of[parents[node]] if goes_on else node
+    segments, fractions, _ = _nearest_on(points[parents[heads]], points[heads], X)
+    ends = heads[segments]
+    progress = (1 - fractions) * depths[parents[ends]] + fractions * depths[ends]
+    branches = np.array([branch_of[node] for node in ends])
+    return TreeFit(progress, branches, len(set(branch_of.values())), seconds)
+
+
+def _nearest_on(tails, heads, X):
+    """For each row, the nearest segment, the fraction of the way along it, and the point there."""
+    segments, fractions = np.zeros(len(X), int), np.zeros(len(X))
+    points, least = np.zeros(X.shape), np.full(len(X), np.inf)
+    for k, (tail, step) in enumerate(zip(tails, heads - tails, strict=True)):
+        fraction = np.clip((X - tail) @ step / (step @ step), 0, 1)
+        feet = tail + np.outer(fraction, step)
         distances = np.linalg.norm(X - feet, axis=1)
         nearer = distances < least
-        index[nearer], points[nearer] = k + fraction[nearer], feet[nearer]
-        least[nearer] = distances[nearer]
-    return Fit(index, points, seconds)
+        segments[nearer], fractions[nearer] = k, fraction[nearer]
+        points[nearer], least[nearer] = feet[nearer], distances[nearer]
+    return segments, fractions, points

@@ -1,32 +1,36 @@
-"""Accuracy and speed of principal and reciprocal curves, beside other packages where installed.
+"""Accuracy and speed of the curves and of principal trees, beside other packages where installed.
 
-    python bench/curves.py [shapes] [uneven] [pairs] [real] [speed] [scaling] [--data FOLDER]
+    python bench/curves.py [PART ...] [--data FOLDER]
 
-The peers are elpigraph-python and R's princurve. FOLDER holds abernethy.npz, guo.npz, ginhoux.npz
-and gaia.npz (arrays X and t), and pollen.npz and doubs.npz (X and Y). Times are processor time; for
-one core, set OMP_NUM_THREADS=1 and NUMBA_NUM_THREADS=1.
+The parts are shapes, uneven, trees, pairs, real, speed, tree_speed and scaling. The peers are
+elpigraph-python and R's princurve. FOLDER holds the real data sets that
+docs/methods/curve-benchmarks.md lists. Times are processor time; for one core, set
+OMP_NUM_THREADS=1 and NUMBA_NUM_THREADS=1.
 """
 
 import argparse
 import multiprocessing
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import spearmanr
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.metrics import r2_score
+from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.model_selection import KFold, cross_val_predict
 
 import curve_cases as cases
-from curve_peers import elpigraph, princurve
-from localdr import PrincipalCurve, ReciprocalCurves
+from curve_peers import TreeFit, elpigraph, elpigraph_tree, princurve
+from localdr import PrincipalCurve, PrincipalTree, ReciprocalCurves
 
 SEEDS = range(20)
 TIMED = {
     'PrincipalCurve(df=5, init="pca")': PrincipalCurve(df=5, init="pca", n_jobs=1),
     "PrincipalCurve()": PrincipalCurve(n_jobs=1),
     "ReciprocalCurves()": ReciprocalCurves(n_jobs=1),
+    "PrincipalTree()": PrincipalTree(n_jobs=1),
 }
 
 
@@ -59,9 +63,9 @@ def shapes(_):
         row(name, cell(name, ours), *peers)
 
 
-def mean_and_worst(samples, start=None):
+def mean_and_worst(samples):
     """A cell each for localdr and princurve. A sample's t may cover only its first rows."""
-    ours = [PrincipalCurve(start=start).fit_transform(X) for X, _ in samples]
+    ours = [PrincipalCurve().fit_transform(X) for X, _ in samples]
     # princurve smooths one column at a time, which takes too long on wide data.
     theirs = [fit.index for X, _ in samples if X.shape[1] <= 100 and (fit := princurve(X))]
     for indices in ours, theirs:
@@ -74,14 +78,50 @@ def mean_and_worst(samples, start=None):
 
 def uneven(_):
     header("Case: mean and worst ρ of 10", "localdr", "princurve")
-    for name, make, start in [
-        ("skewed S", partial(cases.skewed, "S"), None),
-        ("skewed spiral", partial(cases.skewed, "spiral"), None),
-        ("sparse part of a crowded spiral", cases.crowded, None),
-        ("fork, with `start` at its root", cases.fork, np.zeros(4)),
-        ("500 cells × 1,500 genes", cases.genes, None),
+    for name, make in [
+        ("skewed S", partial(cases.skewed, "S")),
+        ("skewed spiral", partial(cases.skewed, "spiral")),
+        ("sparse part of a crowded spiral", cases.crowded),
+        ("500 cells × 1,500 genes", cases.genes),
     ]:
-        row(name, *mean_and_worst([make(seed) for seed in range(10)], start))
+        row(name, *mean_and_worst([make(seed) for seed in range(10)]))
+
+
+def our_tree(X, start):
+    model = PrincipalTree(start).fit(X)
+    return TreeFit(model.transform(X)[:, 0], model.predict(X), model.n_branches_, np.nan)
+
+
+def trees(folder):
+    def cell(name, method):
+        found = []
+        for seed, noise in enumerate([0.05, 0.1, 0.15, 0.2]):
+            X, progress, branches = cases.tree(name, seed, noise=noise)
+            if not (fit := method(X, np.zeros(X.shape[1]))):
+                return ""
+            is_right = fit.n_branches == len(cases.TREES[name])
+            rand = adjusted_rand_score(branches, fit.branches)
+            found.append((spearmanr(fit.progress, progress)[0], rand, is_right))
+        return "{:.2f}, {:.2f}, {:.0%}".format(*np.mean(found, axis=0))
+
+    methods = our_tree, elpigraph_tree
+    header("Tree: ρ, Rand index, right count", "localdr", "elpigraph")
+    for name in cases.TREES:
+        row(name, *(cell(name, method) for method in methods))
+    if folder is None:
+        return
+    header("Data: ρ, branches", "localdr", "elpigraph")
+    for name in ("paul", "guo", "kouno", "ginhoux"):
+        data = np.load(folder / f"{name}.npz")
+        X, t = data["X"].astype(float), data["t"]
+        fits = [method(X, X[t == t.min()].mean(axis=0)) for method in methods]
+        row(
+            name,
+            *(
+                f"{spearmanr(fit.progress, t)[0]:.2f}, {fit.n_branches}" if fit else ""
+                for fit in fits
+            ),
+        )
 
 
 def pairs(_):
@@ -142,6 +182,8 @@ def real_pairs(folder):
 
 
 def timing_data(label, rows):
+    if label.startswith("PrincipalTree"):
+        return cases.tree("two forks", rows=rows, columns=10)[0], None
     if label.startswith("Reciprocal"):
         return cases.pair("arc", rows=rows)[:2]
     X = cases.shape("half circle", rows=rows, noise=0)[0] @ cases.rotation(2, 10)
@@ -162,7 +204,7 @@ def speed(_):
     elpigraph(cases.shape("half circle")[0])  # compiles its kernels
     header("100,000 rows", "Seconds", "elpigraph", "princurve")
     peers = {}
-    for label in TIMED:
+    for label in [label for label in TIMED if label != "PrincipalTree()"]:
         seconds = seconds_to_fit(label, 100_000)
         X, Y = timing_data(label, 100_000)
         # For two blocks, a peer is timed on whichever it fits sooner.
@@ -174,6 +216,20 @@ def speed(_):
             f"{other:.2f} ({other / seconds:.0f}×)" if other else "" for other in peers[X.shape]
         ]
         row(label, f"{seconds:.3f}", *cells)
+
+
+def tree_speed(_):
+    label = "PrincipalTree()"
+    elpigraph_tree(timing_data(label, 200)[0], 0)  # compiles its kernels
+    header("Rows", f"{label}, seconds", "elpigraph")
+    for rows in 1000, 100_000:
+        seconds = seconds_to_fit(label, rows)
+        fit = elpigraph_tree(timing_data(label, rows)[0], 0)
+        row(
+            f"{rows:,}",
+            f"{seconds:.3f}",
+            f"{fit.seconds:.2f} ({fit.seconds / seconds:.0f}×)" if fit else "",
+        )
 
 
 def megabytes_to_fit(label, rows):
@@ -204,12 +260,16 @@ def scaling(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (shapes, uneven, pairs, real, speed, scaling)}
+    parts = {
+        part.__name__: part
+        for part in (shapes, uneven, trees, pairs, real, speed, tree_speed, scaling)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of {', '.join(parts)}")
     parser.add_argument("--data", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
     if not set(arguments.parts) <= set(parts):
         parser.error(f"the parts are {', '.join(parts)}")
+    warnings.simplefilter("ignore", UserWarning)  # of strays, far rows and forks
     for name in arguments.parts or parts:
         parts[name](arguments.data)

@@ -36,6 +36,10 @@ def fitted_models():
     spectra = np.c_[t, t**2, Y[:, 1]] @ np.cos(np.outer([1, 2, 3], np.arange(16)) / 9)
     spectra = pd.DataFrame(spectra + 0.05 * rng.standard_normal((24, 16)), columns=WAVELENGTHS)
     steps = [SavitzkyGolay(5, 2, 1), SNV(), Band(904, 928), Columns(1)]
+    arms = np.linspace(1, 0, 30)[:, None] * np.eye(3)[:, None]
+    forked = pd.DataFrame(
+        np.vstack(arms) + 0.03 * np.sin(np.arange(270).reshape(90, 3) ** 2), columns=COLUMNS
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", localdr.DataWarning)
         screened = localdr.LWPLS().fit(
@@ -59,6 +63,7 @@ def fitted_models():
             X, np.take(["lo", "mid", "hi"], (t + 1.5).astype(int))
         ),
         "principal_curve": localdr.PrincipalCurve(df=3).fit(X),
+        "principal_tree": localdr.PrincipalTree(forked[:2]).fit(forked),
         "reciprocal_curves": localdr.ReciprocalCurves(df=3).fit(X, Y),
         "online": localdr.OnlineLWPLS(8, half_life=500).fit(
             stream, np.sin(2 * stream.to_numpy()[:, :2])
@@ -77,6 +82,8 @@ def result_of(model):
             return model.predict_proba(rows)
         if isinstance(model, localdr.PrincipalCurve):
             return model.inverse_transform(model.transform(rows))
+        if isinstance(model, localdr.PrincipalTree):
+            return np.c_[model.transform(rows), model.predict(rows)]
         return model.predict(rows)
 
 

@@ -14,11 +14,9 @@ from localdr import _arguments as check
 from localdr import _frames
 from localdr._arguments import Floats
 from localdr._base import Estimator
-from localdr._warnings import DataWarning, ExtrapolationWarning
+from localdr._warnings import DataWarning, ExtrapolationWarning, list_some
 
 RandomState: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
-
-_MOST_NAMED_ROWS = 5
 
 
 def require_columns(name: str, values: Any, X: ArrayLike) -> None:
@@ -32,9 +30,14 @@ def require_columns(name: str, values: Any, X: ArrayLike) -> None:
         raise ValueError(f"{name} must have the columns {columns}, got {labels}")
 
 
-def start_rows(start: ArrayLike | None) -> Floats | None:
+def start_rows(start: ArrayLike | None, columns: int) -> Floats | None:
     """A point or several rows, as a matrix."""
-    return None if start is None else check.matrix("start", np.atleast_2d(start))
+    if start is None:
+        return None
+    rows = check.matrix("start", np.atleast_2d(start))
+    if rows.shape[1] != columns:
+        raise ValueError(f"start must have {columns} columns, got {rows.shape[1]}")
+    return rows
 
 
 def given_start(rows: Floats | None) -> Floats | None:
@@ -72,11 +75,10 @@ class OrderingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estim
     def _warn_of_strays(self, strays: list[int], rows: int, stacklevel: int) -> None:
         if not strays:
             return
-        named = ", ".join(map(str, strays[:_MOST_NAMED_ROWS]))
-        more = ", ..." if len(strays) > _MOST_NAMED_ROWS else ""
+        named = list_some(strays, "row {}".format)
         warnings.warn(
             f"{len(strays)} of {rows} rows lie apart from the others, and were left out of the fit "
-            f"({named}{more}). strays_ marks them. If they are a real group, give them more "
+            f"({named}). strays_ marks them. If they are a real group, give them more "
             "sample_weight.",
             DataWarning,
             stacklevel=stacklevel,

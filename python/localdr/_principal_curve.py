@@ -104,6 +104,7 @@ class PrincipalCurve(CurveEstimator):
             points = self._inputs(X, reset=True)
             require_columns("init", self.init, X)
             require_columns("start", self.start, X)
+            options.start = start_rows(self.start, points.shape[1])
             model = _core.PrincipalCurve.fit(points, options, weights, run)
             if model.data_forks:
                 warnings.warn(
@@ -223,7 +224,6 @@ class PrincipalCurve(CurveEstimator):
         else:
             options.init = _core.CurveInit.polyline
             options.initial_curve = check.matrix("init", self.init)
-        options.start = start_rows(self.start)
         return options
 
     @classmethod

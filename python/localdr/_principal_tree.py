@@ -100,11 +100,11 @@ class PrincipalTree(OrderingEstimator):
         """Fit the tree to the rows of X. A weight counts as that many copies; `y` is ignored."""
         _frames.require_aligned(X, sample_weight=sample_weight)
         options = _core.PrincipalTreeOptions()
-        options.start = start_rows(self.start)
         weights = check.weights(sample_weight)
         with self._unchanged_on_error(), execution(self.n_jobs) as run:
             points = self._inputs(X, reset=True)
             require_columns("start", self.start, X)
+            options.start = start_rows(self.start, points.shape[1])
             model = _core.PrincipalTree.fit(points, options, weights, run)
             self._warn_of_strays(model.strays, model.n_samples, stacklevel=3)
             self._model = model

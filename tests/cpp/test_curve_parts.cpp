@@ -11,6 +11,7 @@
 #include "curves/geometry/smoother.hpp"
 #include "curves/geometry/tour.hpp"
 #include "curves/rows/axes.hpp"
+#include "curves/rows/replicates.hpp"
 #include "io/container.hpp"
 #include "linalg/decompositions.hpp"
 
@@ -96,9 +97,10 @@ TEST(df_is_the_trace_of_the_smoothing_matrix) {
   }
 }
 
-// The three shapes take the covariance matrix, the products of the rows, and neither.
+// The shapes take the products of the columns or of the rows, formed or not.
 TEST(the_leading_axes_are_those_of_eigen) {
-  for (const auto& [rows, cols] : {std::pair<Index, Index>{60, 9}, {20, 70}, {310, 310}}) {
+  for (const auto& [rows, cols] :
+       {std::pair<Index, Index>{60, 9}, {20, 70}, {230, 210}, {310, 310}, {305, 310}}) {
     const Cloud cloud(Table(random_matrix(rows, cols, 1)), Vector::Ones(rows));
     const Matrix points = cloud.points.matrix();
     const Matrix products = points.transpose().lazyProduct(points) / static_cast<double>(rows);
@@ -108,6 +110,21 @@ TEST(the_leading_axes_are_those_of_eigen) {
       CHECK(std::abs(axes.variances[k] - expected.values[k]) < 1e-10);
       CHECK(std::abs((axes.directions.row(k) * expected.vectors.row(k)).sum()) > 1 - 1e-10);
     }
+  }
+}
+
+TEST(scans_are_joined_to_their_sample_and_to_no_other) {
+  const Execution execution;
+  Job job(execution, 1);
+  for (const Index scans : {1, 2, 5, 30}) {
+    const Matrix samples = random_matrix(40, 6, 1);
+    const Matrix rows = samples.replicate(scans, 1) + 0.01 * random_matrix(40 * scans, 6, 2);
+    const Cloud cloud(Table(rows), Vector::Ones(rows.rows()));
+    const std::optional<Cloud> means = sample_means(cloud, job);
+    CHECK(means.has_value() == (scans > 1));
+    if (means)
+      CHECK(difference(means->points.matrix().rowwise() + cloud.offset.matrix().row(0), samples) <
+            0.05);
   }
 }
 

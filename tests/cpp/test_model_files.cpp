@@ -30,7 +30,7 @@ bool is_refused(std::string_view bytes) {
 }  // namespace
 
 TEST(models_saved_from_python_give_the_same_results) {
-  CHECK(released_models().size() == 23);
+  CHECK(released_models().size() >= 24);
   for (fs::path path : released_models()) {
     const Matrix result = use_model(read_model_file(path));
     Matrix expected = Matrix::Zero(result.rows(), result.cols());

@@ -70,12 +70,22 @@ Matrix use_learner(OnlineLWPLS model) {
   return predictions;
 }
 
+Matrix use_tree(const PrincipalTree& model) {
+  const Matrix x = queries(model.n_features());
+  model.lineages();
+  model.vertices();
+  model.project(x, kSerial);
+  const TreeLocations found = model.locate(x, kSerial);
+  return (Matrix(x.rows(), 2) << found.progress, found.branch.cast<double>()).finished();
+}
+
 }  // namespace
 
 Matrix use_model(std::string_view bytes) {
   const std::string type = model_info(bytes).type;
   if (type == "AutoLWPLS") return use_stack(reopened<AutoLWPLS>(bytes));
   if (type == "OnlineLWPLS") return use_learner(reopened<OnlineLWPLS>(bytes));
+  if (type == "PrincipalTree") return use_tree(reopened<PrincipalTree>(bytes));
   if (type == "LocalClassifier") {
     const auto model = reopened<LocalClassifier>(bytes);
     return model.predict_proba(queries(model.n_features()), kSerial);

@@ -24,6 +24,7 @@ MAKERS = {
     "LWPLSClassifier": localdr.LWPLSClassifier,
     "OnlineLWPLS": localdr.OnlineLWPLS,
     "PrincipalCurve": localdr.PrincipalCurve,
+    "PrincipalTree": localdr.PrincipalTree,
     "ReciprocalCurves": localdr.ReciprocalCurves,
 }
 

@@ -153,6 +153,7 @@ def test_daemon_threads_inside_the_library_let_python_exit():
             (fitted(n_jobs=2, verbose=True).predict, many),
             (localdr.OnlineLWPLS().fit(X, X[:, 0]).predict, many[:3000]),
             (localdr.PrincipalCurve().fit, X),
+            (localdr.PrincipalTree().fit, X),
         ]
         def repeat(call, rows):
             while True:

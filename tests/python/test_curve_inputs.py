@@ -59,6 +59,7 @@ def test_points_on_a_line_have_no_residual(Model, df):
     assert curve.length == pytest.approx(3 * np.ptp(t))
 
 
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_identical_rows_give_a_point(Model):
     X = np.tile([0.1, 0.7], (10, 1))
     model = Model().fit(X, X)
@@ -96,6 +97,7 @@ def test_offsets_and_units_give_the_equivalent_curve(Model, factor, offset):
     )
 
 
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_small_and_degenerate_data_give_finite_curves(Model):
     rng = np.random.default_rng(0)
     for trial in range(150):

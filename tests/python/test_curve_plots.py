@@ -5,9 +5,10 @@ import pyarrow as pa
 import pytest
 import sklearn
 from numpy.testing import assert_allclose
+from sklearn.decomposition import PCA
 
-from curve_cases import pair, rotation, shape
-from localdr import PrincipalCurve, ReciprocalCurves, plot
+from curve_cases import pair, rotation, shape, tree
+from localdr import PrincipalCurve, PrincipalTree, ReciprocalCurves, plot
 
 
 @pytest.fixture(autouse=True)
@@ -123,3 +124,23 @@ def test_an_arrow_table_names_the_axes():
     X = pa.table({"a": [0.0, 1, 2, 3], "b": [0.0, 2, 3, 3]})
     ax = plot.principal_curve(PrincipalCurve().fit(X), X)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("a", "b")
+
+
+@pytest.mark.parametrize("columns", [2, 3, 6])
+def test_a_tree_is_drawn_with_its_rows_in_the_colours_of_their_branches(columns):
+    X = tree("one fork", rows=300, noise=0.05, columns=6)[0]
+    X = PCA(columns).fit_transform(X)
+    X = pd.DataFrame(X, columns=["$a_{$", *"bcdef"][:columns])
+    model = PrincipalTree().fit(X)
+    ax = plot.principal_tree(model, X)
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.texts] == ["0", "1", "2"]
+    assert [line.get_marker() for line in ax.lines] == ["o", "None", "None"]
+    assert (ax.collections[0].get_array() == model.predict(X)).all()
+    if columns == 2:
+        for line, vertices in zip(ax.lines, model.vertices_, strict=True):
+            assert_allclose(line.get_xydata(), vertices)
+    by_distance = plot.principal_tree(model, X, color="distance").collections[0].get_array()
+    assert_allclose(by_distance, model.transform(X)[:, 0])
+    with pytest.raises(ValueError, match="color must be 'branch' or 'distance'"):
+        plot.principal_tree(model, X, color="red")

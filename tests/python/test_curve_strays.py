@@ -9,7 +9,7 @@ from sklearn.cross_decomposition import PLSSVD
 from sklearn.decomposition import PCA
 
 from curve_cases import pair, rotation, shape
-from localdr import PrincipalCurve, ReciprocalCurves, load
+from localdr import DataWarning, ExtrapolationWarning, PrincipalCurve, ReciprocalCurves, load
 from reference import polyline
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -144,3 +144,27 @@ def test_weightless_rows_do_not_lengthen_a_curve(df, rows, weight):
     model, plain = ReciprocalCurves(df).fit(*more), ReciprocalCurves(df).fit(X, Y)
     assert model.x_curve_.length == pytest.approx(plain.x_curve_.length)
     assert model.y_curve_.length == pytest.approx(plain.y_curve_.length)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_that_is_left_out_is_not_predicted_silently(seed):
+    rng = np.random.default_rng(seed)
+    t = np.r_[rng.uniform(0, 1, 2000), rng.uniform(4.2, 4.5, 15)]
+    X = np.c_[t, np.sin(t)] + rng.normal(0, 0.03, (2015, 2))
+    with pytest.warns(DataWarning, match="15 of 2015 rows"):
+        model = ReciprocalCurves().fit(X, t)
+    for call in model.predict, model.transform:
+        with pytest.warns(ExtrapolationWarning, match="15 of 2015 rows"):
+            call(X)
+    assert (model.x_curve_.is_far(X) == model.strays_).all()
+    weights = np.where(model.strays_, 5, 1)  # as the warning advises
+    assert model.fit(X, t, weights).predict(X[2000:]) == pytest.approx(t[2000:], abs=0.2)
+
+
+@pytest.mark.parametrize("rows", [30, 1000])
+def test_new_rows_are_far_only_if_they_are_unlike_the_training_rows(rows):
+    X, _ = shape("half circle", rows=rows + 1000, noise=0.05)
+    model = PrincipalCurve().fit(X[:rows])
+    assert model.curve_.is_far(X[rows:]).mean() < 0.01
+    with pytest.warns(ExtrapolationWarning, match="2 of 3 rows"):
+        model.transform([[0, 1], [0, 0], [1, -1.5]])

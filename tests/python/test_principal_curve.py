@@ -1,5 +1,7 @@
 import shutil
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,18 +13,20 @@ from curve_cases import (
     SHAPES,
     crowded,
     distance_to_truth,
-    fork,
     genes,
     order_agreement,
     rotation,
     shape,
     skewed,
+    tree,
 )
 from curve_peers import princurve
-from localdr import PrincipalCurve
+from localdr import BranchWarning, PrincipalCurve
 from reference import polyline
 
-pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::sklearn.exceptions.ConvergenceWarning", "error::localdr.BranchWarning"
+)
 
 
 @pytest.mark.parametrize("name", ["half circle", "S", "spiral", "helix", "circle"])
@@ -100,6 +104,7 @@ def test_columns_of_unequal_noise_do_not_hide_the_order():
 
 # The last turn of the spiral has so few rows that it is sometimes joined to the wrong end.
 @pytest.mark.parametrize(("name", "allowed"), [("S", 0), ("spiral", 1)])
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_a_curve_is_followed_where_its_rows_thin_out(name, allowed):
     samples = [skewed(name, seed) for seed in range(10)]
     found = np.array([order_agreement(PrincipalCurve().fit_transform(X), t) for X, t in samples])
@@ -116,11 +121,35 @@ def test_a_crowd_does_not_hide_the_rest_of_a_spiral():
         assert order_agreement(PrincipalCurve().fit_transform(X)[: len(t)], t) > 0.99
 
 
-def test_a_fork_is_ordered_outwards_from_its_root():
-    for seed in range(4):
-        X, t = fork(seed)
-        arcs = PrincipalCurve(start=np.zeros(4)).fit_transform(X)[:, 0]
-        assert np.corrcoef(arcs, t)[0, 1] > 0.9
+@pytest.mark.parametrize("name", ["one fork", "three ways", "two forks"])
+def test_data_that_forks_gives_a_warning_and_the_same_curve_from_any_start(name):
+    X, _, _ = tree(name, rows=400)
+    with pytest.warns(BranchWarning, match="PrincipalTree"):
+        lengths = [PrincipalCurve(start=start).fit(X).length_ for start in (None, np.zeros(20))]
+    assert lengths[0] == pytest.approx(lengths[1])
+
+
+def test_several_rows_as_start_act_as_their_mean():
+    X, t = shape("S", rows=200)
+    for rows, sign in (t < 0.2, 1), (t > 0.8, -1):
+        arcs = PrincipalCurve(start=X[rows]).fit_transform(X)
+        assert_allclose(arcs, PrincipalCurve(start=X[rows].mean(axis=0)).fit_transform(X))
+        assert sign * np.corrcoef(arcs[:, 0], t)[0, 1] > 0.99
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("seed", "columns"), [(24, 3), (25, 12), (26, 3), (27, 12)])
+def test_leaving_out_two_of_few_rows_keeps_the_order(seed, columns):
+    # A time course of 24 samples, in which genes switch on and off.
+    rng = np.random.default_rng(seed)
+    t = np.linspace(0, 1, 24)[:, None]
+    X = np.tanh((t - rng.uniform(0, 1, 12)) * rng.uniform(3, 20, 12)) * rng.normal(size=12)
+    X += 0.3 * np.sin(2 * np.pi * rng.uniform(0.5, 2, 12) * t + rng.uniform(0, 7, 12))
+    X = (X + rng.normal(0, 0.15, X.shape))[:, :columns]
+    whole = PrincipalCurve().fit_transform(X)[:, 0]
+    for row in range(0, 24, 4):
+        model = PrincipalCurve().fit(np.delete(X, [row, (5 * row + 7) % 24], axis=0))
+        assert order_agreement(model.transform(X), whole) > 0.9
 
 
 @pytest.mark.parametrize("name", ["S", "spiral", "corner", "crossing"])
@@ -159,7 +188,9 @@ def test_clusters_along_a_spiral_are_not_taken_for_replicates(clusters):
     angle = np.linspace(0.5, 4, clusters) * np.pi
     centers = np.c_[angle * np.cos(angle), angle * np.sin(angle)] / 4
     X = centers.repeat(40, axis=0) + np.random.default_rng(0).normal(0, 0.01, (40 * clusters, 2))
-    assert PrincipalCurve().fit(X).curve_.distance(centers).max() < 0.03
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", BranchWarning)  # so few clusters fit a tree too
+        assert PrincipalCurve().fit(X).curve_.distance(centers).max() < 0.03
 
 
 def test_mirrored_data_gives_the_mirrored_curve():
@@ -221,6 +252,7 @@ def test_two_df_is_the_first_principal_component(size):
 
 
 @pytest.mark.parametrize(("name", "columns"), [("spiral", 2), ("helix", 11), ("trefoil", 3)])
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_projection_agrees_with_brute_force_in_any_batch(name, columns):
     X, _ = shape(name)
     model = PrincipalCurve(closed=name in CLOSED).fit(X @ rotation(X.shape[1], columns))

@@ -68,6 +68,7 @@ def test_thick_clustered_blocks_come_to_rest():
 
 
 @pytest.mark.parametrize(("rows", "p", "q"), [(500, 4, 3), (30, 200, 150), (4000, 30, 1)])
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_two_df_is_the_first_pls_pair(rows, p, q):
     X, Y = gaussian_blocks(0, rows, p, q)
     ours, pls = ReciprocalCurves(df=2).fit(X, Y), PLSSVD(1, scale=False).fit(X, Y)
@@ -205,6 +206,7 @@ def test_single_columns_are_their_own_scores():
     assert_allclose(model.predict(x), x[:, 0] ** 2, atol=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_a_constant_block_predicts_the_mean():
     X, Y, _ = pair("arc", rows=50)
     assert_allclose(ReciprocalCurves().fit(0 * X, Y).predict(X), np.tile(Y.mean(axis=0), (50, 1)))

@@ -1,6 +1,6 @@
 """Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
 
-from localdr.plot._curves import order_certainty, principal_curve, reciprocal_curves
+from localdr.plot._curves import order_certainty, principal_curve, principal_tree, reciprocal_curves
 from localdr.plot._regression import (
     coefficients,
     component_errors,
@@ -20,6 +20,7 @@ __all__ = [
     "outliers",
     "predicted_vs_measured",
     "principal_curve",
+    "principal_tree",
     "reciprocal_curves",
     "validation",
 ]

@@ -1,28 +1,40 @@
-"""Pictures of principal and reciprocal curves."""
+"""Pictures of principal curves and trees, and of reciprocal curves."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import ListedColormap
 from numpy.typing import ArrayLike, NDArray
 from sklearn.decomposition import PCA
 
 from localdr import _arguments as check
 from localdr import _frames
 from localdr._arguments import Floats
-from localdr._curve import Curve, CurveEstimator
+from localdr._curve import Curve
+from localdr._ordering import OrderingEstimator
 from localdr._principal_curve import PrincipalCurve
+from localdr._principal_tree import PrincipalTree
 from localdr._reciprocal_curves import ReciprocalCurves
+from localdr._warnings import ExtrapolationWarning
 from localdr.plot._axes import axes, literal
 
 # More rows hide one another, and make the figure slow.
 _MOST_ROWS = 2000
 _CURVE_COLOR = "crimson"
 _FIRST_VERTEX: dict[str, Any] = {"marker": "o", "markevery": [0], "markerfacecolor": "white"}
+_BRANCH_NUMBER: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "zorder": 7,
+    "bbox": {"boxstyle": "round", "facecolor": "white", "edgecolor": _CURVE_COLOR},
+}
 
 
 def principal_curve(
@@ -56,10 +68,60 @@ def principal_curve(
     """
     curve = model.curve_
     arcs = curve.locate(X)
-    if ax is None and model.n_features_in_ == 3:
-        ax = plt.figure(figsize=(5.5, 5)).add_subplot(projection="3d")
-    ax = axes(ax)
+    ax = _axes_for(model, ax)
     _draw_block(ax, curve, X, "x", arcs, _strays_in(model, (curve, X)), projections)
+    return ax
+
+
+def principal_tree(
+    model: PrincipalTree,
+    X: ArrayLike,
+    *,
+    color: Literal["branch", "distance"] = "branch",
+    projections: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a tree through its data, with each branch's number on it.
+
+    A ring marks the root. Columns, many rows and strays are drawn as in `principal_curve`.
+
+    Parameters
+    ----------
+    model : PrincipalTree
+        A fitted tree.
+    X : array of shape (n_samples, n_features)
+    color : "branch" or "distance", default="branch"
+        Colour the rows by their branch, or by their distance from the root along the tree.
+    projections : bool, default=False
+        Join each row to its nearest point on the tree.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from localdr import PrincipalTree, plot
+    >>> X = [[k, abs(k)] for k in range(-20, 21)]
+    >>> ax = plot.principal_tree(PrincipalTree(start=[0, 0]).fit(X), X)
+    >>> [text.get_text() for text in ax.texts]
+    ['0', '1']
+    """
+    if not isinstance(color, str) or color not in ("branch", "distance"):
+        raise ValueError(f"color must be 'branch' or 'distance', got {color!r}")
+    found = model._locate(X)
+    ax = _axes_for(model, ax)
+    colors = found.progress if color == "distance" else found.branch
+    dots, lines = _draw_block(ax, model, X, "x", colors, _strays_in(model, (model, X)), projections)
+    if color == "branch":
+        palette = plt.get_cmap("tab10")(np.arange(model.n_branches_) % 10)
+        dots.set(cmap=ListedColormap(palette), clim=(-0.5, model.n_branches_ - 0.5))
+    else:
+        ax.figure.colorbar(dots, ax=ax, label="distance from the root")
+    for number, line in enumerate(lines):
+        middle: list[Any] = [*(line[(len(line) - 1) // 2] + line[len(line) // 2]) / 2, str(number)]
+        ax.text(*middle, **_BRANCH_NUMBER)
     return ax
 
 
@@ -72,7 +134,7 @@ def order_certainty(ranks: ArrayLike, *, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     ranks : array of shape (n_resamples, n_samples)
-        The result of `PrincipalCurve.resample`.
+        The result of `PrincipalCurve.resample`, or the `ranks` of `PrincipalTree.resample`.
     ax : matplotlib.axes.Axes, optional
 
     Returns
@@ -147,7 +209,9 @@ def reciprocal_curves(
     'Inner relation, r = 1.00'
     """
     targets = check.targets(y)[0]
-    x_scores, y_scores = (np.asarray(scores)[:, 0] for scores in model.transform(X, y))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ExtrapolationWarning)  # the picture shows the far rows
+        x_scores, y_scores = (np.asarray(scores)[:, 0] for scores in model.transform(X, y))
     if ax is None:
         figure = plt.figure(figsize=(12, 4), layout="constrained")
         grid_of_panels = figure.add_gridspec(1, 3, wspace=0.1)
@@ -179,11 +243,19 @@ def reciprocal_curves(
     return x_ax, y_ax, inner_ax
 
 
+def _axes_for(model: OrderingEstimator, ax: Axes | None) -> Axes:
+    if ax is None and model.n_features_in_ == 3:
+        ax = plt.figure(figsize=(5.5, 5)).add_subplot(projection="3d")
+    return axes(ax)
+
+
 def _shown(rows: NDArray[np.intp]) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS])
 
 
-def _strays_in(model: CurveEstimator, *blocks: tuple[Curve, ArrayLike]) -> NDArray[np.bool_]:
+def _strays_in(
+    model: OrderingEstimator, *blocks: tuple[Curve | PrincipalTree, ArrayLike]
+) -> NDArray[np.bool_]:
     """`strays_` if these can be the training rows: as many, and the marked ones lie far out."""
     distances = np.array([curve.distance(block) for curve, block in blocks])
     usual = np.quantile(distances, 0.9, axis=1, keepdims=True)
@@ -207,39 +279,44 @@ def _mark_strays(ax: Axes, strays: Floats, others: Floats) -> None:
 
 def _draw_block(
     ax: Axes,
-    curve: Curve,
+    shape: Curve | PrincipalTree,
     block: ArrayLike,
     prefix: str,
-    colors: Floats,
+    colors: NDArray[Any],
     is_stray: NDArray[np.bool_],
     projections: bool,
-) -> None:
+) -> tuple[PathCollection, list[Floats]]:
+    """Returns the dots of the rows, and the lines in the coordinates of the picture."""
+    lines = [shape.vertices] if isinstance(shape, Curve) else shape.vertices_
     rows = _shown(np.flatnonzero(~is_stray))
     values = check.targets(block)[0]
     points = values[rows]
-    layers = [points, curve.project(block)[rows], curve.vertices, values[is_stray]]
+    layers = [points, shape.project(block)[rows], values[is_stray], *lines]
     columns = points.shape[1]
     labels = [literal(name) for name in _frames.column_labels(block)]
     labels = labels or [f"{prefix}{j}" for j in range(columns)]
     dimensions = 3 if ax.name == "3d" else 2
     if columns > dimensions:
-        view = PCA(dimensions, random_state=0).fit(np.vstack([points, curve.vertices[[0, -1]]]))
+        view = PCA(dimensions, random_state=0).fit(np.vstack([points, lines[0][[0, -1]]]))
         layers = [(layer - view.mean_) @ view.components_.T for layer in layers]
         labels = [f"principal component {k + 1}" for k in range(dimensions)]
     elif columns < dimensions:
         layers = [np.pad(layer, ((0, 0), (0, dimensions - columns))) for layer in layers]
-    points, feet, vertices, strays = layers
+    points, feet, strays, *lines = layers
 
     if projections:
         # One line with gaps draws far faster than a line a row.
         joins = np.stack([points, feet, np.full_like(points, np.nan)], axis=1)
         ax.plot(*joins.reshape(-1, dimensions).T, color="0.75", linewidth=0.5, zorder=0)
     style: dict[str, Any] = {"c": colors[rows], "s": 8, "linewidths": 0}
-    ax.scatter(*points.T, **style)
-    ax.plot(*vertices.T, color=_CURVE_COLOR, linewidth=2, zorder=5, **_FIRST_VERTEX)
+    dots = ax.scatter(*points.T, **style)
+    ax.plot(*lines[0].T, color=_CURVE_COLOR, linewidth=2, zorder=6, **_FIRST_VERTEX)
+    for line in lines[1:]:
+        ax.plot(*line.T, color=_CURVE_COLOR, linewidth=2, zorder=5)
     _mark_strays(ax, strays, points)
     ax.set(**dict(zip(["xlabel", "ylabel", "zlabel"], labels, strict=False)))
     # Projections look perpendicular only at equal scales, which would flatten a long, thin cloud.
     spans = np.ptp(points, axis=0)
     if dimensions == 2 and 0 < spans.max() < 5 * spans.min():
         ax.set_aspect("equal", adjustable="datalim")
+    return dots, lines

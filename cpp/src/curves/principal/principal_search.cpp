@@ -78,6 +78,23 @@ Polyline tour_through(const Stops& stops, bool closed) {
   return connect(stops.points, short_tour(stops.points, closed, stops.tolls), closed);
 }
 
+// Losses within the standard error of the logarithm of a width are a tie, which a short curve with
+// gentle turns wins. Otherwise a row more or less could change the order of a small set. A curve
+// that turns less than half as much as the best is no variant of it, but has missed its shape.
+Index plainest_of_the_best(const std::vector<PrincipalFit>& fits, const Vector& losses,
+                           Index rows) {
+  const auto turning = [&](Index k) { return fits[k].line.turns().sum(); };
+  const auto intricacy = [&](Index k) { return std::pow(fits[k].line.length(), 2) * turning(k); };
+  Index best = 0;
+  const double tied = losses.minCoeff(&best) + 1 / std::sqrt(2 * static_cast<double>(rows));
+  const double least_turning = turning(best) / 2;
+  for (Index k = 0; k < losses.size(); ++k) {
+    if (losses[k] <= tied && turning(k) >= least_turning && intricacy(k) < intricacy(best))
+      best = k;
+  }
+  return best;
+}
+
 // Fits a curve from every start, and returns the best. Even if the df are given they are only a
 // limit here: with too many, every start ends in a snake that fills the data.
 PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
@@ -96,15 +113,7 @@ PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job
       losses[k] = judge.loss(fits[k]);
     };
   });
-
-  // Losses within the standard error of the logarithm of a width are a tie, and the curve that
-  // turns least wins it. Otherwise a row more or less could change the order of a small set.
-  Index best = 0;
-  const double tied = losses.minCoeff(&best) + 1 / std::sqrt(2 * static_cast<double>(cloud.rows()));
-  for (Index k = 0; k < losses.size(); ++k) {
-    if (losses[k] <= tied && fits[k].line.turns().sum() < fits[best].line.turns().sum()) best = k;
-  }
-  return std::move(fits[best]);
+  return std::move(fits[plainest_of_the_best(fits, losses, cloud.rows())]);
 }
 
 PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
@@ -136,8 +145,8 @@ PrincipalFit fit_in_stages(const Cloud& cloud, const PrincipalSearch& search, Jo
 PrincipalFit fit_along(const Table& axes, const Cloud& cloud, const PrincipalSearch& search,
                        Job& job) {
   PrincipalFit fit = fit_in_stages(coordinates(cloud, axes), search, job);
-  fit.line = lifted(fit.line, axes, flattened(cloud, axes), fit.projection.arcs,
-                    smoothness_for(cloud, search, fit.df), job);
+  fit.line = lifted(fit.line, axes, flattened(cloud.points, cloud.weights, axes),
+                    fit.projection.arcs, smoothness_for(cloud, search, fit.df), job);
   fit.project(cloud, search.closed, job);
   return fit;
 }

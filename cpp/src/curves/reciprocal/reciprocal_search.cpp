@@ -50,8 +50,8 @@ class FlattenedBlocks {
  public:
   FlattenedBlocks(const Cloud& x, const Cloud& y, const Table& x_axes, const Table& y_axes)
       : x_(x), y_(y) {
-    if (x_axes.rows() > 0) flat_x_ = flattened(x, x_axes);
-    if (y_axes.rows() > 0) flat_y_ = flattened(y, y_axes);
+    if (x_axes.rows() > 0) flat_x_ = flattened(x.points, x.weights, x_axes);
+    if (y_axes.rows() > 0) flat_y_ = flattened(y.points, y.weights, y_axes);
   }
   const Cloud& x() const { return flat_x_ ? *flat_x_ : x_; }
   const Cloud& y() const { return flat_y_ ? *flat_y_ : y_; }
@@ -123,7 +123,7 @@ class Search {
  private:
   bool bends(const IndexPair& index) const {
     const auto gain = [&](const Cloud& block, const Vector& other) {
-      const Cloud plain = flattened(block, nuisance_axes(block, other, job_));
+      const Cloud plain = flattened(block.points, block.weights, nuisance_axes(block, other, job_));
       // The noise of many columns dilutes a bend, which the leading components still show.
       const Cloud leading = coordinates(plain, signal_axes(plain));
       return std::max(gain_from_bending(plain, other), gain_from_bending(leading, other));

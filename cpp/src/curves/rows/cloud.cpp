@@ -103,18 +103,17 @@ Cloud coordinates(const Cloud& cloud, const Table& axes) {
   return {std::move(along), cloud.weights};
 }
 
-Cloud flattened(const Cloud& cloud, const Table& axes) {
+Cloud flattened(Table points, Vector weights, const Table& axes) {
   constexpr Index kBatch = 128;  // rows that stay in cache between the two products
   const Table columns(axes.matrix().transpose());
   const Table negated(-axes.matrix());
-  Table points = cloud.points;
   Table along;
-  for (Index begin = 0; begin < cloud.rows(); begin += kBatch) {
+  for (Index begin = 0; begin < points.rows(); begin += kBatch) {
     checkpoint();
-    multiply(rows_of(points, begin, std::min(kBatch, cloud.rows() - begin)), columns, along);
+    multiply(rows_of(points, begin, std::min(kBatch, points.rows() - begin)), columns, along);
     multiply_into(along, negated, points, begin, simd::Store::kAdd);
   }
-  return {std::move(points), cloud.weights};
+  return {std::move(points), std::move(weights)};
 }
 
 Cloud joined(const Cloud& x, const Cloud& y) {

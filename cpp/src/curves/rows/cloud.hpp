@@ -82,7 +82,7 @@ Vector average_groups(const Cloud& cloud, const std::vector<Index>& group_of_row
 Cloud coordinates(const Cloud& cloud, const Table& axes);
 
 /// The points without their components along the orthonormal rows of `axes`.
-Cloud flattened(const Cloud& cloud, const Table& axes);
+Cloud flattened(Table points, Vector weights, const Table& axes);
 
 /// Both blocks side by side, with equal variance.
 Cloud joined(const Cloud& x, const Cloud& y);

@@ -19,8 +19,10 @@ constexpr Index kRowsPerCenter = 2;
 constexpr int kMostMisses = 2;
 // A branch then follows its centers' course, but not each one's noise.
 constexpr double kDfPerLink = 0.5;
+// The best tree is nearly fitted, and its forks settle within a few rounds.
+constexpr int kFinalRounds = 4;
 // Losses this close are a tie, which goes to the curve.
-constexpr double kLeadOverCurve = 0.05;
+constexpr double kLeadOverCurve = 0.1;
 
 // The rows come in order across the data, so every other one is a fair half.
 Sample every_other_row(const Sample& sample, Index first) {
@@ -47,7 +49,19 @@ double tree_loss(const Tree& tree, const Sample& sample) {
   return std::log(tree.length() * std::sqrt(variance)) + std::log(turning) / 2;
 }
 
-bool winds(const Branch& branch) { return branch.line.turns().sum() > kTurn / 2; }
+// Whether no branch turns back, and each end is at least half as far from the other branches as its
+// own is long.
+bool spreads_out(const Tree& tree) {
+  for (const Branch& branch : tree.branches) {
+    if (branch.line.turns().sum() > kTurn / 2) return false;
+    for (const Index node : {branch.from, branch.to}) {
+      if (!tree.is_end(node)) continue;
+      const Table end(branch.leaving(node).line.front().matrix());
+      if (std::sqrt(tree.place(end).margins[0]) < branch.line.length() / 2) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -90,9 +104,10 @@ std::optional<Forks> Forks::find(const Cloud& cloud, Job& job) {
   }
   if (forks.tree_.size() <= 1) return std::nullopt;
 
-  smooth_branches(forks.tree_, forks.sample_.points, forks.sample_.weights, BranchDf::kKeep, job);
-  const std::vector<Branch>& branches = forks.tree_.branches;
-  forks.are_plain_ = next_forks && std::none_of(branches.begin(), branches.end(), winds);
+  for (int round = 0; round < kFinalRounds; ++round)
+    smooth_branches(forks.tree_, forks.sample_.points, forks.sample_.weights, BranchDf::kChoose,
+                    job);
+  forks.are_plain_ = next_forks && spreads_out(forks.tree_);
   return forks;
 }
 

@@ -6,15 +6,15 @@
 
 namespace localdr::curves {
 
-/// The rough shape of data that forks.
+/// A tree through a sample of data that forks.
 class Forks {
  public:
   /// Grows trees on half of a sample, and prunes and compares them on the other half. Gives nothing
   /// if the best has no fork.
   static std::optional<Forks> find(const Cloud& cloud, Job& job);
 
-  /// Whether a finer tree forks too, and no branch winds. If not, the tree may have joined two
-  /// stretches of one curve.
+  /// Whether a finer tree forks too, and the branches lead away from each other. If not, the
+  /// tree may have joined two stretches of one curve.
   bool are_plain() const { return are_plain_; }
   /// Whether the tree describes the rows better than this curve through them.
   bool beat(const Polyline& curve) const;

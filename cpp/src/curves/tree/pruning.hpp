@@ -8,7 +8,7 @@ namespace localdr::curves {
 
 /// How far a branch must lead, in standard deviations of that scatter. One that only takes a share
 /// of a round or evenly filled cloud seldom gets so far.
-constexpr double kLeastBranchReach = 3.1;
+constexpr double kLeastBranchReach = 3;
 
 /// Removes some of the branches that the held-out rows do not bear out. Returns whether it did: the
 /// others gain those rows, and must then be smoothed and judged again.

@@ -36,6 +36,8 @@ Places unplaced(Index rows) {
 }
 
 void place_rows(const Tree& tree, const Table& points, Index begin, Index end, Places& places) {
+  // A fork is on several branches, and the first of them must get its rows whatever the rounding.
+  constexpr double kTie = 1e-9;
   Projection found{Vector(end - begin), Vector(end - begin)};
   for (Index b = 0; b < tree.size(); ++b) {
     const Polyline& line = tree.branches[b].line;
@@ -44,8 +46,9 @@ void place_rows(const Tree& tree, const Table& points, Index begin, Index end, P
     const Vector squares = line.squared_distances_within_ends(found);
     for (Index i = begin; i < end; ++i) {
       const double excess = squares[i - begin] - places.squared_distances[i];
-      places.margins[i] = excess < 0 ? -excess : std::min(places.margins[i], excess);
-      if (excess >= 0) continue;
+      const bool is_nearer = excess < -kTie * squares[i - begin];
+      places.margins[i] = is_nearer ? -excess : std::clamp(excess, 0.0, places.margins[i]);
+      if (!is_nearer) continue;
       places.branches[i] = b;
       places.arcs[i] = found.arcs[i - begin];
       places.squared_distances[i] = squares[i - begin];

@@ -10,8 +10,6 @@
 namespace localdr::curves {
 namespace {
 
-// The shape comes nearly fitted, and its forks settle within a few rounds.
-constexpr int kRoundsOnSample = 4;
 // With these, a branch turns by a few degrees at a vertex.
 constexpr double kSegmentsPerDf = 6;
 
@@ -30,15 +28,15 @@ void cover_rows(Tree& tree, const Places& places, const Vector& weights) {
 
 void lift_branches(Tree& tree, const Table& axes, const Cloud& cloud, const Places& places,
                    Job& job) {
-  const Cloud rest = flattened(cloud, axes);
   for (Index b = 0; b < tree.size(); ++b) {
     Branch& branch = tree.branches[b];
     const Selection rows = places.on(b, cloud.weights);
     if (axes.rows() < cloud.cols() && !rows.rows.empty()) {
       const Smoothness smoothness{std::nullopt, cost_of_df(size_of(rows.rows)),
                                   std::max(branch.df, kStraightDf)};
-      branch.line =
-          lifted(branch.line, axes, subset(rest, rows), places.arcs(rows.rows), smoothness, job);
+      branch.line = lifted(branch.line, axes,
+                           flattened(gather(cloud.points.matrix(), rows.rows), rows.weights, axes),
+                           places.arcs(rows.rows), smoothness, job);
     } else {
       Table vertices;
       multiply(branch.line.vertices(), axes, vertices);
@@ -75,7 +73,7 @@ void smooth_branches(Tree& tree, const Table& points, const Vector& weights, Bra
     if (!tree.is_end(branch.from)) range.low = 0;
     if (!tree.is_end(branch.to)) range.high = branch.line.length();
     if (range.span() <= 0) continue;
-    const auto segments = static_cast<Index>(kSegmentsPerDf * fitted.df);
+    const Index segments = std::lround(kSegmentsPerDf * fitted.df);
     const Vector stops = Vector::LinSpaced(segments + 1, range.low, range.high);
     branch.line = Polyline(fitted.spline.at(stops)).shifted(own.offset);
   }
@@ -84,12 +82,8 @@ void smooth_branches(Tree& tree, const Table& points, const Vector& weights, Bra
 
 Tree fit_tree(Tree tree, const Table& axes, const Cloud& cloud, Job& job) {
   const Cloud along = coordinates(cloud, axes);
-  const Sample sample(along.points, thin(along.weights, kSampleRows));
-  for (int round = 0; round < kRoundsOnSample; ++round)
-    smooth_branches(tree, sample.points, sample.weights, BranchDf::kChoose, job);
-  if (sample.points.rows() < along.rows()) {
-    for (Branch& branch : tree.branches)
-      branch.df = grown_df(branch.df, sample.points.rows(), along.rows());
+  if (along.rows() > kSampleRows) {
+    for (Branch& branch : tree.branches) branch.df = grown_df(branch.df, kSampleRows, along.rows());
     smooth_branches(tree, along.points, along.weights, BranchDf::kKeep, job);
   }
   lift_branches(tree, axes, cloud, tree.place(along.points, job), job);

@@ -11,7 +11,7 @@ enum class BranchDf { kKeep, kChoose };
 /// lengths, and closes the forks again. The shape stays.
 void smooth_branches(Tree& tree, const Table& points, const Vector& weights, BranchDf df, Job& job);
 
-/// Fits a tree of this shape, which lies in the coordinates along `axes`, to all rows and columns.
+/// Takes a tree that fits a sample, in the coordinates along `axes`, on to all rows and columns.
 Tree fit_tree(Tree tree, const Table& axes, const Cloud& cloud, Job& job);
 
 }  // namespace localdr::curves
