@@ -24,6 +24,7 @@ bool is_determined(const ColumnModel& columns, Index column, double departure) {
 InputModel InputModel::from(const Record& record, Index cols) {
   InputModel model{ColumnModel(record, cols), RowArray(cols), RowArray(cols),
                    record.number("distance_limit")};
+  model.usual_distance = record.optional_number("usual_distance").value_or(model.distance_limit);
   if (record.has("strictness")) {
     model.strictness = record.matrix("strictness", 1, cols);
     model.determined = record.matrix("determined", 1, cols);
@@ -45,7 +46,7 @@ InputModel InputModel::from(const Record& record, Index cols) {
 Record InputModel::record() const {
   Record record = columns.record();
   record.set("strictness", strictness).set("determined", determined);
-  return record.set("distance_limit", distance_limit);
+  return record.set("distance_limit", distance_limit).set("usual_distance", usual_distance);
 }
 
 Vector InputModel::largest_departures(const MatrixView& rows, double* distances) const {
@@ -72,12 +73,38 @@ Reading InputModel::judge(const RowArray& row, Index column, double value) const
   return {column, filled[column], clamp_to_finite(departure) * strictness[column]};
 }
 
-// It takes out one reading after another, each time the one that departs most.
-std::vector<Reading> InputModel::wrong_readings(const double* row, double least) const {
+void InputModel::admit(const MatrixView& row) {
+  Table departures;
+  Table workspace;
+  columns.find_departures(row, departures, workspace);
+  strictness = strictness.min((kAlike * departures.row().abs()).inverse());
+}
+
+// Those of the readings that were taken out of `rest` that stand out. There are none if any of them
+// is neither plainly wrong nor plainly right.
+std::vector<Reading> InputModel::standing_out(const double* row, const RowArray& rest,
+                                              const std::vector<Taken>& taken, double least) const {
+  std::vector<Reading> wrong;
+  for (const auto& [column, rival] : taken) {
+    const Reading reading = judge(rest, column, row[column]);
+    if (reading.size <= 1) continue;
+    // If two readings contradict only each other, either may be the wrong one.
+    RowArray without_rival = rest;
+    without_rival[rival] = kGap;
+    if (judge(without_rival, column, row[column]).size <= least) return {};
+    wrong.push_back(reading);
+  }
+  return wrong;
+}
+
+// It takes out one reading after another, each time the one that departs most. Beside a wide spike
+// that may be a right one, so it takes out more than may be wrong.
+std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   const Index p = strictness.size();
+  const Index most_wrong = std::clamp<Index>(p / 4, 1, kMostWrongReadings);
   RowArray rest = ConstRow(row, p);
-  // Each reading that was taken out, and the one that departed next most at the time.
-  std::vector<std::pair<Index, Index>> taken;
+  std::vector<Taken> taken;
+  std::vector<Index> emptied;
   double last_taken = 0;
   std::vector<Reading> wrong;
   Table departures;
@@ -86,29 +113,21 @@ std::vector<Reading> InputModel::wrong_readings(const double* row, double least)
     RowArray filled = rest;
     columns.fill(filled.data());
     columns.find_departures(filled.matrix(), departures, workspace);
-    RowArray sizes = rest.isNaN().select(0.0, departures.row().abs());
+    RowArray sizes = rest.isNaN().select(0.0, departures.row().abs() * columns.departure_gains(emptied));
     const double remaining = (sizes * strictness).maxCoeff();
-
-    std::vector<Reading> found;
-    for (const auto& [column, rival] : taken) {
-      if (last_taken <= kAlike * remaining) break;
-      // If two readings contradict only each other, either may be the wrong one.
-      RowArray without_rival = rest;
-      without_rival[rival] = kGap;
-      const double size = judge(without_rival, column, row[column]).size;
-      if (size <= std::max(least, kAlike * remaining)) break;
-      found.push_back({column, filled[column], size});
+    if (last_taken > kAlike * remaining) {
+      std::vector<Reading> found =
+          standing_out(row, rest, taken, std::max(1.0, kAlike * remaining));
+      if (!found.empty() && size_of(found) <= most_wrong) wrong = std::move(found);
     }
-    if (found.size() == taken.size()) wrong = found;
-    if (remaining <= least || size_of(taken) == std::clamp<Index>(p / 4, 1, kMostWrongReadings))
-      return wrong;
+    if (remaining <= 1 || size_of(taken) == 2 * most_wrong - 1) return wrong;
 
     auto& [column, rival] = taken.emplace_back();
     sizes.maxCoeff(&column);
     if (determined[column] == 0) return wrong;
     last_taken = std::exchange(sizes[column], 0) * strictness[column];
     sizes.maxCoeff(&rival);
-    rest[column] = kGap;
+    rest[emptied.emplace_back(column)] = kGap;
   }
 }
 
