@@ -72,6 +72,15 @@ def test_queries_agree_with_a_search_of_every_segment():
     assert np.mean(model.predict(X[1000:]) == branches[nearest]) > 0.98  # a fork is on several
 
 
+@SEEDS
+def test_wide_scatter_in_other_directions_does_not_hide_a_fork(seed):
+    X, _, branches = tree("one fork", seed, columns=10)
+    X = np.c_[X, np.random.default_rng(seed).normal(0, 0.3, (1000, 2))]
+    model = PrincipalTree(np.zeros(12)).fit(X)
+    assert model.n_branches_ == 3
+    assert adjusted_rand_score(branches, model.predict(X)) > 0.7
+
+
 UNBRANCHED = {
     "round cloud": lambda rng: rng.normal(size=(400, 3)),
     "long tails": lambda rng: rng.standard_t(5, (400, 3)) * [3, 1, 1],

@@ -6,6 +6,7 @@
 #include "curves/geometry/curve_model.hpp"
 #include "curves/principal/principal_search.hpp"
 #include "curves/rows/arguments.hpp"
+#include "curves/rows/axes.hpp"
 #include "curves/rows/replicates.hpp"
 #include "curves/rows/resampling.hpp"
 #include "curves/rows/strays.hpp"
@@ -114,9 +115,13 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   if (start) start = Table(start->matrix().colwise().mean());
 
   const std::optional<Cloud> means = sample_means(cloud, job);
+  const Cloud& samples = means ? *means : cloud;
+  std::optional<Forks> forks;
+  if (seek_forks) {
+    search.axes = signal_axes(samples);
+    forks = Forks::find(samples, *search.axes, job);
+  }
   const PrincipalFit fit = find_principal_curve(cloud, means, search, job);
-  const std::optional<Forks> forks =
-      seek_forks ? Forks::find(means ? *means : cloud, job) : std::nullopt;
   curve.line = options.closed
                    ? orient_closed(fit.line, start, job)
                    : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start);

@@ -157,7 +157,7 @@ PrincipalFit fit_bent_curve(const Cloud& cloud, const PrincipalSearch& search, J
                      job);
   }
   if (!search.explore) return fit_in_stages(cloud, search, job);
-  const Table axes = signal_axes(subset(cloud, thin(cloud.weights, kSampleRows)));
+  const Table axes = search.axes ? *search.axes : signal_axes(cloud);
   const bool is_narrower = axes.rows() > 1 && axes.rows() < cloud.cols();
   return is_narrower ? fit_along(axes, cloud, search, job) : fit_in_stages(cloud, search, job);
 }

@@ -14,6 +14,8 @@ struct PrincipalSearch {
   bool explore = true;
   /// If given, the only start.
   std::optional<Polyline> initial_curve;
+  /// The `signal_axes` of the rows or their means, if those are known already.
+  std::optional<Table> axes;
 };
 
 /// `means` are those of `sample_means`.

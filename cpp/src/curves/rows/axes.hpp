@@ -8,9 +8,9 @@ namespace localdr::curves {
 /// The leading `count` principal axes, or as many as the numerical rank allows but at least one.
 Axes principal_axes(const Cloud& cloud, Index count);
 
-/// The principal axes that stand out from the noise in all the other directions, within
+/// The principal axes of a sample that stand out from the noise in all the other directions, within
 /// limits that keep a search for a curve quick. If none stands out, as many as the limits allow.
-Table signal_axes(const Cloud& cloud);
+Table signal_axes(const Cloud& all);
 
 /// Whether the points lie on one line, up to rounding.
 bool is_straight(const Cloud& cloud);

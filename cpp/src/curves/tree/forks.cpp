@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "curves/geometry/centers.hpp"
-#include "curves/rows/axes.hpp"
 #include "curves/tree/pruning.hpp"
 #include "curves/tree/tree_fit.hpp"
+#include "linalg/principal_axes.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -19,6 +19,9 @@ constexpr Index kRowsPerCenter = 2;
 constexpr int kMostMisses = 2;
 // A branch then follows its centers' course, but not each one's noise.
 constexpr double kDfPerLink = 0.5;
+// Centers that tile a thick band give many twigs, and a snake when those are gone. So each branch
+// that had to go adds this to the loss.
+constexpr double kCostOfPruning = 0.1;
 // The best tree is nearly fitted, and its forks settle within a few rounds.
 constexpr int kFinalRounds = 4;
 // Losses this close are a tie, which goes to the curve.
@@ -31,22 +34,29 @@ Sample every_other_row(const Sample& sample, Index first) {
   return {sample.points, all_rows(sample.weights).at(rows)};
 }
 
-// The logarithm of the area of the band about a tree, plus a cost for turning. A snake that fills a
-// thick cloud comes nearer to the rows, but its band is no smaller, and it turns more.
+// The logarithm of the volume of the band about a tree, plus a cost for turning. A snake that fills
+// a thick cloud comes nearer to the rows, but its band is no smaller, and it turns more.
 double tree_loss(const Tree& tree, const Sample& sample) {
-  // A narrower band, as a share of its length, is the corners of the polylines.
-  constexpr double kNarrowestBand = 1e-3;
+  // These shares of the variance are added to the band's widest direction, where less is the
+  // corners of the polylines, and to the others, where a snake on a thin, curved sheet would gain
+  // in each.
+  constexpr double kLeastInWidest = 1e-5;
+  constexpr double kLeastInOthers = 1e-2;
   const Places places = tree.place(sample.points);
-  double variance = std::pow(kNarrowestBand * tree.length(), 2);
-  double turning = kTurn / 2;
-  for (Index b = 0; b < tree.size(); ++b) {
-    const Polyline& line = tree.branches[b].line;
-    const Selection rows = places.on(b, sample.weights);
-    variance +=
-        rows.weights.sum() * std::pow(widest_scatter(line, sample.points, rows, places.arcs), 2);
-    turning += line.turns().sum();
+  Table residuals(sample.points.rows(), sample.points.cols());
+  for (Index i = 0; i < residuals.rows(); ++i) {
+    tree.branches[places.branches[i]].line.point_at(places.arcs[i], residuals.row(i));
+    residuals.row(i) = std::sqrt(sample.weights[i]) * (sample.points.row(i) - residuals.row(i));
   }
-  return std::log(tree.length() * std::sqrt(variance)) + std::log(turning) / 2;
+  const double variance = Cloud(sample.points, sample.weights).variance;
+  Vector across = Vector::Constant(residuals.cols() - 1, kLeastInOthers * variance);
+  across[0] = kLeastInWidest * variance;
+  const Vector measured = principal_axes(residuals, across.size()).variances;
+  across.head(measured.size()) += measured;
+
+  double turning = kTurn / 2;
+  for (const Branch& branch : tree.branches) turning += branch.line.turns().sum();
+  return std::log(tree.length()) + (across.array().log().sum() + std::log(turning)) / 2;
 }
 
 // Whether no branch turns back, and each end is at least half as far from the other branches as its
@@ -65,12 +75,12 @@ bool spreads_out(const Tree& tree) {
 
 }  // namespace
 
-std::optional<Forks> Forks::find(const Cloud& cloud, Job& job) {
+std::optional<Forks> Forks::find(const Cloud& cloud, const Table& axes, Job& job) {
   const Selection rows = thin(cloud.weights, kSampleRows);
-  if (size_of(rows.rows) < 2 * kRowsPerCenter * kFewestTreeCenters) return std::nullopt;
+  if (size_of(rows.rows) < 2 * kRowsPerCenter * kFewestTreeCenters || axes.rows() < 2)
+    return std::nullopt;
   Forks forks;
-  forks.axes_ = signal_axes(subset(cloud, rows));
-  if (forks.axes_.rows() < 2) return std::nullopt;
+  forks.axes_ = axes;
   forks.sample_ = Sample(cloud.points, rows);
   multiply_by_transpose(Table(forks.sample_.points), forks.axes_, forks.sample_.points);
   const Sample training = every_other_row(forks.sample_, 0);
@@ -88,11 +98,13 @@ std::optional<Forks> Forks::find(const Cloud& cloud, Job& job) {
     if (points.rows() < 2) break;
     points.matrix().rowwise() += centered.offset.matrix().row(0);
     Tree tree = Tree::spanning(points, kDfPerLink);
+    const Index grown = tree.size();
     do {
       smooth_branches(tree, training.points, training.weights, BranchDf::kKeep, job);
     } while (tree.size() > 1 && prune(tree, held_out));
 
-    const double loss = tree_loss(tree, held_out);
+    const double loss =
+        tree_loss(tree, held_out) + kCostOfPruning * static_cast<double>(grown - tree.size());
     if (loss < least) {
       least = loss;
       forks.tree_ = std::move(tree);

@@ -9,9 +9,9 @@ namespace localdr::curves {
 /// A tree through a sample of data that forks.
 class Forks {
  public:
-  /// Grows trees on half of a sample, and prunes and compares them on the other half. Gives nothing
-  /// if the best has no fork.
-  static std::optional<Forks> find(const Cloud& cloud, Job& job);
+  /// Grows trees along `axes` on half of a sample, and prunes and compares them on the other half.
+  /// Gives nothing if the best has no fork.
+  static std::optional<Forks> find(const Cloud& cloud, const Table& axes, Job& job);
 
   /// Whether a finer tree forks too, and the branches lead away from each other. If not, the
   /// tree may have joined two stretches of one curve.

@@ -6,6 +6,7 @@
 #include "curves/geometry/curve_model.hpp"
 #include "curves/principal/principal_search.hpp"
 #include "curves/rows/arguments.hpp"
+#include "curves/rows/axes.hpp"
 #include "curves/rows/replicates.hpp"
 #include "curves/rows/resampling.hpp"
 #include "curves/rows/strays.hpp"
@@ -27,11 +28,13 @@ constexpr std::string_view kPrincipalTreeType = "PrincipalTree";
 Tree find_tree(const Cloud& cloud, Job& job) {
   const std::optional<Cloud> means = sample_means(cloud, job);
   const Cloud& samples = means ? *means : cloud;
-  const std::optional<Forks> forks = Forks::find(samples, job);
+  const Table axes = signal_axes(samples);
+  const std::optional<Forks> forks = Forks::find(samples, axes, job);
   if (!forks || !forks->are_plain()) {
     const PrincipalCurveOptions defaults;
     PrincipalSearch search;
     search.stopping = {defaults.max_iter, defaults.tol};
+    search.axes = axes;
     const PrincipalFit curve = find_principal_curve(cloud, means, search, job);
     if (!forks || !forks->beat(curve.line))
       return {{{covering(curve.line, curve.projection.arcs, cloud, job), 0, 1, curve.df}}};

@@ -14,17 +14,51 @@ namespace {
 // Fewer held-out rows cannot vouch for a branch.
 constexpr Index kFewestRowsOfBranch = 5;
 
+// Scaled so that their squares add up to the variance.
+Table residuals_about(const Polyline& line, const Table& points, const Selection& rows,
+                      const Vector& arcs) {
+  Table residuals = line.at(Vector(arcs(rows.rows)));
+  const Vector roots = (rows.weights / rows.weights.sum()).cwiseSqrt();
+  for (Index i = 0; i < residuals.rows(); ++i)
+    residuals.row(i) = roots[i] * (points.row(rows.rows[i]) - residuals.row(i));
+  return residuals;
+}
+
+double widest_deviation(const Table& residuals) {
+  // Rows without any noise still scatter by the rounding of a frame of order 1.
+  return std::sqrt(principal_axes(residuals, 1).variances.sum() + kRankTolerance);
+}
+
+// Orthonormal rows that span the ways in which this branch and its neighbours leave their forks.
+// Only scatter along those could pass for a branch there.
+Table ways_around(const Tree& tree, const Branch& branch) {
+  Table ways(0, branch.line.vertices().cols());
+  for (const Index node : {branch.from, branch.to}) {
+    if (tree.is_end(node)) continue;
+    for (const Index b : tree.at(node)) {
+      const Polyline line = tree.branches[b].leaving(node).line;
+      ways.resize(ways.rows() + 1, ways.cols());
+      line.point_at(std::min(line.length(), branch.line.length()), ways.row(ways.rows() - 1));
+      ways.row(ways.rows() - 1) -= line.front();
+    }
+  }
+  return principal_axes(ways, ways.rows()).directions;
+}
+
 // How far each branch leads, in units of the scatter. One with an end must take its rows away from
 // all the others, and one between two forks must part those.
 Vector branch_reaches(const Tree& tree, const Sample& held_out) {
   const Places places = tree.place(held_out.points);
   Vector reaches = Vector::Zero(tree.size());
-  double variance = 0;
+  double variance = kRankTolerance;
   for (Index b = 0; b < tree.size(); ++b) {
     const Selection rows = places.on(b, held_out.weights);
     if (size_of(rows.rows) < kFewestRowsOfBranch) continue;
-    const double scatter =
-        widest_scatter(tree.branches[b].line, held_out.points, rows, places.arcs);
+    const Branch& branch = tree.branches[b];
+    Table across;
+    multiply_by_transpose(residuals_about(branch.line, held_out.points, rows, places.arcs),
+                          ways_around(tree, branch), across);
+    const double scatter = widest_deviation(across);
     variance += rows.weights.sum() * scatter * scatter;
     // Few rows may be close to a branch by chance.
     const double doubt = 1 + 1 / std::sqrt(static_cast<double>(rows.rows.size()));
@@ -69,12 +103,7 @@ bool prune(Tree& tree, const Sample& held_out) {
 
 double widest_scatter(const Polyline& line, const Table& points, const Selection& rows,
                       const Vector& arcs) {
-  Table residuals = line.at(Vector(arcs(rows.rows)));
-  const Vector roots = (rows.weights / rows.weights.sum()).cwiseSqrt();
-  for (Index i = 0; i < residuals.rows(); ++i)
-    residuals.row(i) = roots[i] * (points.row(rows.rows[i]) - residuals.row(i));
-  // Rows without any noise still scatter by the rounding of a frame of order 1.
-  return std::sqrt(localdr::principal_axes(residuals, 1).variances.sum() + kRankTolerance);
+  return widest_deviation(residuals_about(line, points, rows, arcs));
 }
 
 double outer_reach(const Vector& distances, const Vector& weights) {
