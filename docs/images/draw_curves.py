@@ -6,5 +6,5 @@ from pathlib import Path
 
 folder = Path(__file__).resolve().parent
 os.chdir(folder)
-for example in ("spiral.py", "certainty.py", "two_blocks.py"):
+for example in ("spiral.py", "certainty.py", "tree.py", "two_blocks.py"):
     runpy.run_path(str(folder.parent / "examples" / example))

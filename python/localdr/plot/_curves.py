@@ -115,7 +115,8 @@ def principal_tree(
     colors = found.progress if color == "distance" else found.branch
     dots, lines = _draw_block(ax, model, X, "x", colors, _strays_in(model, (model, X)), projections)
     if color == "branch":
-        palette = plt.get_cmap("tab10")(np.arange(model.n_branches_) % 10)
+        hues = np.delete(np.arange(10), 3)  # red would hide the tree
+        palette = plt.get_cmap("tab10")(np.resize(hues, model.n_branches_))
         dots.set(cmap=ListedColormap(palette), clim=(-0.5, model.n_branches_ - 0.5))
     else:
         ax.figure.colorbar(dots, ax=ax, label="distance from the root")
