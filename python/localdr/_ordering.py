@@ -84,11 +84,12 @@ class OrderingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estim
             stacklevel=stacklevel,
         )
 
-    def _warn_of_far_rows(self, far: int, rows: int, method: str) -> None:
+    def _warn_of_far_rows(self, far: int, rows: int, method: str, stacklevel: int = 3) -> None:
+        """scikit-learn wraps `transform`, which adds a level to the stack."""
         if far:
             warnings.warn(
                 f"{far} of {rows} rows are far outside the data that {type(self).__name__} was "
                 f"fitted to, so their results are guesses. {method}(X) marks them.",
                 ExtrapolationWarning,
-                stacklevel=3,
+                stacklevel=stacklevel,
             )

@@ -70,7 +70,7 @@ class PrincipalCurve(CurveEstimator):
     >>> model = PrincipalCurve(start=[1, 0]).fit(X)
     >>> round(model.length_, 2)
     3.14
-    >>> model.transform([[0, 2], [-3, 0]]).round(1)
+    >>> model.transform([[0, 1.1], [-1.1, 0]]).round(1)
     array([[1.6],
            [3.1]])
     """
@@ -124,7 +124,7 @@ class PrincipalCurve(CurveEstimator):
         points, report = self._inputs(X), _core.Report()
         with execution(self.n_jobs) as run:
             arcs: Floats = self._model.curve.locate(points, run, report)
-        self._warn_of_far_rows(report.far_rows, len(points), "curve_.is_far")
+        self._warn_of_far_rows(report.far_rows, len(points), "curve_.is_far", stacklevel=4)
         return arcs[:, None]
 
     def inverse_transform(self, t: ArrayLike) -> Floats:

@@ -113,7 +113,7 @@ class PrincipalTree(OrderingEstimator):
     def transform(self, X: ArrayLike) -> Floats:
         """Return each row's distance from the root along the tree, as one column."""
         found = self._locate(X)
-        self._warn_of_far_rows(int(found.is_far.sum()), len(found.is_far), "is_far")
+        self._warn_of_far_rows(int(found.is_far.sum()), len(found.is_far), "is_far", stacklevel=4)
         return found.progress[:, None]
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:

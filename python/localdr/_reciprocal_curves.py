@@ -125,7 +125,7 @@ class ReciprocalCurves(Regressor, CurveEstimator):
                 if y is None
                 else model.transform_both(points, self._targets(y), run, report)
             )
-        self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far")
+        self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far", stacklevel=4)
         return scores
 
     def predict(self, X: ArrayLike) -> Floats:

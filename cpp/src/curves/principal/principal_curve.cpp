@@ -127,11 +127,13 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
                    : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start);
   curve.closed = options.closed;
   curve.df = fit.df;
+  // A curve that the options held back is no fair rival for a doubtful tree.
+  const bool is_rival = search.explore && !search.df;
+  const bool data_forks = forks && (forks->are_plain() || (is_rival && forks->beat(fit.line)));
   Strays strays = Strays::among(distinct, rows);
   curve.set_far_distance(x, cloud, strays, job);
-  return {options,           Curve(std::move(curve)),
-          fit.rounds,        fit.converged,
-          std::move(strays), forks && (forks->are_plain() || forks->beat(fit.line))};
+  return {options,       Curve(std::move(curve)), fit.rounds,
+          fit.converged, std::move(strays),       data_forks};
 }
 
 PrincipalCurve::PrincipalCurve(Model model)

@@ -13,8 +13,8 @@ namespace {
 // With these, a branch turns by a few degrees at a vertex.
 constexpr double kSegmentsPerDf = 6;
 
-// Cuts or continues each end of the tree so that it just covers its rows.
-void cover_rows(Tree& tree, const Places& places, const Vector& weights) {
+// Cuts or continues each end of the tree so that it just covers its rows, whose arc lengths follow.
+void cover_rows(Tree& tree, Places& places, const Vector& weights) {
   for (Index b = 0; b < tree.size(); ++b) {
     Branch& branch = tree.branches[b];
     const Selection rows = places.on(b, weights);
@@ -22,7 +22,9 @@ void cover_rows(Tree& tree, const Places& places, const Vector& weights) {
     const Range covered = covered_range(places.arcs(rows.rows), rows.weights);
     const Range range{tree.is_end(branch.from) ? covered.low : 0,
                       tree.is_end(branch.to) ? covered.high : branch.line.length()};
-    if (range.span() > 0) branch.line = branch.line.between(range.low, range.high);
+    if (range.span() <= 0) continue;
+    branch.line = branch.line.between(range.low, range.high);
+    places.arcs(rows.rows).array() -= range.low;
   }
 }
 
@@ -86,8 +88,9 @@ Tree fit_tree(Tree tree, const Table& axes, const Cloud& cloud, Job& job) {
     for (Branch& branch : tree.branches) branch.df = grown_df(branch.df, kSampleRows, along.rows());
     smooth_branches(tree, along.points, along.weights, BranchDf::kKeep, job);
   }
-  lift_branches(tree, axes, cloud, tree.place(along.points, job), job);
-  cover_rows(tree, tree.place(cloud.points, job), cloud.weights);
+  Places places = tree.place(along.points, job);
+  cover_rows(tree, places, cloud.weights);
+  lift_branches(tree, axes, cloud, places, job);
   return tree;
 }
 
