@@ -13,6 +13,10 @@ class ExtrapolationWarning(UserWarning):
     """Some predictions are guesses: rows are far from the training data, or lack a key input."""
 
 
+class BranchWarning(UserWarning):
+    """The data forks, so the order along one curve is not an order of progress."""
+
+
 class DataWarning(UserWarning):
     """Some values, in training rows or in queries, were wrong and are treated as missing."""
 
