@@ -18,8 +18,9 @@ WAVELENGTHS = 900 + 2 * np.arange(16)
 
 
 def queries(columns=3):
-    values = (2 * np.arange(3)[:, None] + np.arange(columns) - 3) / 4
-    return pd.DataFrame(values, columns=COLUMNS if columns == 3 else WAVELENGTHS)
+    if columns == 3:
+        return pd.DataFrame((2 * np.arange(3)[:, None] + np.arange(3) - 3) / 4, columns=COLUMNS)
+    return pd.DataFrame(np.outer([0.25, 0.5, 0.75], np.cos(np.arange(16) / 9)), columns=WAVELENGTHS)
 
 
 def fitted_models():

@@ -1,5 +1,6 @@
 #include "use_model.hpp"
 
+#include <cmath>
 #include <limits>
 #include <localdr/localdr.hpp>
 #include <stdexcept>
@@ -13,7 +14,11 @@ const Execution kSerial{1, {}};
 Matrix queries(Index columns) {
   Matrix x(3, columns);
   for (Index i = 0; i < x.rows(); ++i) {
-    for (Index j = 0; j < columns; ++j) x(i, j) = static_cast<double>(2 * i + j - 3) / 4;
+    for (Index j = 0; j < columns; ++j) {
+      // The spectra are mixtures of cosines.
+      x(i, j) = columns == 16 ? static_cast<double>(i + 1) / 4 * std::cos(static_cast<double>(j) / 9)
+                              : static_cast<double>(2 * i + j - 3) / 4;
+    }
   }
   return x;
 }

@@ -75,7 +75,8 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
   local->candidates = {
       {locality_of(options), options.n_components.value_or(ComponentLimit().count), 1}};
   local->prepare(views.back(), samples, targets, true);
-  std::vector<std::shared_ptr<Member>> members{local};
+  std::vector<std::shared_ptr<Member>> members;
+  members.emplace_back(local);
 
   const FitSource source = local->source(context);
   const Index tested = tested_count(options, samples);

@@ -123,10 +123,11 @@ class Cleaner {
     if (size_of(found) > far || size_of(suspects_) > far) set_aside_only(found);
   }
 
-  // Only the scans of a sample are held out together. The rest of a batch can predict a row, and
-  // vouch for it.
+  // Only the scans of a sample are held out together. The rest of its batch, and its neighbours in
+  // time, can predict a row and vouch for it.
   Holdout plan_for(const std::function<bool(Index)>& covers) const {
     RowOrder order = order_;
+    order.is_series = false;
     order.largest_group = most_replicates(samples_.size());
     return {samples_, order, covers};
   }

@@ -9,7 +9,7 @@
 namespace localdr {
 
 /// An error is suspect beyond this many times the robust scale of the held-out errors.
-constexpr double kSuspectError = 7;
+constexpr double kSuspectError = 6;
 /// Fewer samples cannot show how large an ordinary error is.
 constexpr Index kFewestPredicted = 12;
 

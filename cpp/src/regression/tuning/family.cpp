@@ -10,9 +10,9 @@
 namespace localdr {
 
 Index Family::work(Index folds, Index tested, Breadth breadth) {
-  if (breadth == Breadth::kNarrow) return 2 * tested;
-  const Index members = breadth == Breadth::kFull ? 5 : 10;
-  return members * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  constexpr Index kMembersOfAKind = 5;
+  const Index pls = breadth.is_narrow ? 2 * tested : kMembersOfAKind * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  return pls + (breadth.has_kernels ? kMembersOfAKind * tested : 0);
 }
 
 Family::Family(Job& job, const Context& context, Index components, Breadth breadth,

@@ -14,7 +14,7 @@ namespace localdr {
 class Family {
  public:
   /// The progress that making the members and trying them will report.
-  static Index work(Index folds, Index tested, Breadth breadth = Breadth::kFull);
+  static Index work(Index folds, Index tested, Breadth breadth);
 
   /// A member that has components tries every count up to `components`. If `wanted` is not empty,
   /// only the members that it marks are made, and the others are null.

@@ -19,7 +19,7 @@ constexpr Index kRoundsTried[] = {2, 4};
 }  // namespace
 
 void enter_kernels(Family& family) {
-  if (family.breadth != Breadth::kWithKernels) return;
+  if (!family.breadth.has_kernels) return;
   std::optional<LearntMetrics> metrics;
   const auto add = [&](StackMetric metric, Index rounds) {
     family.add([&] {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inputs/spectrum.hpp"
 #include "linalg/principal_axes.hpp"
 #include "regression/tuning/plan.hpp"
 
@@ -51,10 +52,12 @@ Table map_from(const Table& gradients, bool diagonal) {
 
 LearntMetrics::LearntMetrics(const TrainingSet& set)
     : set_(set), rows_(set.targets.present_rows()) {
-  if (set.inputs() > kMostColumnsKept) {
-    base_ =
-        principal_axes(centered_rows(set, spread_sample(rows_, kMostRowsInRound)), kComponentsKept)
-            .directions;
+  const Table sample = centered_rows(set, spread_sample(rows_, kMostRowsInRound));
+  if (set.inputs() > kMostColumnsKept || is_spectrum(sample.matrix())) {
+    // As they are, the first few would decide every distance, and whitened, the noise would.
+    const auto [directions, variances] = principal_axes(sample, kComponentsKept);
+    base_ = directions;
+    for (Index k = 0; k < base_.rows(); ++k) base_.row(k) *= std::pow(variances[0] / variances[k], 0.25);
   } else {
     base_.assign(Matrix::Identity(set.inputs(), set.inputs()));
   }

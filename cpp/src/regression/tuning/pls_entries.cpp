@@ -39,7 +39,7 @@ void enter_local_pls(Family& family) {
       return member;
     });
   };
-  if (family.breadth == Breadth::kNarrow)
+  if (family.breadth.is_narrow)
     return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
   add(StackMetric::kEuclidean, 0, {}, {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, Family::kMostDirections}) {
@@ -65,7 +65,7 @@ void prepare_for_trials(View& view, const Samples& samples, const Targets& targe
                         Breadth breadth) {
   view.prepare_search(samples);
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {
-    if (breadth != Breadth::kNarrow || locality == kUsualLocality)
+    if (!breadth.is_narrow || locality == kUsualLocality)
       view.prepare_shortcut(view.set(samples, targets), locality.n_neighbors);
   }
 }

@@ -4,9 +4,12 @@
 
 namespace localdr {
 
-/// A narrow family is the global member and one local one. It serves for a band or for weighted
-/// columns, where the other members add time and no accuracy. A full one has all the PLS members.
-enum class Breadth { kNarrow, kFull, kWithKernels };
+/// A narrow family has the global PLS member and one local one. It serves for a band or for weighted
+/// columns, where the other PLS members add time and no accuracy.
+struct Breadth {
+  bool is_narrow = false;
+  bool has_kernels = false;
+};
 
 /// A view on which to try a family. A *focused* one weighs its columns by what they say about y, so
 /// each fold must learn it anew.
@@ -17,7 +20,7 @@ struct Proposal {
   View focused(const Samples& samples, const Targets& targets) const;
 
   View view;
-  Breadth breadth = Breadth::kFull;
+  Breadth breadth;
   Index focus_rounds = 0;
   Index focus_components = 0;
 };

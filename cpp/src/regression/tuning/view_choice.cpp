@@ -19,6 +19,7 @@ constexpr Index kChoiceComponents = 20;
 
 // Local members on every treatment did no better than on this many.
 constexpr Index kTreatmentsKept = 3;
+constexpr Breadth kNarrow{true, false};
 constexpr Index kBands = 4;
 // One round of learning the columns' weights leans towards some bands, and three leave little else.
 constexpr Index kFocusRounds[] = {1, 3};
@@ -88,11 +89,10 @@ bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& st
   return unscaled_error > kToleratedErrorRatio * scaled_error;
 }
 
-Breadth widest_breadth(const Targets& targets, bool is_curve) {
+bool needs_kernels(const Targets& targets, bool is_curve) {
   // Fewer spectra than this show no curvature that local PLS cannot follow.
   constexpr Index kFewestSpectraForKernels = 500;
-  return is_curve && targets.present_count() < kFewestSpectraForKernels ? Breadth::kFull
-                                                                        : Breadth::kWithKernels;
+  return !is_curve || targets.present_count() >= kFewestSpectraForKernels;
 }
 
 std::vector<View> screening_views(const Samples& samples) {
@@ -118,24 +118,30 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
 
   std::vector<Proposal> proposals;
   proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
-  for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]]});
-  proposals[0].breadth = widest_breadth(targets, true);
+  for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]], {}});
+  // Kernels do best on raw spectra, whose noise no derivative has magnified.
+  if (needs_kernels(targets, true)) {
+    const Index raw = scale ? 0 : size_of(views) - 1;
+    const Index rank = std::find(ranking.begin(), ranking.end(), raw) - ranking.begin();
+    if (rank >= kTreatmentsKept) proposals.push_back({views[raw], kNarrow});
+    proposals[std::min(rank, kTreatmentsKept)].breadth.has_kernels = true;
+  }
   for (Index band = 0; band < kBands; ++band) {
     proposals.push_back({View(samples, scale.value_or(false),
                               {first_derivative(samples.inputs()),
                                band_of(band, samples.inputs(), samples.wavelengths)}),
-                         Breadth::kNarrow});
+                         kNarrow});
   }
   for (Index v = 0; v < kFocusedTreatments; ++v) {
     for (const Index rounds : kFocusRounds)
-      proposals.push_back({views[v], Breadth::kNarrow, rounds, counts[v]});
+      proposals.push_back({views[v], kNarrow, rounds, counts[v]});
   }
   return proposals;
 }
 
 Index spectral_work(Index folds, Index tested) {
-  return kTreatmentsKept * Family::work(folds, tested) +
-         (kBands + kFocusedViews) * Family::work(folds, tested, Breadth::kNarrow);
+  return kTreatmentsKept * Family::work(folds, tested, {}) +
+         (kBands + kFocusedViews) * Family::work(folds, tested, kNarrow);
 }
 
 }  // namespace localdr

@@ -19,8 +19,8 @@ bool is_curve(const Samples& samples, const View& view);
 bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
                    const std::vector<Targets>& targets, const std::vector<Holdout>& plans);
 
-/// The family for the one view of a table, or for the best view of spectra.
-Breadth widest_breadth(const Targets& targets, bool is_curve);
+/// Whether kernel members are worth a trial.
+bool needs_kernels(const Targets& targets, bool is_curve);
 
 /// A few views of spectra, of which one should predict well enough to find gross errors.
 std::vector<View> screening_views(const Samples& samples);
