@@ -283,6 +283,7 @@ class _LazyRegressor(_Model):
     groups: NDArray[np.intp]
     n_outputs: int
     n_samples: int
+    scale: bool
     n_samples_seen: int
     oldest_row: int
     def copy(self) -> Self: ...

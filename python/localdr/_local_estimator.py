@@ -77,9 +77,9 @@ class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
 
-        Issues one `ExtrapolationWarning` if any rows are far outside the training data, were held back, or lack a
-        decisive input. Other missing inputs are filled in. So are wrong readings, which one
-        `DataWarning` names.
+        Issues one `ExtrapolationWarning` if any rows are far outside the training data, were held
+        back, or lack a decisive input. Other missing inputs are filled in. So are wrong readings,
+        which one `DataWarning` names.
         """
         return self._outputs(predict_rows(self, X, self._fitted().predict, "predict"))
 

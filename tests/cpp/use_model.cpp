@@ -16,8 +16,9 @@ Matrix queries(Index columns) {
   for (Index i = 0; i < x.rows(); ++i) {
     for (Index j = 0; j < columns; ++j) {
       // The spectra are mixtures of cosines.
-      x(i, j) = columns == 16 ? static_cast<double>(i + 1) / 4 * std::cos(static_cast<double>(j) / 9)
-                              : static_cast<double>(2 * i + j - 3) / 4;
+      x(i, j) = columns == 16
+                    ? static_cast<double>(i + 1) / 4 * std::cos(static_cast<double>(j) / 9)
+                    : static_cast<double>(2 * i + j - 3) / 4;
     }
   }
   return x;

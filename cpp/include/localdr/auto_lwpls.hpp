@@ -58,7 +58,8 @@ struct StackMember {
   std::optional<Index> n_neighbors;
   Kernel kernel = Kernel::kUniform;
   std::optional<double> bandwidth;
-  /// For 1, 2, … components, or just one for a kernel member. Those of all the members of an output sum to 1.
+  /// For 1, 2, … components, or just one for a kernel member. Those of all the members of an output
+  /// sum to 1.
   Vector weights;
   /// How it sees the rows, in words.
   std::string view;

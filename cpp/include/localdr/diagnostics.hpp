@@ -81,8 +81,8 @@ struct Diagnosis {
   /// The local model's share of the prediction. The rest is the global model's.
   Vector local_share;
   /// Whether the four distances are within `limits`, no input contradicts the others, no constant
-  /// column has moved, no decisive input is missing, and no prediction was held back. Where outputs have models of their own,
-  /// the query must suit each.
+  /// column has moved, no decisive input is missing, and no prediction was held back. Where outputs
+  /// have models of their own, the query must suit each.
   BoolVector in_domain;
   DomainLimits limits;
 };

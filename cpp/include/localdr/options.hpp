@@ -55,12 +55,12 @@ struct LocalOptions : ModelOptions {
   /// original units.
   Matrix metric_matrix;
 
-  /// Divides each column of X and y by its standard deviation. If empty it does so, unless a regressor
-  /// that falls back finds that the rows are spectra, and do better without.
+  /// Divides each column of X and y by its standard deviation. If empty it does so, unless a
+  /// regressor that falls back finds that the rows are spectra, and do better without.
   std::optional<bool> scale;
 
-  /// `kFallback` leans on a global model where a query is outside its neighbours' range, and holds back
-  /// a prediction that the training rows do not bear out. `kLinear` is the papers' bare model.
+  /// `kFallback` leans on a global model where a query is outside its neighbours' range, and holds
+  /// back a prediction that the training rows do not bear out. `kLinear` is the papers' bare model.
   Extrapolation extrapolation = Extrapolation::kFallback;
 
   /// Keeps only this many of the newest rows.

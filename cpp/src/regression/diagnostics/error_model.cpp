@@ -29,9 +29,8 @@ double level_of(const Targets& targets, double y) {
 Vector errors_on(const ErrorScale& scale, const Vector& references, const Vector& errors,
                  double unit) {
   if (scale.is_linear()) return errors;
-  return references.binaryExpr(errors, [&](double y, double error) {
-    return scale.difference(y + error * unit, y) / unit;
-  });
+  return references.binaryExpr(
+      errors, [&](double y, double error) { return scale.difference(y + error * unit, y) / unit; });
 }
 
 // The one on which the errors are most likely, as Laplace errors of one size.
@@ -178,7 +177,8 @@ Matrix ErrorModel::clues(Job& job, const Context& context, const MatrixView& que
     const Scaling& of_y = context.set.targets.scaling;
     const double unit = of_y.units()[0];
     const double prediction = of_y.origin()(0, 0) + levels[i] * unit;
-    const double level = scale_.is_linear() ? levels[i] : scale_.difference(prediction, of_y.origin()(0, 0)) / unit;
+    const double level =
+        scale_.is_linear() ? levels[i] : scale_.difference(prediction, of_y.origin()(0, 0)) / unit;
     OrderStatistics order;
     nearby.keep_nearest(rows_for_distance_, order);
     result.row(i) << total / share, as_vector(nearby.distances).mean(),

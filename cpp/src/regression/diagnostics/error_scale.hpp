@@ -16,8 +16,9 @@ struct ErrorScale {
   double slope(double y) const { return is_linear() ? 1 : std::pow(floored(y), power - 1); }
   /// a − b on a scale that is not the linear one, in y's units as they are at `unit`.
   double difference(double a, double b) const {
-    return unit * (power == 0 ? std::log(floored(a) / floored(b))
-                              : (std::pow(floored(a), power) - std::pow(floored(b), power)) / power);
+    return unit * (power == 0
+                       ? std::log(floored(a) / floored(b))
+                       : (std::pow(floored(a), power) - std::pow(floored(b), power)) / power);
   }
   /// The value that lies a step from y on this scale. The step is in y's units, as they are at y.
   double step_from(double y, double step) const {

@@ -38,16 +38,16 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   };
   const Index tested = std::min(samples.size(), TestedRows::kMost);
   const Index folds = std::min(cv.folds, tested);
-  Job job(execution,
-          samples.outputs() * (Family::work(folds, tested, {false, true}) + 2 * tested) +
-              cleaning_work(samples));
+  Job job(execution, samples.outputs() * (Family::work(folds, tested, {false, true}) + 2 * tested) +
+                         cleaning_work(samples));
   Cleaned cleaned = clean(job, samples, options.outliers, OutputKind::kQuantities, [&] {
     return is_spectral() ? screening_views(samples) : std::vector{View(samples, true, steps)};
   });
   const bool curves = is_curve(samples, View(samples, false));
   const bool spectral = curves && !options.preprocess;
   if (spectral)
-    job.expect(samples.outputs() * (spectral_work(folds, tested) - Family::work(folds, tested, {})));
+    job.expect(samples.outputs() *
+               (spectral_work(folds, tested) - Family::work(folds, tested, {})));
 
   // Stretches of rows also show drift that is too slow to make a series.
   cleaned.order.is_series = !cleaned.order.is_sorted;
@@ -69,8 +69,8 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
   for (Index j = 0; j < samples.outputs(); ++j) {
     std::vector<Proposal> proposals =
         spectral ? spectral_proposals(job, samples, options.scale, targets[j], plans[j])
-                 : std::vector{
-                       Proposal{View(samples, scale, steps), {false, needs_kernels(targets[j], curves)}}};
+                 : std::vector{Proposal{View(samples, scale, steps),
+                                        {false, needs_kernels(targets[j], curves)}}};
     predictors.push_back(
         fit_output(job, samples, std::move(proposals), targets[j], plans[j], views));
   }

@@ -92,8 +92,7 @@ std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictio
     share = filled_share(fill_deviations(row, output), scale);
     const double y = later_.y.row(row)[output];
     later_.predictions.row(row)[output] = predictions(row, output);
-    const double error =
-        clamp_to_finite(y - predictions(row, output));
+    const double error = clamp_to_finite(y - predictions(row, output));
     if (!model_.screens() || std::abs(error) <= kSuspectError * scale) continue;
     double distance = 0;
     model_.inputs()->largest_departures(later_.x.matrix().row(row), &distance);
@@ -117,9 +116,8 @@ void Intake::hear(std::vector<Suspect> suspects) {
   const std::vector<Index> groups = groups_for_company(rows, output);
   Company company(rows, model_.inputs()->columns, first_numbers(rows.end()), groups,
                   Company::Order::kSeries);
-  const Evidence evidence = evidence_of_errors(
-      rows, output,
-      as_list(rows.predictions.matrix().col(output)));
+  const Evidence evidence =
+      evidence_of_errors(rows, output, as_list(rows.predictions.matrix().col(output)));
 
   for (Suspect& suspect : suspects) {
     suspect.outlier.row += first_later;

@@ -230,7 +230,8 @@ Samples::Samples(const Record& record)
                                             : Matrix::Zero(end(), outputs())),
       weights(as_list(record.vector("weights", end()))),
       shares(y),
-      predictions(record.has("predictions") ? record.matrix("predictions", end(), outputs()) : zeros_for_gaps(y)),
+      predictions(record.has("predictions") ? record.matrix("predictions", end(), outputs())
+                                            : zeros_for_gaps(y)),
       labels(record.integers("labels", end(), kNoLabel)),
       given(record.integer("given", end(), Record::kLargest / 2)),
       wavelengths(record.vector("wavelengths")) {

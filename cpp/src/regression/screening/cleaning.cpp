@@ -136,8 +136,7 @@ class Cleaner {
     const auto order = order_.is_series   ? Company::Order::kSeries
                        : order_.is_sorted ? Company::Order::kNone
                                           : Company::Order::kTime;
-    return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), groups,
-            order};
+    return {samples_, columns(), spread_sample(plan.rows(), Company::kMostCompared), groups, order};
   }
 
   // It sets the rows' predictions and shares, and leaves the wrong values to the caller.
@@ -175,9 +174,12 @@ class Cleaner {
   Matrix scaled_errors() const {
     const RowArray scales = error_scales_.transpose();
     const Matrix errors = ((samples_.y.matrix() - samples_.predictions.matrix()).array() *
-                           samples_.shares.matrix().array().sqrt()).rowwise() / (scales > 0).select(scales, 1.0);
+                           samples_.shares.matrix().array().sqrt())
+                              .rowwise() /
+                          (scales > 0).select(scales, 1.0);
     // All gross errors are alike, or those of filled rows would be told by their shares.
-    return errors.array().isNaN().select(0.0, errors.cwiseMin(kSuspectError).cwiseMax(-kSuspectError));
+    return errors.array().isNaN().select(0.0,
+                                         errors.cwiseMin(kSuspectError).cwiseMax(-kSuspectError));
   }
 
   // Whether each suspect's class has no row that is ordinary in its column. Then nothing

@@ -42,14 +42,15 @@ class OutputScreen {
     Table workspace;
     for (Index row = 0; row < samples_.end(); ++row) {
       if (samples_.shares.row(row)[output_] == 0) continue;
-      predictions[row] = model ? model->global_prediction(row, workspace) : y(rows[rows.size() / 2]);
+      predictions[row] =
+          model ? model->global_prediction(row, workspace) : y(rows[rows.size() / 2]);
       checkpoint();
     }
     return predictions;
   }
 
-  std::vector<Outlier> find_wrong(const HeldOutReferences* model, const std::vector<double>& predictions,
-                                  Hearing& hearing) const {
+  std::vector<Outlier> find_wrong(const HeldOutReferences* model,
+                                  const std::vector<double>& predictions, Hearing& hearing) const {
     Evidence evidence = evidence_of_errors(samples_, output_, predictions);
     const std::vector<double>& errors = evidence.errors;
     const std::vector<Index> doubted =
@@ -143,12 +144,14 @@ Index count_groups(const Holdout& plan, const std::vector<Index>& rows) {
 
 }  // namespace
 
-Evidence evidence_of_errors(const Samples& samples, Index output, const std::vector<double>& predictions) {
+Evidence evidence_of_errors(const Samples& samples, Index output,
+                            const std::vector<double>& predictions) {
   const Vector errors = samples.y.matrix().col(output) - as_vector(predictions);
   return {as_list(errors.unaryExpr(&clamp_to_finite)), as_vector(predictions), {}};
 }
 
-std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups, Index output) {
+std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups,
+                                          Index output) {
   std::set<Index> clusters;
   for (Index row = 0; row < samples.end(); ++row) {
     if (groups[row] == samples.arrivals[row] || samples.labels[row] != Samples::kNoLabel) continue;

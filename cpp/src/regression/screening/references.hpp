@@ -38,11 +38,13 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
                              const ColumnModel& columns, Hearing* hearing);
 
 /// The evidence of one output's errors. Rows with similar predictions are similar.
-Evidence evidence_of_errors(const Samples& samples, Index output, const std::vector<double>& predictions);
+Evidence evidence_of_errors(const Samples& samples, Index output,
+                            const std::vector<double>& predictions);
 
 /// The groups, without those that were found and hold several values of this output. They are a
 /// cluster of samples, whose references can vouch for each other.
-std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups, Index output);
+std::vector<Index> independent_references(const Samples& samples, std::vector<Index> groups,
+                                          Index output);
 
 /// An error as a multiple of its limit. `allowance` is for unusual inputs, which excuse no more
 /// than would not knowing them: the output's `spread`.

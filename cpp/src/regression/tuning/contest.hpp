@@ -15,7 +15,7 @@ struct Entries {
   Table results;
   /// Candidates with equal numbers come from one fit, so that all cost a query what one does.
   std::vector<Index> fits;
-  /// Whether each rests on the rows near a query.
+  /// Whether each extends a plane from the rows near a query, which drift misleads most.
   std::vector<bool> is_local;
 };
 

@@ -11,7 +11,9 @@ namespace localdr {
 
 Index Family::work(Index folds, Index tested, Breadth breadth) {
   constexpr Index kMembersOfAKind = 5;
-  const Index pls = breadth.is_narrow ? 2 * tested : kMembersOfAKind * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  const Index pls = breadth.is_narrow
+                        ? 2 * tested
+                        : kMembersOfAKind * tested + (folds + 1) * std::min(tested, kSlopeSamples);
   return pls + (breadth.has_kernels ? kMembersOfAKind * tested : 0);
 }
 

@@ -57,7 +57,8 @@ LearntMetrics::LearntMetrics(const TrainingSet& set)
     // As they are, the first few would decide every distance, and whitened, the noise would.
     const auto [directions, variances] = principal_axes(sample, kComponentsKept);
     base_ = directions;
-    for (Index k = 0; k < base_.rows(); ++k) base_.row(k) *= std::pow(variances[0] / variances[k], 0.25);
+    for (Index k = 0; k < base_.rows(); ++k)
+      base_.row(k) *= std::pow(variances[0] / variances[k], 0.25);
   } else {
     base_.assign(Matrix::Identity(set.inputs(), set.inputs()));
   }

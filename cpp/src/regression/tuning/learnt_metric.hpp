@@ -15,7 +15,8 @@ class LearntMetrics {
   explicit LearntMetrics(const TrainingSet& set);
 
   /// From scaled units, with one row a coordinate. A `diagonal` one only weighs each column, which
-  /// takes fewer rows to learn. Spectra and wide tables are first cut to their principal components.
+  /// takes fewer rows to learn. Spectra and wide tables are first cut to their principal
+  /// components.
   Table map_after(Index rounds, bool diagonal);
 
  private:

@@ -39,8 +39,7 @@ void enter_local_pls(Family& family) {
       return member;
     });
   };
-  if (family.breadth.is_narrow)
-    return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
+  if (family.breadth.is_narrow) return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
   add(StackMetric::kEuclidean, 0, {}, {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, Family::kMostDirections}) {
     const auto scores = [&] {

@@ -4,8 +4,8 @@
 
 namespace localdr {
 
-/// A narrow family has the global PLS member and one local one. It serves for a band or for weighted
-/// columns, where the other PLS members add time and no accuracy.
+/// A narrow family has the global PLS member and one local one. It serves for a band or for
+/// weighted columns, where the other PLS members add time and no accuracy.
 struct Breadth {
   bool is_narrow = false;
   bool has_kernels = false;

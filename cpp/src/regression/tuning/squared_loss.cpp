@@ -12,7 +12,7 @@ namespace {
 
 // More errors than this need less of a ridge, unless they drift together.
 constexpr double kRowsAtFullRidge = 400;
-// Under drift, local fits lose more than held-out rows show, and more than global ones do. So they
+// Under drift, local planes lose more than held-out rows show, and more than other fits do. So they
 // are all charged one further error, of up to this share of their own. It sets in once the parts'
 // mean errors vary this many times as much as chance would make them.
 constexpr double kUnseenLocalError = 0.6;

@@ -6,8 +6,8 @@ namespace localdr {
 
 /// In scaled units, where y varies by about 1.
 constexpr double kRoundingError = 1e-11;
-/// A few hundred errors cannot rank near-equal candidates, so each weight costs its square times this
-/// share of its candidate's squared error. That spreads the weights.
+/// A few hundred errors cannot rank near-equal candidates, so each weight costs its square times
+/// this share of its candidate's squared error. That spreads the weights.
 constexpr double kStackRidge = 0.3;
 
 /// For results that are errors in scaled units. The weights sum to 1.

@@ -87,7 +87,7 @@ class Race {
     double local_error = global_error;
     for (const Runner& runner : runners_) {
       const double error = mean_square(runner, shares) + kRoundingError * kRoundingError;
-      if ((remoteness_.row(runner.row) > 0).any()) local_error = std::min(local_error, error);
+      if (has_remoteness(runner)) local_error = std::min(local_error, error);
       if (runner.entrant.member > 0 || !clearly_less(error, global_error)) continue;
       global_error = error;
       trial.global_count = runner.count;
@@ -105,7 +105,7 @@ class Race {
       }
       trial.entrants.push_back(runner.entrant);
       trial.entries.fits.push_back(runner.fit);
-      trial.entries.is_local.push_back(runner.is_local);
+      trial.entries.is_local.push_back(has_remoteness(runner));
     }
     return trial;
   }
@@ -117,9 +117,11 @@ class Race {
     Index row;
     Index count;
     Index fit;
-    bool is_local;
   };
 
+  bool has_remoteness(const Runner& runner) const {
+    return (remoteness_.row(runner.row) > 0).any();
+  }
   double mean_square(const Runner& runner, const RowArray& shares) const {
     return (errors_.row(runner.row).square() * shares).sum();
   }
@@ -130,8 +132,7 @@ class Race {
       const Member& member = *family.members[m];
       for (Index c = 0; c < size_of(member.candidates); ++c) {
         if (c == 0 || !member.shares_fit_with_previous(c)) ++fit;
-        const auto& [locality, count, weight] = member.candidates[c];
-        runners_.push_back({{m, c}, size_of(runners_), count, fit, locality.has_value()});
+        runners_.push_back({{m, c}, size_of(runners_), member.candidates[c].count, fit});
       }
     }
     errors_ = remoteness_ = Table(size_of(runners_), tested_.shares.size());

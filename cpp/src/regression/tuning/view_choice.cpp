@@ -118,7 +118,8 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
 
   std::vector<Proposal> proposals;
   proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
-  for (Index rank = 0; rank < kTreatmentsKept; ++rank) proposals.push_back({views[ranking[rank]], {}});
+  for (Index rank = 0; rank < kTreatmentsKept; ++rank)
+    proposals.push_back({views[ranking[rank]], {}});
   // Kernels do best on raw spectra, whose noise no derivative has magnified.
   if (needs_kernels(targets, true)) {
     const Index raw = scale ? 0 : size_of(views) - 1;
