@@ -3,7 +3,7 @@
     python bench/accuracy.py [FOLDER] [--sets NAME ...] [--methods METHOD ...] [--prepared]
 
 FOLDER holds .npz files with X_train, y_train, X_test and y_test, and perhaps groups_train. Without
-it, this runs on Tecator. Every method gets one core and ten contiguous folds that keep groups
+it, this runs on Tecator. Every method gets one core and contiguous folds that keep groups
 whole. Each peer also searches eight treatments of the spectra, unless the data is `--prepared`.
 The peers come with the `bench` extra.
 """
@@ -17,7 +17,14 @@ from threadpoolctl import threadpool_limits
 
 import localdr
 from common import geometric_mean, load_folder, print_table, rmse, seconds, tecator
-from tuned_peers import TREATMENTS, best_cubist, best_global_pls, best_local_pls
+from tuned_peers import (
+    TREATMENTS,
+    best_catboost,
+    best_cubist,
+    best_global_pls,
+    best_lightgbm,
+    best_local_pls,
+)
 
 
 def ours(estimator, **options):
@@ -38,6 +45,8 @@ METHODS = {
     "PLS": best_global_pls,
     "local-PLS": best_local_pls,
     "Cubist": best_cubist,
+    "LightGBM": best_lightgbm,
+    "CatBoost": best_catboost,
 }
 
 

@@ -1,6 +1,6 @@
-"""Global PLS, kNN-LWPLS and Cubist, each tuned by cross-validation as a careful user would.
+"""Global PLS, kNN-LWPLS, Cubist and boosted trees, each set up as a careful user would.
 
-Each `best_` function takes a task and the treatments to try, and returns its predicting function.
+A peer's `best_` function takes a task and the treatments to try, and returns its predictor.
 """
 
 import itertools
@@ -18,6 +18,8 @@ GLOBAL_COMPONENTS, LOCAL_COMPONENTS = 30, 20
 # The local search tries these metrics, as counts of global PLS scores, and neighbour counts.
 SCORES, NEIGHBORS = (0, 15), (40, 100, 240)
 MOST_TESTED = 300
+# LightGBM tries these counts of leaves, each with the fewest rows in a leaf.
+TREE_SHAPES = (8, 20), (31, 5)
 # The slower peers take every so many columns of a wider spectrum, once it has been treated.
 MOST_COLUMNS = 600
 
@@ -51,11 +53,11 @@ def treated(X, steps, most_columns=None):
     return X[:, :: -(-X.shape[1] // most_columns)] if most_columns else X
 
 
-def folds(task):
+def folds(task, count=FOLDS):
     """Stretches of the groups, in the order in which they first appear."""
     groups = np.arange(len(task.y_train)) if task.groups is None else task.groups
     in_order = groups[np.sort(np.unique(groups, return_index=True)[1])]
-    for part in np.array_split(in_order, min(FOLDS, len(in_order))):
+    for part in np.array_split(in_order, min(count, len(in_order))):
         yield np.flatnonzero(~np.isin(groups, part)), np.flatnonzero(np.isin(groups, part))
 
 
@@ -87,6 +89,10 @@ def global_choice(task, treatments):
     return treatments[treatment], count + 1
 
 
+def best_treatment(task, treatments):
+    return global_choice(task, treatments)[0] if len(treatments) > 1 else treatments[0]
+
+
 def best_global_pls(task, treatments):
     steps, count = global_choice(task, treatments)
     model = fit_pls(treated(task.X_train, steps), task.y_train, count)
@@ -97,11 +103,45 @@ def best_cubist(task, treatments):
     """20 committees and 5 neighbours, on the treatment that suits global PLS."""
     from cubist import Cubist
 
-    steps = global_choice(task, treatments)[0]
+    steps = best_treatment(task, treatments)
     X = treated(task.X_train, steps, MOST_COLUMNS)
     unit = X.std()  # Cubist rounds its numbers
     model = Cubist(n_committees=20, neighbors=5, random_state=0).fit(X / unit, task.y_train)
     return lambda queries: model.predict(treated(queries, steps, MOST_COLUMNS) / unit)
+
+
+def best_lightgbm(task, treatments):
+    """The leaves, the leaf size and the count of trees, by three folds with early stopping."""
+    import lightgbm
+
+    steps = best_treatment(task, treatments)
+    X = treated(task.X_train, steps, MOST_COLUMNS)
+
+    def trial(leaves, leaf_size):
+        settings = {"num_leaves": leaves, "min_data_in_leaf": leaf_size, "feature_fraction": 0.8}
+        settings |= {"learning_rate": 0.05, "metric": "l2", "num_threads": 1, "verbose": -1}
+        errors = lightgbm.cv(
+            settings,
+            lightgbm.Dataset(X, task.y_train),
+            2000,
+            folds=list(folds(task, 3)),
+            callbacks=[lightgbm.early_stopping(50, verbose=False)],
+        )["valid l2-mean"]
+        return errors[-1], len(errors), settings
+
+    _, trees, settings = min((trial(*each) for each in TREE_SHAPES), key=lambda found: found[0])
+    model = lightgbm.train(settings, lightgbm.Dataset(X, task.y_train), trees)
+    return lambda queries: model.predict(treated(queries, steps, MOST_COLUMNS), num_threads=1)
+
+
+def best_catboost(task, treatments):
+    """Its defaults."""
+    from catboost import CatBoostRegressor
+
+    steps = best_treatment(task, treatments)
+    model = CatBoostRegressor(thread_count=1, verbose=False, allow_writing_files=False)
+    model.fit(treated(task.X_train, steps, MOST_COLUMNS), task.y_train)
+    return lambda queries: model.predict(treated(queries, steps, MOST_COLUMNS), thread_count=1)
 
 
 class KnnLWPLS:

@@ -10,8 +10,8 @@ class LWPLS(LocalRegressor):
     ----------
     n_components : int, float or "auto"
         A count; or a fraction in (0, 1), for the fewest components that explain that share of each
-        query's local input variance; or "auto", for one count chosen by held-out error.
-        It is capped per query at the local numerical rank.
+        query's local input variance; or "auto", for one count chosen by held-out error, with
+        how much to lean on the global model. It is capped per query at the local rank.
     n_neighbors : int or None
         The rows that take part; None for all. Rows tied with the last neighbour all count.
     kernel : {"tricube", "gaussian", "kim", "lesnoff", "uniform"}
@@ -23,20 +23,19 @@ class LWPLS(LocalRegressor):
         matrix D gives d² = (x − q)ᵀ D (x − q) in the original units.
     metric_components : int
         The global scores of the "pls" and "pca" metrics.
-    scale : bool
-        Divide the columns of X and y by their training standard deviations.
-        Results are always in the original units.
+    scale : "auto" or bool
+        Divide the columns of X and y by their training standard deviations. "auto" does so unless
+        the rows are spectra that do better without. Results are always in the original units.
     extrapolation : {"fallback", "linear"}
-        "fallback" leans on a global model where a query is outside its neighbours' range.
-        "linear" is the bare local model.
+        "fallback" leans on a global model where a query is outside its neighbours' range, and
+        holds back what the training rows do not bear out. "linear" is the bare local model.
     max_samples : int, optional
         Keep only this many of the newest rows.
     half_life : float, optional
         Halve a row's weight each time this many newer rows have arrived.
     outliers : {"auto", "keep"}
         "auto" treats gross errors as missing, in training rows and in queries, and issues a
-        `DataWarning`. "keep" is plain least
-        squares.
+        `DataWarning`. "keep" is plain least squares.
     preprocess : list of steps, optional
         From `localdr.preprocess`. They are applied to every row, and saved with the model.
         Coefficients stay in the units of the raw columns.
@@ -48,6 +47,9 @@ class LWPLS(LocalRegressor):
     Attributes
     ----------
     n_components_ : int or None
+    global_weight_ : float
+        The global model's share of each prediction. It is 0 unless the count was "auto".
+    scale_ : bool
     n_samples_fit_ : int
     outliers_ : list of Outlier
         The values that were set aside.
