@@ -38,8 +38,8 @@ class PrincipalCurve(CurveEstimator):
     closed : bool, default=False
         Fit a loop.
     start : array of shape (n_features,) or (rows, n_features), optional
-        A point, or rows whose mean is one. Arc length counts from the end nearer to it, or on a
-        loop from its projection.
+        A point, or several rows. Arc length counts from the end nearer to the point, or nearer
+        along the curve to the rows' median. On a loop it counts from the projection of their mean.
     max_iter : int, default=100
         The most rounds of smoothing and projecting.
     tol : float, default=1e-3

@@ -128,7 +128,15 @@ def test_data_that_forks_gives_a_warning_and_the_same_curve_from_any_start(name)
     assert lengths[0] == pytest.approx(lengths[1])
 
 
-def test_several_rows_as_start_act_as_their_mean():
+def test_rows_round_a_bend_choose_their_own_end():
+    rng = np.random.default_rng(0)
+    angle = rng.uniform(1, 12, 600)
+    X = np.c_[angle * np.cos(angle), angle * np.sin(angle)] + rng.normal(0, 0.3, (600, 2))
+    arcs = PrincipalCurve(start=X[angle > 8]).fit_transform(X)
+    assert np.corrcoef(arcs[:, 0], angle)[0, 1] < -0.95
+
+
+def test_several_rows_at_an_end_act_as_their_mean():
     X, t = shape("S", rows=200)
     for rows, sign in (t < 0.2, 1), (t > 0.8, -1):
         arcs = PrincipalCurve(start=X[rows]).fit_transform(X)

@@ -126,6 +126,27 @@ def test_any_row_near_the_corner_of_a_v_gives_the_same_root(seed):
     assert np.ptp(roots, axis=0).max() < 0.05
 
 
+@SEEDS
+@pytest.mark.parametrize("name", ["one fork", "V"])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.45])
+def test_the_earliest_rows_give_the_root_however_many_they_are(name, share, seed):
+    X, progress, _ = tree(name, seed, rows=400, noise=0.05)
+    model = PrincipalTree(X[progress < np.quantile(progress, share)]).fit(X)
+    assert np.corrcoef(model.transform(X)[:, 0], progress)[0, 1] > 0.97
+
+
+@SEEDS
+def test_a_whole_stem_as_start_gives_its_end(seed):
+    X, _, branches = tree("one fork", seed, noise=0.05)
+    assert np.linalg.norm(PrincipalTree(X[branches == 0]).fit(X).vertices_[0][0]) < 0.3
+
+
+def test_a_wild_row_in_the_start_does_not_move_the_root():
+    X = letter_y() + np.random.default_rng(0).normal(0, 0.02, (300, 2))
+    model = PrincipalTree(np.vstack([X[:10], [40, 80]])).fit(X)
+    assert_allclose(model.vertices_[0][0], [0, 0], atol=0.1)
+
+
 @pytest.mark.parametrize("rows", [500, 20_000])
 def test_neither_row_order_nor_threads_change_a_bit(rows):
     X, _, _ = tree("two forks", rows=rows)

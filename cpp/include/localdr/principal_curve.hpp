@@ -30,8 +30,9 @@ struct PrincipalCurveOptions {
   /// With `kPolyline`: at least two points, one a row, in order along the curve.
   Matrix initial_curve;
   bool closed = false;
-  /// One or several rows, or a `Vector`. Arc length counts from the end nearer to their mean, or on
-  /// a closed curve from its projection.
+  /// One or several rows, or a `Vector`. Arc length counts from the end nearer to one row, or
+  /// nearer along the curve to the median of several. On a closed curve it counts from the
+  /// projection of their mean.
   std::optional<Matrix> start;
   /// The most rounds of smoothing and projecting.
   Index max_iter = 100;

@@ -12,6 +12,7 @@
 #include "curves/rows/strays.hpp"
 #include "curves/tree/forks.hpp"
 #include "io/container.hpp"
+#include "support/order_statistics.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -30,9 +31,14 @@ Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& fr
   return line;
 }
 
-Polyline orient_open(const Polyline& line, const std::optional<Table>& start) {
+Polyline orient_open(const Polyline& line, const std::optional<Table>& start, Job& job) {
   bool reverse = runs_backwards(line);
-  if (start) {
+  if (start && start->rows() > 1) {
+    // The mean of rows that follow a bend can be nearer to the wrong end.
+    const Vector arcs = line.project(*start, Ends::kStop, job).arcs;
+    const double middle = OrderStatistics().median(arcs.data(), arcs.size());
+    if (2 * middle != line.length()) reverse = 2 * middle > line.length();
+  } else if (start) {
     // |s − a|² − |s − b|² as a product, which keeps its sign however far away s is.
     const auto a = line.front();
     const auto b = line.back();
@@ -42,8 +48,8 @@ Polyline orient_open(const Polyline& line, const std::optional<Table>& start) {
   return reverse ? line.reversed() : line;
 }
 
-// Anticlockwise in the first two columns in which the loop is wide, from `start` or else from the
-// loop's highest value in the first of them.
+// Anticlockwise in the first two columns in which the loop is wide, from the mean of `start` or
+// else from the loop's highest value in the first of them.
 Polyline orient_closed(Polyline line, const std::optional<Table>& start, Job& job) {
   // A column narrower than this share of the widest may be noise, which would set no direction.
   constexpr double kWideShare = 0.1;
@@ -57,8 +63,9 @@ Polyline orient_closed(Polyline line, const std::optional<Table>& start, Job& jo
 
   Index highest = 0;
   x.maxCoeff(&highest);
-  line = line.starting_at(start ? line.project(*start, Ends::kStop, job).arcs[0]
-                                : line.arcs()[highest]);
+  line = line.starting_at(
+      start ? line.project(Table(start->matrix().colwise().mean()), Ends::kStop, job).arcs[0]
+            : line.arcs()[highest]);
   double area = 0;
   for (Index k = 1; k < vertices.rows(); ++k) area += x[k - 1] * y[k] - x[k] * y[k - 1];
   return area < 0 ? line.reversed() : line;
@@ -111,8 +118,7 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   search.explore = options.init == CurveInit::kAuto;
   if (options.init == CurveInit::kPolyline)
     search.initial_curve = starting_polyline(options, curve.frame);
-  std::optional<Table> start = enter_start(options.start, curve.frame);
-  if (start) start = Table(start->matrix().colwise().mean());
+  const std::optional<Table> start = enter_start(options.start, curve.frame);
 
   const std::optional<Cloud> means = sample_means(cloud, job);
   const Cloud& samples = means ? *means : cloud;
@@ -124,7 +130,7 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   const PrincipalFit fit = find_principal_curve(cloud, means, search, job);
   curve.line = options.closed
                    ? orient_closed(fit.line, start, job)
-                   : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start);
+                   : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start, job);
   curve.closed = options.closed;
   curve.df = fit.df;
   // A curve that the options held back is no fair rival for a doubtful tree.

@@ -90,7 +90,7 @@ PrincipalTree::Model PrincipalTree::Model::fit(const MatrixView& x, PrincipalTre
   model.strays = Strays::among(distinct, rows);
   const Cloud cloud = model.frame.fit(x, rows, {});
   const std::optional<Table> start = enter_start(model.options.start, model.frame);
-  model.tree = rooted(find_tree(cloud, job), cloud, start);
+  model.tree = rooted(find_tree(cloud, job), cloud, start, job);
   model.far_distance = model.strays.far_distance(x, model.frame, cloud, [&](const Table& points) {
     return model.tree.place(points, job).squared_distances;
   });

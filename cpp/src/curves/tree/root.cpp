@@ -6,6 +6,7 @@
 
 #include "curves/geometry/curve_model.hpp"
 #include "curves/tree/pruning.hpp"
+#include "support/order_statistics.hpp"
 
 namespace localdr::curves {
 namespace {
@@ -64,30 +65,42 @@ double corner_near(const Polyline& line, double arc, double reach) {
   return corner;
 }
 
+// The branch that is nearest to most of the points.
+Index commonest_branch(const Tree& tree, const Table& points) {
+  std::vector<Index> counts(tree.size(), 0);
+  for (const Index b : tree.place(points).branches) ++counts[b];
+  return std::max_element(counts.begin(), counts.end()) - counts.begin();
+}
+
+// How far the rows on one side of a place lead from it, given their signed distances.
+double reach_beyond(const Vector& offsets, const Vector& weights) {
+  return outer_reach(offsets, (offsets.array() > 0).select(weights, 0.0));
+}
+
 }  // namespace
 
-Tree rooted(Tree tree, const Cloud& cloud, const std::optional<Table>& start) {
+Tree rooted(Tree tree, const Cloud& cloud, const std::optional<Table>& start, Job& job) {
   if (!start) return from_an_end(std::move(tree));
-  const Places nearest = tree.place(Table(start->matrix().colwise().mean()));
-  const Index b = nearest.branches[0];
+  const Index b = commonest_branch(tree, *start);
   const Branch branch = tree.branches[b];
   const double length = branch.line.length();
-  const double arc = std::clamp(nearest.arcs[0], 0.0, length);
+  const Vector starts = branch.line.project(*start, Ends::kStop, job).arcs;
+  const double arc = OrderStatistics().median(starts.data(), starts.size());
 
   const Sample sample(cloud.points, thin(cloud.weights, kSampleRows));
   const Places places = tree.place(sample.points);
   const Selection rows = places.on(b, sample.weights);
-  // The root is only known to within the scatter of the rows, and that of the start along the
-  // branch.
-  Vector starts(start->rows());
-  Vector unused(start->rows());
-  branch.line.project(*start, 0, start->rows(), Ends::kStop, starts.data(), unused.data());
   const double scatter = widest_scatter(branch.line, sample.points, rows, places.arcs);
-  const double doubt = std::hypot(scatter, std::sqrt((starts.array() - arc).square().mean()));
+  // A side of the root is a branch if its rows lead well beyond those of the start. The root is
+  // only known to within the scatter, and the standard error of the start's middle.
+  const auto count = static_cast<double>(starts.size());
+  const double error = std::sqrt((starts.array() - arc).square().mean() / count);
+  const auto reach = [&](double way) {
+    return reach_beyond(way * (places.arcs(rows.rows).array() - arc), rows.weights);
+  };
   const auto is_branch = [&](double way) {
-    const Vector distances = way * (places.arcs(rows.rows).array() - arc);
-    const Vector weights = (distances.array() > 0).select(rows.weights, 0.0);
-    return outer_reach(distances, weights) > kLeastBranchReach * doubt;
+    const double taken = reach_beyond(way * (starts.array() - arc), Vector::Ones(starts.size()));
+    return reach(way) - taken > kLeastBranchReach * std::hypot(scatter, error);
   };
   const bool before = arc > 0 && is_branch(-1);
   const bool after = arc < length && is_branch(1);
@@ -95,7 +108,14 @@ Tree rooted(Tree tree, const Cloud& cloud, const std::optional<Table>& start) {
     const Index root = tree.split(b, corner_near(branch.line, arc, kLeastBranchReach * scatter));
     return growing_from(tree, root);
   }
-  const bool at_beginning = before == after ? 2 * arc <= length : after;
+  if (before != after) return growing_from(tree, after ? branch.from : branch.to);
+
+  // The start fills the branch. One between an end and a fork is then a stem, and begins at its end
+  // unless the start is close to the fork.
+  const bool from_end = tree.is_end(branch.from);
+  const bool is_stem =
+      from_end != tree.is_end(branch.to) && reach(from_end ? 1 : -1) > kLeastBranchReach * scatter;
+  const bool at_beginning = is_stem ? from_end : 2 * arc <= length;
   return growing_from(tree, at_beginning ? branch.from : branch.to);
 }
 
