@@ -81,6 +81,17 @@ def test_wide_scatter_in_other_directions_does_not_hide_a_fork(seed):
     assert adjusted_rand_score(branches, model.predict(X)) > 0.7
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_branches_that_use_every_column_are_not_taken_for_noise(seed):
+    rng = np.random.default_rng(seed)
+    arms = rng.integers(8, size=600)
+    progress = rng.random(600) * np.where(arms == 0, 1.5, 1)
+    X = progress[:, None] * np.eye(8)[arms] + rng.normal(0, 0.03, (600, 8))
+    model = PrincipalTree(np.zeros(8)).fit(X)
+    assert len(model.lineages_) == 8
+    assert np.corrcoef(model.transform(X)[:, 0], progress)[0, 1] > 0.97
+
+
 UNBRANCHED = {
     "round cloud": lambda rng: rng.normal(size=(400, 3)),
     "long tails": lambda rng: rng.standard_t(5, (400, 3)) * [3, 1, 1],

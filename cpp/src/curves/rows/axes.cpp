@@ -63,11 +63,10 @@ Axes principal_axes(const Cloud& cloud, Index count) {
 Table signal_axes(const Cloud& all) {
   // A weak direction can still part two stretches of a curve, and a few more cost little.
   constexpr Index kFewest = 4;
-  constexpr Index kMost = 32;
   // The edge of the noise is only estimated, so a direction must clear it by this factor.
   constexpr double kMargin = 1.1;
   const Cloud cloud = subset(all, thin(all.weights, kSampleRows));
-  Axes axes = principal_axes(cloud, kMost);
+  Axes axes = principal_axes(cloud, kMostSignalAxes);
   const auto rows = static_cast<double>(cloud.rows());
   double rest = cloud.variance;
   const double measured_edge = noise_edge(axes.variances, std::min(cloud.rows(), cloud.cols()));

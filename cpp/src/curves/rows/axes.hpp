@@ -5,6 +5,9 @@
 
 namespace localdr::curves {
 
+/// A search in more directions would be slow.
+constexpr Index kMostSignalAxes = 32;
+
 /// The leading `count` principal axes, or as many as the numerical rank allows but at least one.
 Axes principal_axes(const Cloud& cloud, Index count);
 

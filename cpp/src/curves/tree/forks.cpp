@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "curves/geometry/centers.hpp"
+#include "curves/rows/axes.hpp"
 #include "curves/tree/pruning.hpp"
 #include "curves/tree/tree_fit.hpp"
 #include "linalg/principal_axes.hpp"
@@ -73,9 +74,29 @@ bool spreads_out(const Tree& tree) {
   return true;
 }
 
+Index count_ends(const Tree& tree) {
+  return std::count_if(tree.branches.begin(), tree.branches.end(), [&](const Branch& branch) {
+    return tree.is_end(branch.from) || tree.is_end(branch.to);
+  });
+}
+
 }  // namespace
 
+// Branches that each take a direction of their own have about equal variances, as noise has. So a
+// tree with an end for each axis may have further branches in the directions that were left out.
 std::optional<Forks> Forks::find(const Cloud& cloud, const Table& axes, Job& job) {
+  std::optional<Forks> forks = find_along(cloud, axes, job);
+  if (!forks || count_ends(forks->tree_) < axes.rows() || cloud.cols() > kMostSignalAxes)
+    return forks;
+  const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
+  const Table all_axes = principal_axes(sample, cloud.cols()).directions;
+  if (all_axes.rows() <= axes.rows()) return forks;
+  std::optional<Forks> wider = find_along(cloud, all_axes, job);
+  if (wider && count_ends(wider->tree_) > count_ends(forks->tree_)) return wider;
+  return forks;
+}
+
+std::optional<Forks> Forks::find_along(const Cloud& cloud, const Table& axes, Job& job) {
   const Selection rows = thin(cloud.weights, kSampleRows);
   if (size_of(rows.rows) < 2 * kRowsPerCenter * kFewestTreeCenters || axes.rows() < 2)
     return std::nullopt;

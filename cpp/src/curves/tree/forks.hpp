@@ -10,7 +10,7 @@ namespace localdr::curves {
 class Forks {
  public:
   /// Grows trees along `axes` on half of a sample, and prunes and compares them on the other half.
-  /// Gives nothing if the best has no fork.
+  /// Gives nothing if the best has no fork. A tree that needs more axes may get them.
   static std::optional<Forks> find(const Cloud& cloud, const Table& axes, Job& job);
 
   /// Whether a finer tree forks too, and the branches lead away from each other. If not, the
@@ -24,6 +24,8 @@ class Forks {
   const Tree& tree() const { return tree_; }
 
  private:
+  static std::optional<Forks> find_along(const Cloud& cloud, const Table& axes, Job& job);
+
   Table axes_;
   Tree tree_;
   Sample sample_;
