@@ -81,6 +81,17 @@ def test_wide_scatter_in_other_directions_does_not_hide_a_fork(seed):
     assert adjusted_rand_score(branches, model.predict(X)) > 0.7
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_branches_that_use_every_column_are_not_taken_for_noise(seed):
+    rng = np.random.default_rng(seed)
+    arms = rng.integers(8, size=600)
+    progress = rng.random(600) * np.where(arms == 0, 1.5, 1)
+    X = progress[:, None] * np.eye(8)[arms] + rng.normal(0, 0.03, (600, 8))
+    model = PrincipalTree(np.zeros(8)).fit(X)
+    assert len(model.lineages_) == 8
+    assert np.corrcoef(model.transform(X)[:, 0], progress)[0, 1] > 0.97
+
+
 UNBRANCHED = {
     "round cloud": lambda rng: rng.normal(size=(400, 3)),
     "long tails": lambda rng: rng.standard_t(5, (400, 3)) * [3, 1, 1],
@@ -124,6 +135,27 @@ def test_any_row_near_the_corner_of_a_v_gives_the_same_root(seed):
     X, progress, _ = tree("V", seed, noise=0.15)
     roots = [PrincipalTree(row).fit(X).vertices_[0][0] for row in X[progress < 0.2][:3]]
     assert np.ptp(roots, axis=0).max() < 0.05
+
+
+@SEEDS
+@pytest.mark.parametrize("name", ["one fork", "V"])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.45])
+def test_the_earliest_rows_give_the_root_however_many_they_are(name, share, seed):
+    X, progress, _ = tree(name, seed, rows=400, noise=0.05)
+    model = PrincipalTree(X[progress < np.quantile(progress, share)]).fit(X)
+    assert np.corrcoef(model.transform(X)[:, 0], progress)[0, 1] > 0.97
+
+
+@SEEDS
+def test_a_whole_stem_as_start_gives_its_end(seed):
+    X, _, branches = tree("one fork", seed, noise=0.05)
+    assert np.linalg.norm(PrincipalTree(X[branches == 0]).fit(X).vertices_[0][0]) < 0.3
+
+
+def test_a_wild_row_in_the_start_does_not_move_the_root():
+    X = letter_y() + np.random.default_rng(0).normal(0, 0.02, (300, 2))
+    model = PrincipalTree(np.vstack([X[:10], [40, 80]])).fit(X)
+    assert_allclose(model.vertices_[0][0], [0, 0], atol=0.1)
 
 
 @pytest.mark.parametrize("rows", [500, 20_000])
