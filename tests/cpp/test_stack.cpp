@@ -72,10 +72,10 @@ auto plain_model(KernelShape shape, const Matrix& points, const RowArray& ridges
           likeness(shape, (points.row(i) - points.row(j)).norm()) + (i == j ? ridges[i] : 0);
   }
   const RowArray alpha = solve_positive_definite(kernel, Table(y.matrix())).value_or(Table()).row();
-  return [=](const Matrix& at) {
+  return [=](const Matrix& at, double rounding = 0) {
     double sum = 0;
     for (Index i = 0; i < points.rows(); ++i)
-      sum += alpha[i] * likeness(shape, (points.row(i) - at).norm());
+      sum += alpha[i] * likeness(shape, std::hypot((points.row(i) - at).norm(), rounding));
     return sum;
   };
 }
@@ -152,7 +152,10 @@ TEST(kernel_ridge_and_its_gradients_follow_the_definition) {
       CHECK(std::abs(model.fit(shape, ridges, y) - plain(Matrix::Zero(1, 3))) < 1e-9);
       Table gradient(1, 3);
       model.gradient_at_origin(gradient.data());
-      CHECK(difference(gradient.matrix(), gradient_of(plain, Matrix::Zero(1, 3))) < 1e-6);
+      const auto rounded = [&](const Matrix& at) {
+        return plain(at, shape == KernelShape::kLaplace ? KernelRidge::kRounding : 0);
+      };
+      CHECK(difference(gradient.matrix(), gradient_of(rounded, Matrix::Zero(1, 3))) < 1e-6);
       if (shape == KernelShape::kMatern) continue;
       const Table gradients = model.gradients_at_points();
       for (const Index i : {Index(0), rows / 2, rows - 1})

@@ -266,7 +266,7 @@ def test_intervals_cover_their_share(uneven_noise, coverage):
     standard_error = np.sqrt(coverage * (1 - coverage) * (1 / 500 + 1 / 2000))
     covered = np.mean((lower <= values) & (values <= upper))
     assert covered == pytest.approx(coverage, abs=3 * standard_error)
-    assert_close((lower + upper) / 2, fitted.predict(rows), 1e-12)
+    assert ((lower < fitted.predict(rows)) & (fitted.predict(rows) < upper)).all()
 
 
 @DISTANT

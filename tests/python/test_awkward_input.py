@@ -356,7 +356,7 @@ def test_refused_data_leaves_the_model_usable(regressor):
         ("metric", np.tri(18), "symmetric"),
         ("metric", spoiled(np.eye(18), np.nan), "NaN"),
         ("metric_components", 0, "at least 1"),
-        ("scale", "no", "True or False"),
+        ("scale", "no", "True, False or 'auto'"),
         ("extrapolation", None, "'fallback', 'linear'"),
         ("max_samples", 0, "at least 1"),
         ("half_life", -1, "positive"),

@@ -174,7 +174,7 @@ def test_daemon_threads_inside_the_library_let_python_exit():
 
 def test_verbose_shows_a_bar_that_reaches_the_end(monkeypatch, capsys):
     monkeypatch.setattr(_execution, "_BAR_DELAY_SECONDS", 0)
-    model = localdr.LWPLS().fit(X, y)
+    model = localdr.LWPLS(2).fit(X, y)
     assert capsys.readouterr().err == ""
     model.set_params(verbose=True).fit(X, y).predict(QUERIES)
     shown = capsys.readouterr().err

@@ -100,9 +100,9 @@ def test_automatic_count_has_the_least_leave_one_out_error():
         ]
         return rmse(np.concatenate([fit.prediction for fit in held_out]), y)
 
-    assert localdr.LWPLS(n_neighbors=30, scale=False).fit(X, y).n_components_ == min(
-        range(1, 9), key=error
-    )
+    assert localdr.LWPLS(n_neighbors=30, scale=False, extrapolation="linear").fit(
+        X, y
+    ).n_components_ == min(range(1, 9), key=error)
 
 
 def test_automatic_count_goes_on_while_the_error_falls():

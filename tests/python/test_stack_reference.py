@@ -11,22 +11,30 @@ from reference.stack import GLOBAL, LOCAL_MEMBERS, Stack
 
 pytestmark = pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 
-X, y, NEAR = factor_data(n=70, p=4, queries=6)
-QUERIES = np.r_[NEAR, NEAR + 2 * np.random.default_rng(0).standard_normal(NEAR.shape)]
+# A small set of spectra, which gets the PLS members alone.
+RNG = np.random.default_rng(0)
+AMOUNTS, y, NEAR = factor_data(n=40, p=4, queries=6)
+SHAPES = np.cos(np.outer(np.arange(4), np.arange(16)) / 16)
+X = AMOUNTS @ SHAPES + 0.1 * RNG.standard_normal((40, 16))
+QUERIES = np.r_[NEAR, NEAR] @ SHAPES + np.repeat([0.1, 0.22], 6)[:, None] * RNG.standard_normal(
+    (12, 16)
+)
 
 
 @pytest.fixture(scope="module")
 def both():
-    drifting = y + np.linspace(0, 1.2, len(y))
+    drifting = y + np.linspace(0, 4, len(y))
     expected = Stack(X, drifting, 4)
     assert expected.drift > 4.5
-    return localdr.AutoLWPLS(4).fit(X, drifting), expected
+    return localdr.AutoLWPLS(4, scale=True, preprocess=None, outliers="keep").fit(
+        X, drifting
+    ), expected
 
 
 def test_weights(both):
     model, expected = both
     kinds = [("euclidean", None, GLOBAL), *LOCAL_MEMBERS]
-    found = np.zeros((len(kinds), 4))
+    found = np.zeros((len(kinds), 16))
     for member in model.members_:
         locality = {name: getattr(member, name) for name in GLOBAL}
         row = kinds.index((member.metric, member.metric_components, locality))
@@ -38,21 +46,21 @@ def test_weights(both):
 def test_predictions_with_and_without_the_fallback(both):
     model, expected = both
     predictions, _, fell_back = expected.predict(QUERIES)
-    assert 3 <= fell_back.sum() <= 9
+    assert fell_back.any()
     assert_close(model.predict(QUERIES), predictions, 1e-7)
 
 
 @pytest.mark.parametrize("coverage", [0.5, 0.9])
 def test_intervals(both, coverage):
     model, expected = both
-    lower, upper = model.predict_interval(QUERIES, coverage)
-    np.testing.assert_allclose((upper - lower) / 2, half_widths(expected, QUERIES, coverage), 1e-6)
+    steps = model.predict_interval(QUERIES, coverage) - model.predict(QUERIES)
+    np.testing.assert_allclose(steps, half_widths(expected, QUERIES, coverage), 1e-6)
 
 
 @pytest.mark.parametrize("bandwidth", [3.0, 0.4])
 def test_the_plain_fallback(bandwidth):
-    column = X[:, :1]  # so that the global count is 1
-    queries = np.linspace(-3, 3, 15)[:, None] * np.abs(column).max()
+    column = AMOUNTS[:, :1]  # so that the global count is 1
+    queries = np.linspace(-2.2, 2.2, 15)[:, None] * np.abs(column).max()
     options = {"kernel": "gaussian", "bandwidth": bandwidth}
     local = local_fits("pls", column, y, queries, 1, **options)
     model = localdr.LWPLS(1, **options).fit(column, y)

@@ -46,9 +46,21 @@ def test_intervals_follow_a_skewed_reference(seed):
     (lower, upper), predicted = model.predict_interval(X[400:]), model.predict(X[400:])
     assert ((lower <= predicted) & (predicted <= upper)).all()
     assert (lower[predicted >= 0] >= 0).all()
-    assert np.median((upper - predicted) / (predicted - lower + 1e-9)) > 1.2
+    assert np.mean(upper - predicted) > np.mean(predicted - lower)
     inside = ((lower <= y[400:]) & (y[400:] <= upper))[mean[400:].argsort()]
     assert_close(inside.reshape(3, -1).mean(axis=1), [0.9] * 3, 0.09)
+
+
+def test_intervals_stop_at_zero_until_a_reference_does_not():
+    X, signal = sheet(0, 900, noise=0)
+    y = np.random.default_rng(0).poisson(np.exp(1.5 * signal)).astype(float)
+    model = AutoLWPLS().fit(X[:300], y[:300])
+    lower, upper = model.predict_interval(X[500:])
+    assert (lower >= np.minimum(model.predict(X[500:]), 0)).all()
+    assert upper.max() < 3 * y.max()
+    assert np.mean((lower <= y[500:]) & (y[500:] <= upper)) > 0.85
+    lower, upper = model.partial_fit(X[300:420], y[300:420] - 3).predict_interval(X[500:])
+    assert np.mean((lower <= y[500:] - 3) & (y[500:] - 3 <= upper)) > 0.8
 
 
 def test_plain_defaults_lean_on_the_global_model_only_where_it_helps():

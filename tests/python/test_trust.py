@@ -60,6 +60,22 @@ def test_an_idle_column_that_moves_does_not_spoil_the_rest(estimator):
         assert rmse(model.predict(X[300:]), y[300:]) < 1.3 * before
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(50, 20), (100, 10)])
+def test_a_law_in_few_rows_with_long_tails_is_followed(rows, columns):
+    X = np.random.default_rng(0).lognormal(0, 1, (rows + 300, columns))
+    X[-1] *= 10
+    model = LWPLS().fit(X[:rows], X[:rows].sum(axis=1))
+    assert_close(model.diagnose(X[rows:]).prediction / X[rows:].sum(axis=1), np.ones(300), 0.01)
+
+
+def test_each_output_has_its_own_limits():
+    X, y = slow_then_fast(0)
+    outputs = np.c_[y, X[:, 1] - X[:, 0]]
+    predicted = LWPLS(4).fit(X[:300], outputs[:300]).diagnose(X[300:]).prediction
+    assert rmse(predicted[:, 0], y[300:]) < 0.6 * y.std()
+    assert_close(predicted[:, 1], outputs[300:, 1], 1e-6)
+
+
 def test_added_rows_widen_the_limits():
     X, y = slow_then_fast(0)
     model = LWPLS(2, outliers="keep").fit(X[:300], y[:300]).partial_fit(X[300:390], y[300:390])

@@ -58,7 +58,7 @@ def test_the_offset_is_in_predictions_intervals_and_intercept():
     found, (lower, upper) = model.diagnose(X[230:]), model.predict_interval(X[230:])
     assert_close(model.bias_, [0, 3], 0.7)
     assert_close(found.prediction.mean(axis=0), outputs[230:].mean(axis=0), 0.15)
-    assert_close((lower + upper) / 2, found.prediction, 1e-12)
+    assert (np.abs((lower + upper) / 2 - found.prediction) < (upper - lower) / 4).all()
     assert_close(
         np.einsum("ijk,ik->ij", found.coef, X[230:]) + found.intercept, found.prediction, 1e-9
     )
@@ -107,7 +107,7 @@ def test_ten_standards_move_it_to_a_second_instrument():
     meat = localdr.datasets.load_tecator()
 
     def second(X):
-        return 1.02 * X + 0.008 * np.sin(np.arange(100) / 6)
+        return 1.02 * X + 0.012 * np.sin(np.arange(100) / 6)
 
     model = AutoLWPLS().fit(meat.X_train, meat.y_train)
     errors = model.predict(second(meat.X_test)) - meat.y_test

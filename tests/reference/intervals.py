@@ -32,8 +32,11 @@ def half_widths(stack, queries, coverage):
         weights /= weights.sum()
     weights = 0.3 * weights + 0.7 / 5
 
-    ratios = np.sort(sizes / np.sqrt(guesses @ weights))
+    ratios = (stack.y - stack.cv_predictions) / np.sqrt(guesses @ weights)
+    below, above = np.linalg.norm([np.minimum(ratios, 0), np.maximum(ratios, 0)], axis=1)
+    lean = (above - below) / (above + below) * len(ratios) / (len(ratios) + 100)
+    ratios = np.sort(np.abs(ratios) / (1 + lean * np.sign(ratios)))
     multiple = ratios[int(np.ceil(coverage * (len(ratios) + 1))) - 1] * (1 + 3 / len(ratios))
     new = zip(queries / stack.unit, *stack.predict(queries)[:2], strict=True)
     found = np.array([clues(stack, *row, slice(None)) for row in new])
-    return multiple * np.sqrt(variances(found) @ weights)
+    return np.outer([lean - 1, lean + 1], multiple * np.sqrt(variances(found) @ weights))

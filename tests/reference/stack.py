@@ -1,4 +1,4 @@
-"""AutoLWPLS for one output and up to 128 rows of a table, written from its description."""
+"""AutoLWPLS for one output and up to 128 spectra without preprocessing, written from its description."""
 
 import numpy as np
 from scipy.optimize import nnls
@@ -50,6 +50,7 @@ def huber_weights(errors, unseen):
     for _ in range(2):
         sizes = np.abs(weights @ errors)
         limit = 2.2 * np.quantile(sizes, 0.5, method="inverted_cdf")
+        sizes = np.minimum(sizes, np.quantile(np.abs(errors), 0.5, 0, method="inverted_cdf"))
         weights = convex_weights(errors * np.sqrt(limit / np.maximum(sizes, limit)), unseen)
     fits = weights.reshape(1 + len(LOCAL_MEMBERS), -1)
     fits[fits.sum(axis=1) < 0.02] = 0

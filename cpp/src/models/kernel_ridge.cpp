@@ -109,11 +109,10 @@ void KernelRidge::gradient_at_origin(double* out) {
   find_coefficients();
   const Index m = factor_.rows();
   for (Index i = 0; i < m; ++i) {
-    const double distance = std::sqrt(left_(i, points_->cols()));
-    const double likeness = kernels_[static_cast<int>(shape_)](i, m);
-    coefficients_(0, i) *= shape_ == KernelShape::kMatern ? likeness / (1 + distance)
-                           : distance > kLeastDistance    ? likeness / (4 * distance)
-                                                          : 0;
+    const double square = left_(i, points_->cols());
+    const double rounded = std::sqrt(square + kRounding * kRounding);
+    coefficients_(0, i) *= shape_ == KernelShape::kMatern ? std::exp(-std::sqrt(square))
+                                                          : std::exp(-rounded / 4) / (4 * rounded);
   }
   combine_rows(coefficients_.data(), *points_, m, out);
 }

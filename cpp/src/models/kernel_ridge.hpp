@@ -24,7 +24,9 @@ class KernelRidge {
   /// well above rounding.
   double fit(KernelShape shape, const RowArray& ridges, const RowArray& y);
 
-  /// The last fit's gradient at the origin, into a padded `out`.
+  /// The last fit's gradient at the origin, into a padded `out`. Laplace's fit has a kink at each
+  /// point, which would make that mostly noise, so each d is first rounded to √(d² + kRounding²).
+  static constexpr double kRounding = 0.2;
   void gradient_at_origin(double* out);
   /// The gradients of the last fit, which must be Laplace's, at its own points.
   Table gradients_at_points();

@@ -87,7 +87,7 @@ void Job::report(Index done) {
 
 void Job::report_if_due() {
   if (execution_.progress && std::chrono::steady_clock::now() - last_report_ >= kReportInterval) {
-    report(std::min(done_.load(), total_.load()));
+    report(std::min(done_.load(), total_));
   }
 }
 

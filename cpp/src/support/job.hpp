@@ -43,7 +43,7 @@ class Job {
 
   const Execution& execution_;
   const int threads_;
-  std::atomic<Index> total_;
+  Index total_;
   Job* const outer_job_;
   const bool outer_reports_;
   std::atomic<Index> done_{0};

@@ -38,11 +38,13 @@ ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const
                            double unit) {
   // Another scale must make the errors this much likelier, as a logarithm.
   constexpr double kClearGain = 5;
-  // So few values lie below the floor that it hides little, and a zero has a logarithm.
+  // So few positive values lie below the floor that it hides little, and a zero has a logarithm.
   constexpr double kShareBelowFloor = 0.02;
   ErrorScale best;
-  const double floor = quantile(as_list(references), kShareBelowFloor);
-  if (references.minCoeff() < 0 || !(floor > 0) || !(unit > 0)) return best;
+  std::vector<double> positive;
+  std::copy_if(references.begin(), references.end(), std::back_inserter(positive),
+               [](double y) { return y > 0; });
+  if (references.minCoeff() < 0 || positive.empty() || !(unit > 0)) return best;
   const auto cost_of = [&](const ErrorScale& scale) {
     const Vector slopes = references.unaryExpr([&](double y) { return std::log(scale.slope(y)); });
     const double size = shares.dot(errors_on(scale, references, errors, unit).cwiseAbs());
@@ -50,7 +52,7 @@ ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const
   };
   double least = cost_of(best) - kClearGain;
   for (const double power : {0.5, 0.0}) {
-    const ErrorScale scale{power, floor, quantile(as_list(references), 0.5)};
+    const ErrorScale scale{power, quantile(positive, kShareBelowFloor), quantile(positive, 0.5)};
     if (const double cost = cost_of(scale); cost < least)
       std::tie(best, least) = std::pair(scale, cost);
   }
@@ -70,6 +72,7 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
   levels_ += references.unaryExpr([&](double y) { return level_of(targets, y); });
   scale_ = likeliest_scale(references, errors_, shares_, targets.scaling.units()[0]);
   const Vector on_scale = errors_on(scale_, references, errors_, targets.scaling.units()[0]);
+  stops_at_zero_ = !scale_.is_linear() || references.minCoeff() == 0;
   sizes_ = on_scale.cwiseAbs();
   index_tested_rows(context.set.x.rows());
 
@@ -124,6 +127,7 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
     scale_ = {record.number("power"), record.number("floor"), record.number("unit")};
     sizes_ = record.vector("sizes", shares_.size());
     sides_ = record.vector("sides", 2);
+    stops_at_zero_ = record.flag("stops_at_zero");
   }
   require_intact(scale_.is_linear() ||
                      (scale_.power >= 0 && scale_.power < 1 && scale_.floor > 0 && scale_.unit > 0),
@@ -131,7 +135,7 @@ ErrorModel::ErrorModel(const Record& record, const Samples& samples)
   require_intact(!tested_.empty() && shares_.minCoeff() > 0 && std::abs(shares_.sum() - 1) < 1e-6 &&
                      least_variance_ > 0 && tail_power_ >= 1 &&
                      tail_power_ <= 1 + kRowsSpentOnClues && clue_weights_.minCoeff() >= 0 &&
-                     ratios_.minCoeff() >= 0,
+                     ratios_.minCoeff() >= 0 && sizes_.minCoeff() >= 0 && sides_.minCoeff() > 0,
                  "its held-out errors are out of range");
   index_tested_rows(samples.end());
 }
@@ -144,7 +148,7 @@ Record ErrorModel::record(const Samples& samples) const {
   record.set("errors_nearby", errors_nearby_).set("errors_at_level", errors_at_level_);
   record.set("rows_for_distance", rows_for_distance_).set("least_variance", least_variance_);
   record.set("power", scale_.power).set("floor", scale_.floor).set("unit", scale_.unit);
-  record.set("sizes", sizes_).set("sides", sides_);
+  record.set("sizes", sizes_).set("sides", sides_).set("stops_at_zero", stops_at_zero_);
   record.set("tail_power", tail_power_).set("usual", usual_).set("clue_weights", clue_weights_);
   return record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
 }

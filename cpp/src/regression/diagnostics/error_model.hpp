@@ -37,8 +37,11 @@ class ErrorModel {
   double multiple(double coverage) const;
   /// The end of an interval, for a half width in the original units that is negative below.
   double bound(double prediction, double half_width) const {
-    return scale_.step_from(prediction, half_width * sides_[half_width < 0 ? 0 : 1]);
+    const double step = half_width * sides_[half_width < 0 ? 0 : 1];
+    return stops_at_zero_ ? scale_.step_from(prediction, step) : prediction + step;
   }
+  /// For each later reference. A negative one shows that the output does not stop at 0 after all.
+  void note(double reference) { stops_at_zero_ = stops_at_zero_ && reference >= 0; }
   /// The mean size of an error, over its expectation.
   double mean_ratio() const;
   Vector expected_errors(Job& job, const Context& context, const MatrixView& queries,
@@ -66,6 +69,7 @@ class ErrorModel {
   // The clues and the ratios measure errors on this scale, on which they have these sizes.
   ErrorScale scale_;
   Vector sizes_;
+  bool stops_at_zero_ = false;
   // How far references lie below their predictions, and above, relative to each other.
   Vector sides_ = Vector::Ones(2);
   // The places of the tested rows by rising level, and the place of each stored row, or -1.

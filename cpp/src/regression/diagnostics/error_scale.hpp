@@ -20,13 +20,18 @@ struct ErrorScale {
                        ? std::log(floored(a) / floored(b))
                        : (std::pow(floored(a), power) - std::pow(floored(b), power)) / power);
   }
-  /// The value that lies a step from y on this scale. The step is in y's units, as they are at y.
+  /// The value that lies a step from y on this scale, and not below 0 unless y is. The step is in
+  /// y's units, as they are at y.
   double step_from(double y, double step) const {
-    if (is_linear()) return y + step;
+    // Beyond this multiple of y, a step up goes on linearly. No errors have shown more.
+    constexpr double kLongestStep = 2;
+    if (is_linear()) return std::max(y + step, std::min(y, 0.0));
     const double start = std::max(y, floor);
-    const double factor = power == 0 ? std::exp(step / start)
-                                     : std::pow(std::max(1 + power * step / start, 0.0), 1 / power);
-    return step < 0 ? std::min(y, start * factor) : start * factor;
+    const double share = std::min(step / start, kLongestStep);
+    const double factor =
+        power == 0 ? std::exp(share) : std::pow(std::max(1 + power * share, 0.0), 1 / power);
+    if (step >= 0) return y + start * (factor - 1) + factor * (step - share * start);
+    return start * factor > floor ? start * factor : std::min(y, 0.0);
   }
 
   /// 1, ½, or 0 for the logarithm.

@@ -30,6 +30,21 @@ double local_share(double remoteness, double limit) {
   return ratio * ratio;
 }
 
+// One other row usually rules out every column.
+void find_flat_columns(const TrainingSet& set, const Neighborhood& nearby,
+                       std::vector<Index>& columns) {
+  const double* first = nullptr;
+  columns.resize(set.inputs());
+  std::iota(columns.begin(), columns.end(), 0);
+  for (Index i = 0; i < nearby.size() && !columns.empty(); ++i) {
+    if (nearby.weights[i] == 0) continue;
+    const double* row = set.x.row(nearby.rows[i]);
+    if (!first) first = row;
+    const auto ruled_out = [&](Index c) { return row[c] != first[c] || !set.x_scaling.varies(c); };
+    columns.erase(std::remove_if(columns.begin(), columns.end(), ruled_out), columns.end());
+  }
+}
+
 double Fallback::share(Index i) const {
   return rule_ ? local_share(remoteness(query_->estimates, i), rule_->remoteness_limit) : 1;
 }
@@ -40,7 +55,7 @@ void Fallback::start(const Query& query) {
   global_prediction_.resize(set_.outputs());
   borrowed_.assign(set_.outputs(), 0.0);
   if (!rule_) return;
-  find_flat_columns();
+  find_flat_columns(set_, query.neighborhood, flat_columns_);
   if (flat_columns_.empty()) return;
   workspace_.resize(1, set_.inputs());
   set_.x_scaling.offset(query.x, set_.x.row(query.neighborhood.heaviest()), workspace_.data());
@@ -49,22 +64,6 @@ void Fallback::start(const Query& query) {
     for (const Index c : flat_columns_)
       borrowed_[j] += rule_->global.slopes()(j, c) * workspace_(0, c);
     borrowed_[j] = clamp_to_finite(borrowed_[j] * set_.targets.scaling.units()[j]);
-  }
-}
-
-// One other row usually rules out every column.
-void Fallback::find_flat_columns() {
-  const Neighborhood& nearby = query_->neighborhood;
-  const double* first = nullptr;
-  flat_columns_.resize(set_.inputs());
-  std::iota(flat_columns_.begin(), flat_columns_.end(), 0);
-  for (Index i = 0; i < nearby.size() && !flat_columns_.empty(); ++i) {
-    if (nearby.weights[i] == 0) continue;
-    const double* row = set_.x.row(nearby.rows[i]);
-    if (!first) first = row;
-    const auto ruled_out = [&](Index c) { return row[c] != first[c] || !set_.x_scaling.varies(c); };
-    flat_columns_.erase(std::remove_if(flat_columns_.begin(), flat_columns_.end(), ruled_out),
-                        flat_columns_.end());
   }
 }
 

@@ -25,6 +25,11 @@ double remoteness(const Estimates& local, Index i);
 /// g = min(1, limit / remoteness)²
 double local_share(double remoteness, double limit);
 
+/// The columns that are constant among the neighbours, such as a set point. Only the global model
+/// knows their slopes.
+void find_flat_columns(const TrainingSet& set, const Neighborhood& nearby,
+                       std::vector<Index>& columns);
+
 /// One thread's blend of local estimates with a global model. Without a rule it passes the local
 /// estimates through.
 class Fallback {
@@ -40,14 +45,12 @@ class Fallback {
   void slopes(Index i, Table& out) const;
 
  private:
-  void find_flat_columns();
   void predict_globally(Index i);
 
   const TrainingSet set_;
   const FallbackRule* rule_;
   const Query* query_ = nullptr;
-  // Columns that are constant among the neighbours, such as a set point. Only the global model
-  // knows their slopes, which add `borrowed_` to each output.
+  // The global slopes of the flat columns add `borrowed_` to each output.
   std::vector<Index> flat_columns_;
   std::vector<double> borrowed_;
   std::vector<double> global_prediction_;

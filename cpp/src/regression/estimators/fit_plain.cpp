@@ -14,6 +14,8 @@ namespace {
 // Fewer rows are tested if their neighbourhoods would hold more values than this in all.
 constexpr Index kTestedValues = 2'400'000'000;
 constexpr Index kFewestTested = 32;
+// On most spectra the two errors differ only by the luck of the folds, which must not decide.
+constexpr double kWorthNotScaling = 0.8;
 
 Index tested_count(const LocalOptions& options, const Samples& samples) {
   const Index rows = samples.size();
@@ -51,7 +53,7 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
           globals
               .emplace_back(choose_global(job, view.set(samples, part.targets), options, part.plan))
               .error;
-    if (best && !clearly_less(error, least)) break;
+    if (best && !clearly_less(error, kWorthNotScaling * least)) break;
     for (Index i = 0; i < size_of(parts); ++i) parts[i].global = std::move(globals[i]);
     std::tie(best, least) = std::pair(std::move(view), error);
     // Only the channels of a spectrum share one unit, so only they may do better unscaled.

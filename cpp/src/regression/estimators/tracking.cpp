@@ -52,8 +52,7 @@ RowFilter FittedModel::settled_rows() const {
 
 void FittedModel::keep_score(Job& job, Predictor& predictor, Index first_row) {
   const Targets& targets = predictor.stack.targets();
-  const ErrorModel& errors =
-      predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access)
+  ErrorModel& errors = predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access)
   // A further scan of a sample would flatter both the added rows and a quick offset.
   std::vector<Index> rows;
   for (Index row = first_row; row < samples_.end(); ++row) {
@@ -74,6 +73,7 @@ void FittedModel::keep_score(Job& job, Predictor& predictor, Index first_row) {
   Tracker& tracker = predictor.tracker ? *predictor.tracker : predictor.tracker.emplace(errors);
   for (Index i = 0; i < size_of(rows); ++i) {
     const double y = *targets.y.row(rows[i]);
+    errors.note(y);
     const Index recent = std::max(rows[i] - kRowsForUsualWeight, samples_.first);
     const double usual =
         quantile({samples_.weights.begin() + recent, samples_.weights.begin() + rows[i]}, 0.5);

@@ -1,6 +1,7 @@
 #include "regression/stack/kernel_member.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <utility>
 
@@ -16,59 +17,105 @@ constexpr double kLeastSavedRidge = 1e-5;
 // One thread's fits.
 class KernelMember::Worker {
  public:
-  Worker(const KernelMember& member, const TrainingSet& set) : member_(member), set_(set) {}
+  Worker(const KernelMember& member, const TrainingSet& set)
+      : member_(member), set_(set), rule_(member.fallback_ ? &*member.fallback_ : nullptr) {}
 
   void start(const MatrixView& query, Neighborhood& nearby, Index most) {
     // Rows that are tied with the last neighbour could be any number.
     if (nearby.size() > most) nearby.sort();
     const Index m = std::min(nearby.size(), most);
     const ConstRow weights(nearby.weights.data(), m);
-    const Embedding& embedding = member_.index_.embedding();
-    embedding.apply(query, query_, workspace_);
-    const double radius = ConstRow(nearby.distances.data(), m).maxCoeff();
-    per_radius_ = radius > nearby.rounding ? clamp_to_finite(1 / radius) : 0;
-
     anchor_ = nearby.rows[0];
-    points_.resize(m, query_.cols());
     y_.resize(m);
-    for (Index i = 0; i < m; ++i) {
-      points_.row(i) = (member_.points_.row(nearby.rows[i]) - query_.row()) * per_radius_;
-      y_[i] = set_.targets.offset(nearby.rows[i], anchor_, 0);
-    }
+    for (Index i = 0; i < m; ++i) y_[i] = set_.targets.offset(nearby.rows[i], anchor_, 0);
     mean_ = (weights * y_).sum() / weights.sum();
     y_ -= mean_;
     // A lighter row is a noisier one.
     constexpr double kLeastShare = 1e-100;
     noises_ = (weights / weights.maxCoeff()).max(kLeastShare).inverse();
+
+    query_ = query;
+    flat_columns_.clear();
+    if (rule_ && (y_ != 0).any()) move_to_set_points(nearby);
+    place_neighbors(nearby, m);
     model_.measure(points_);
+    share_ = rule_ ? local_share(remoteness(), rule_->remoteness_limit) : 1;
+    global_ = 0;
+    if (rule_ && share_ < 1) rule_->global.predict(set_, query.data(), &global_, workspace_);
   }
 
   double predict(const Setting& setting) {
     ridges_ = setting.ridge * noises_;
-    return set_.targets.value_at(anchor_, 0, mean_ + model_.fit(setting.shape, ridges_, y_));
+    const double own =
+        set_.targets.value_at(anchor_, 0, mean_ + model_.fit(setting.shape, ridges_, y_));
+    return clamp_to_finite(share_ * own + (1 - share_) * global_);
   }
 
   // Of the last prediction, in scaled units.
   const Table& slopes() {
-    workspace_.resize(1, query_.cols());
+    workspace_.resize(1, points_.cols());
     model_.gradient_at_origin(workspace_.data());
     workspace_.row() *= per_radius_;
     multiply(workspace_, member_.index_.embedding().map(), slopes_);
+    if (!rule_) return slopes_;
+    for (const Index c : flat_columns_) slopes_(0, c) = rule_->global.slopes()(0, c);
+    slopes_.row() = share_ * slopes_.row() + (1 - share_) * rule_->global.slopes().row();
     return slopes_;
   }
 
  private:
+  // The query takes the neighbours' values in their flat columns, and the global model the
+  // difference.
+  void move_to_set_points(const Neighborhood& nearby) {
+    find_flat_columns(set_, nearby, flat_columns_);
+    if (flat_columns_.empty()) return;
+    workspace_.resize(1, set_.inputs());
+    set_.x_scaling.offset(query_.data(), set_.x.row(anchor_), workspace_.data());
+    for (const Index c : flat_columns_) {
+      mean_ += rule_->global.slopes()(0, c) * workspace_(0, c);
+      query_(0, c) = set_.x.row(anchor_)[c];
+    }
+  }
+
+  void place_neighbors(const Neighborhood& nearby, Index count) {
+    member_.index_.embedding().apply(query_, origin_, workspace_);
+    points_.resize(count, origin_.cols());
+    double farthest = 0;
+    for (Index i = 0; i < count; ++i) {
+      points_.row(i) = member_.points_.row(nearby.rows[i]) - origin_.row();
+      farthest = std::max(farthest, squared_norm(points_.data(i), points_.stride()));
+    }
+    per_radius_ = std::sqrt(farthest) > nearby.rounding ? 1 / std::sqrt(farthest) : 0;
+    points_.matrix() *= per_radius_;
+  }
+
+  // The query's squared distance from the neighbours' center, over their own. Far from them a
+  // kernel fit levels off, where a law would go on.
+  double remoteness() const {
+    const auto m = static_cast<double>(points_.rows());
+    const double offset = points_.matrix().colwise().sum().squaredNorm() / (m * m);
+    return offset > 0 ? offset / std::max(points_.matrix().squaredNorm() / m - offset, 0.0) : 0;
+  }
+
   const KernelMember& member_;
   const TrainingSet set_;
+  const FallbackRule* const rule_;
   KernelRidge model_;
-  Table query_;
+  Matrix query_;
+  std::vector<Index> flat_columns_;
+  // The query in the metric, and the neighbours around it in units of the farthest one's distance.
+  Table origin_;
   Table points_;
   double per_radius_ = 0;
+  // The neighbours' outputs are the anchor's plus `mean_` plus `y_`, in scaled units.
   Index anchor_ = 0;
   double mean_ = 0;
   RowArray y_;
   RowArray noises_;
   RowArray ridges_;
+  // The fit's share of the prediction, and the global model's prediction.
+  double share_ = 1;
+  double global_ = 0;
   Table workspace_;
   Table slopes_;
 };
@@ -84,6 +131,8 @@ KernelMember::KernelMember(const Context& context, Embedding embedding, Index n_
 KernelMember::KernelMember(const Record& record, const Context& context,
                            const std::vector<Candidate>& saved)
     : KernelMember(context, Embedding(record.record("embedding"), context.set.x_scaling), 0, {}) {
+  if (record.has("fallback"))
+    fallback_ = FallbackRule::from(record.record("fallback"), context.set);
   for (const Record& setting : record.records("settings")) {
     settings_.push_back({setting.choice("shape", KernelShape::kMatern), setting.number("ridge")});
     require_intact(settings_.back().ridge >= kLeastSavedRidge &&
@@ -105,6 +154,7 @@ Record KernelMember::own_record() const {
     settings.emplace_back().set("shape", shape).set("ridge", ridge);
   Record record;
   record.set("kind", "kernel").set("embedding", index_.embedding().record());
+  if (fallback_) record.set("fallback", fallback_->record());
   return record.set("settings", std::move(settings));
 }
 

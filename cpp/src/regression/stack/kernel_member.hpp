@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kernel_ridge.hpp"
+#include "regression/engine/fallback.hpp"
 #include "regression/stack/member.hpp"
 
 namespace localdr {
@@ -24,6 +25,7 @@ class KernelMember : public Member {
   void answer(Job& job, const Context& context, const MatrixView& queries, bool slopes,
               const Listener& listen) const override;
   void follow(const Context& context) override;
+  void fall_back_on(const FallbackRule& rule) override { fallback_ = rule; }
   bool shares_fit_with_previous(Index /*candidate*/) const override { return false; }
   std::vector<StackMember> describe() const override;
 
@@ -35,6 +37,7 @@ class KernelMember : public Member {
   // The stored rows in the metric.
   Table points_;
   std::vector<Setting> settings_;
+  std::optional<FallbackRule> fallback_;
 };
 
 }  // namespace localdr

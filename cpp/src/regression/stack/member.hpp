@@ -54,7 +54,7 @@ class Member {
   }
   /// Null unless it can describe the queries.
   virtual const Lead* as_lead() const { return nullptr; }
-  /// A member whose answers name their query must use the rule, as its trial did.
+  /// For queries beyond its neighbours. A member whose answers name their query was tried with it.
   virtual void fall_back_on(const FallbackRule& /*rule*/) {}
   virtual bool shares_fit_with_previous(Index candidate) const {
     return candidates[candidate].locality == candidates[candidate - 1].locality;

@@ -135,30 +135,33 @@ Outcome Stack::evaluate(Job& job, const Samples& samples, const std::vector<View
 }
 
 void Stack::hold_back(Job& job, const Context& context, const MatrixView& seen,
-                      const Vector& shares, Outcome& outcome) const {
+                      const Matrix& shares, Outcome& outcome) const {
   std::vector<Index> rows;
-  for (Index row = 0; row < shares.size(); ++row) {
-    if (shares[row] < 1) rows.push_back(row);
+  for (Index row = 0; row < shares.rows(); ++row) {
+    if (shares.row(row).minCoeff() < 1) rows.push_back(row);
   }
   if (rows.empty()) return;
   const auto shrink = [&](Index i, const Neighborhood& nearby) {
     const Index row = rows[i];
     for (Index j = 0; j < targets_.outputs(); ++j) {
+      const double share = shares(row, j);
+      if (share == 1) continue;
       double offset = 0;
       for (Index n = 0; n < nearby.size(); ++n)
         offset += nearby.weights[n] * targets_.offset(nearby.rows[n], nearby.rows[0], j);
       const double mean = targets_.value_at(nearby.rows[0], j, offset);
       double& prediction = outcome.prediction(row, j);
-      prediction = clamp_to_finite(mean + shares[row] * clamp_to_finite(prediction - mean));
+      prediction = clamp_to_finite(mean + share * clamp_to_finite(prediction - mean));
+      outcome.spread(row, j) *= share;
+      const Index p = outcome.coef.cols() / targets_.outputs();
+      if (outcome.coef.size() > 0) outcome.coef.row(row).segment(j * p, p) *= share;
     }
-    outcome.spread.row(row) *= shares[row];
-    if (outcome.coef.size() > 0) outcome.coef.row(row) *= shares[row];
     outcome.held_back[row] = true;
   };
   const RowFilter filter = [&](Index i, Index row) {
     return !context.filter || context.filter(rows[i], row);
   };
-  job.expect(size_of(rows));
+  job.advance(-size_of(rows));  // the caller has not counted this search
   weigh_queries(job, lead().source(context), lead_fit().locality, seen(rows, Eigen::indexing::all),
                 filter, [&] { return shrink; });
 }

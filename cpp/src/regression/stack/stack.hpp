@@ -62,7 +62,7 @@ class Stack {
                   const RowFilter& filter) const;
   /// Moves each prediction towards the mean of the lead's neighbours, and keeps its share of the
   /// rest.
-  void hold_back(Job& job, const Context& context, const MatrixView& seen, const Vector& shares,
+  void hold_back(Job& job, const Context& context, const MatrixView& seen, const Matrix& shares,
                  Outcome& outcome) const;
 
   Targets targets_;

@@ -2,110 +2,139 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "linalg/principal_axes.hpp"
+#include "regression/engine/direct_solver.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
 namespace {
 
 constexpr double kTrustedReach = 3;
-// More columns than this, or than a third of the rows, get only their leading axes.
+// More columns than this, or than a third of their rows, get only their leading axes.
 constexpr Index kMostColumnsInFull = 128;
 constexpr Index kLeadingAxes = 32;
 constexpr Index kRowsPerAxis = 3;
-constexpr Index kRowsForAxes = 1000;
+constexpr Index kRowsForTrust = 1000;
 // No fit has a slope along a direction with a smaller share of the variance.
 constexpr double kRoundingShare = 1e-12;
 
 // (limit / size)², up to 1.
-template <class Sizes>
-RowArray believed(const Sizes& sizes, const RowArray& limits) {
+template <class Sizes, class Limits>
+RowArray believed(const Sizes& sizes, const Limits& limits) {
   return (sizes > limits && limits > 0).select((limits / sizes).square(), 1.0);
+}
+
+// For each output, the slopes of a linear model in scaled units, over its held-out error.
+Table slopes_over_error(const TrainingSet& set, const std::vector<Index>& rows) {
+  constexpr Index kRowsPerTested = 5;
+  constexpr Index kFewestTested = 4;
+  constexpr Index kComponents = 20;
+  std::vector<Index> learnt;
+  std::vector<Index> tested;
+  for (Index i = 0; i < size_of(rows); ++i)
+    ((i + 1) % kRowsPerTested == 0 ? tested : learnt).push_back(rows[i]);
+  Table result(set.outputs(), set.inputs());
+  if (size_of(tested) < kFewestTested) return result;
+  DirectSolver solver(set, {});
+  solver.prepare(set.targets.evenly(learnt), {kComponents});
+  RowArray least = RowArray::Constant(set.outputs(), std::numeric_limits<double>::infinity());
+  RowArray prediction(set.outputs());
+  Table workspace;
+  for (Index count = solver.latent_model(kComponents).count(); count > 0; count -= 1 + count / 4) {
+    const LinearFit fit = solver.linear_fit(count);
+    RowArray errors = RowArray::Constant(set.outputs(), kRoundingShare * kRoundingShare);
+    for (const Index row : tested) {
+      fit.predict(set, set.x.row(row), prediction.data(), workspace);
+      for (Index j = 0; j < set.outputs(); ++j)
+        errors[j] +=
+            std::pow(set.targets.difference(prediction[j], set.targets.y.row(row)[j], j), 2) /
+            static_cast<double>(tested.size());
+    }
+    for (Index j = 0; j < set.outputs(); ++j) {
+      if (errors[j] < least[j])
+        result.row(j) = fit.slopes().row(j) / std::sqrt(least[j] = errors[j]);
+    }
+  }
+  return result;
 }
 
 }  // namespace
 
 Trust::Trust(const TrainingSet& set) {
   const std::vector<Index> present = set.targets.present_rows();
-  const Index n = std::min(size_of(present), kRowsForAxes);
+  std::vector<Index> rows(std::min(size_of(present), kRowsForTrust));
+  for (Index i = 0; i < size_of(rows); ++i) rows[i] = present[i * size_of(present) / size_of(rows)];
+  // Weak axes are fitted to their own rows' noise, so the other half shows how far new rows reach.
+  const Index n = (size_of(rows) + 1) / 2;
   const Index p = set.inputs();
   Table x(n, p);
-  Table y(set.outputs(), n);
-  for (Index i = 0; i < n; ++i) {
-    const Index row = present[i * size_of(present) / n];
-    set.x_scaling.apply(set.x.row(row), x.data(i));
-    for (Index j = 0; j < y.rows(); ++j) y(j, i) = set.targets.offset(row, present[0], j);
-  }
+  for (Index i = 0; i < n; ++i) set.x_scaling.apply(set.x.row(rows[2 * i]), x.data(i));
   mean_ = x.matrix().colwise().mean();
-  x.matrix().rowwise() -= mean_.matrix();
-  for (Index j = 0; j < y.rows(); ++j) y.row(j) -= y.row(j).mean();
+  x.matrix() = (x.matrix().rowwise() - mean_.matrix()) / std::sqrt(static_cast<double>(n));
 
   const bool in_full = p <= std::min(kMostColumnsInFull, n / kRowsPerAxis);
-  const auto [axes, squares] =
+  const auto [axes, variances] =
       principal_axes(x, in_full ? p : std::clamp<Index>(n / kRowsPerAxis, 1, kLeadingAxes));
   axes_ = axes;
   const Index k = axes_.rows();
-  const RowArray column_squares = x.matrix().colwise().squaredNorm();
-  const double least = kRoundingShare * column_squares.sum();
-  const double rest = column_squares.sum() - squares.sum();
+  const RowArray column_variances = x.matrix().colwise().squaredNorm();
+  const double least = kRoundingShare * column_variances.sum();
+  const double rest = column_variances.sum() - variances.sum();
 
-  // How much of each output lies along each column and each axis, and how much along no axis.
-  Table by_column;
-  Table by_axis;
-  multiply(y, x, by_column);
-  multiply_by_transpose(by_column, axes_, by_axis);
-  RowArray of_axes = RowArray::Ones(k + 1);
-  RowArray of_columns = RowArray::Ones(p);
-  for (Index j = 0; j < y.rows(); ++j) {
-    const RowArray explained = by_axis.row(j).square() / squares.transpose().array();
-    const double total = y.row(j).square().sum();
-    const double error = std::max(total - explained.sum(), kRoundingShare * total);
-    if (!(error > 0)) continue;
-    of_axes.head(k) = of_axes.head(k).max(explained / error);
-    of_columns =
-        (column_squares > 0)
-            .select(of_columns.max(by_column.row(j).square() / column_squares / error), 1.0);
+  // By how many of its errors each output varies along each axis, and along the rest.
+  const Table slopes = slopes_over_error(set, rows);
+  Table along_axes;
+  Table in_all;
+  multiply_by_transpose(slopes, axes_, along_axes);
+  multiply_by_transpose(slopes, x, in_all);
+  axis_multiples_.resize(set.outputs(), k + 1);
+  for (Index j = 0; j < set.outputs(); ++j) {
+    const RowArray squares = along_axes.row(j).square() * variances.transpose().array();
+    axis_multiples_.row(j) << squares.matrix(), in_all.row(j).square().sum() - squares.sum();
   }
-  if (rest <= least) of_axes[k] = 0;
+  axis_multiples_ = kTrustedReach * axis_multiples_.cwiseMax(1.0).cwiseSqrt();
+  if (rest <= least) axis_multiples_.col(k).setZero();
 
   // The diagonal of the inverse covariance shows how much of a column the others leave.
   RowArray precisions = RowArray::Zero(p);
   RowArray off_axes = RowArray::Ones(p);
   for (Index a = 0; a < k; ++a) {
-    precisions += axes_.row(a).square() / squares[a];
+    precisions += axes_.row(a).square() / variances[a];
     off_axes -= axes_.row(a).square();
   }
   if (k < p) precisions += off_axes.max(0.0) * static_cast<double>(p - k) / std::max(rest, least);
-  const auto stands_alone = column_squares > 0 && precisions * column_squares < 2;
+  const RowArray effects =
+      slopes.matrix().cwiseAbs().colwise().maxCoeff().array() * column_variances.sqrt();
+  column_multiples_ = (column_variances > 0 && precisions * column_variances < 2)
+                          .select(kTrustedReach * effects.max(1.0), 0.0);
 
-  along_axes_ = {kTrustedReach * of_axes.sqrt(), RowArray::Zero(k + 1)};
-  along_columns_ = {stands_alone.select(kTrustedReach * of_columns.sqrt(), 0.0), RowArray::Zero(p)};
+  axis_reach_.setZero(k + 1);
+  column_reach_.setZero(p);
   follow(set, 0);
 }
 
 Trust::Trust(const Record& record, const TrainingSet& set)
     : mean_(record.matrix("mean", 1, set.inputs())),
-      axes_(record.table("axes", Record::kAny, set.inputs())) {
-  const Matrix& of_axes = record.matrix("along_axes", 2, axes_.rows() + 1);
-  const Matrix& of_columns = record.matrix("along_columns", 2, set.inputs());
-  along_axes_ = {of_axes.row(0), of_axes.row(1)};
-  along_columns_ = {of_columns.row(0), of_columns.row(1)};
+      axes_(record.table("axes", Record::kAny, set.inputs())),
+      axis_reach_(record.matrix("axis_reach", 1, axes_.rows() + 1)),
+      axis_multiples_(record.matrix("axis_multiples", set.outputs(), axes_.rows() + 1)),
+      column_reach_(record.matrix("column_reach", 1, set.inputs())),
+      column_multiples_(record.matrix("column_multiples", 1, set.inputs())) {
   constexpr double kLargestOffset = 1e100;
-  require_intact(
-      mean_.abs().maxCoeff() <= kLargestOffset && (axes_.matrix().array().abs() <= 2).all(),
-      "the directions that it trusts are out of range");
+  require_intact(mean_.abs().maxCoeff() <= kLargestOffset &&
+                     (axes_.matrix().array().abs() <= 2).all() &&
+                     std::min({axis_reach_.minCoeff(), axis_multiples_.minCoeff(),
+                               column_reach_.minCoeff(), column_multiples_.minCoeff()}) >= 0,
+                 "its limits of trust are out of range");
 }
 
 Record Trust::record() const {
   Record record;
-  for (const auto& [name, along] :
-       {std::pair("along_axes", &along_axes_), std::pair("along_columns", &along_columns_)}) {
-    Matrix both(2, along->limits.size());
-    both << along->multiples.matrix(), along->limits.matrix();
-    record.set(name, both);
-  }
-  return record.set("mean", mean_).set("axes", axes_);
+  record.set("mean", mean_).set("axes", axes_);
+  record.set("axis_reach", axis_reach_).set("axis_multiples", axis_multiples_);
+  return record.set("column_reach", column_reach_).set("column_multiples", column_multiples_);
 }
 
 template <class Visit>
@@ -135,22 +164,19 @@ void Trust::measure(Table& offsets, Table& sizes) const {
 
 void Trust::follow(const TrainingSet& set, Index first) {
   Table sizes;
-  const auto widen = [](Limits& along, const auto& size) {
-    along.limits = along.limits.max(along.multiples * size).min(std::numeric_limits<double>::max());
-  };
   for_each_block(set.x_scaling, set.x.matrix(first), [&](Index start, Table& offsets) {
     measure(offsets, sizes);
     for (Index i = 0; i < offsets.rows(); ++i) {
       if (!set.targets.present(first + start + i)) continue;
-      widen(along_axes_, sizes.row(i));
-      widen(along_columns_, offsets.row(i).abs());
+      axis_reach_ = axis_reach_.max(sizes.row(i));
+      column_reach_ = column_reach_.max(offsets.row(i).abs());
     }
   });
 }
 
 Matrix Trust::column_shares(const Scaling& scaling, const MatrixView& queries) const {
   Matrix shares;
-  const RowArray& limits = along_columns_.limits;
+  const RowArray limits = column_multiples_ * column_reach_;
   if (limits.maxCoeff() <= 0) return shares;
   for_each_block(scaling, queries, [&](Index first, const Table& offsets) {
     for (Index i = 0; i < offsets.rows(); ++i) {
@@ -169,13 +195,16 @@ Matrix Trust::pulled_in(const Scaling& scaling, const MatrixView& queries,
   return (shares.array() < 1).select(pulled, queries);
 }
 
-Vector Trust::shares(const Scaling& scaling, const MatrixView& queries) const {
-  Vector result(queries.rows());
+Matrix Trust::shares(const Scaling& scaling, const MatrixView& queries) const {
+  Matrix result(queries.rows(), axis_multiples_.rows());
   Table sizes;
   for_each_block(scaling, queries, [&](Index first, Table& offsets) {
     measure(offsets, sizes);
-    for (Index i = 0; i < sizes.rows(); ++i)
-      result[first + i] = believed(sizes.row(i), along_axes_.limits).minCoeff();
+    for (Index i = 0; i < sizes.rows(); ++i) {
+      for (Index j = 0; j < result.cols(); ++j)
+        result(first + i, j) =
+            believed(sizes.row(i), axis_multiples_.row(j).array() * axis_reach_).minCoeff();
+    }
   });
   return result;
 }

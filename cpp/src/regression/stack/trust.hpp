@@ -23,17 +23,10 @@ class Trust {
   Matrix column_shares(const Scaling& scaling, const MatrixView& queries) const;
   /// The queries with only those shares of their offsets.
   Matrix pulled_in(const Scaling& scaling, const MatrixView& queries, const Matrix& shares) const;
-  /// For each query, the share of its prediction that the principal directions bear out.
-  Vector shares(const Scaling& scaling, const MatrixView& queries) const;
+  /// For each query and output, the share of its prediction that the principal directions bear out.
+  Matrix shares(const Scaling& scaling, const MatrixView& queries) const;
 
  private:
-  /// Sizes along some directions are believed up to `limits`, which are `multiples` of the largest
-  /// in training. A multiple of 0 means no limit.
-  struct Limits {
-    RowArray multiples;
-    RowArray limits;
-  };
-
   /// Gives `visit` the first row of each block of rows, and their offsets in scaled units.
   template <class Visit>
   void for_each_block(const Scaling& scaling, const MatrixView& rows, Visit visit) const;
@@ -42,8 +35,12 @@ class Trust {
 
   RowArray mean_;
   Table axes_;
-  Limits along_axes_;
-  Limits along_columns_;
+  // The largest sizes in training, and the multiples of them that are believed, or 0 for any. Along
+  // the axes each output has its own.
+  RowArray axis_reach_;
+  Matrix axis_multiples_;
+  RowArray column_reach_;
+  RowArray column_multiples_;
 };
 
 }  // namespace localdr

@@ -191,17 +191,21 @@ LocalChoice choose_local(Job& job, FitSource source, const Locality& locality, c
     solve_rows(job, source, {{locality, {counts}}}, folds.tested, plan.withholding(folds.tested),
                [&] { return record; });
     const std::vector<double> all = errors.overall();
-    std::vector<double> least(counts.size(), std::numeric_limits<double>::infinity());
-    for (Index k = 0; k < size_of(all); ++k) {
-      const Index c = k / blends;
-      const double weight = kGlobalWeights[k % blends];
-      const double error = all[k] + kStackRidge * (std::pow(1 - weight, 2) * all[c * blends] +
-                                                   weight * weight * all[(c + 1) * blends - 1]);
-      if (!clearly_less(error, least[c])) continue;
-      least[c] = error;
-      best_weights[counts[c]] = weight;
+    std::vector<double> local(counts.size());
+    for (Index c = 0; c < size_of(counts); ++c) {
+      const double* blended = &all[c * blends];
+      local[c] = blended[0];
+      double least = std::numeric_limits<double>::infinity();
+      for (Index b = 0; b < blends; ++b) {
+        const double weight = kGlobalWeights[b];
+        const double error = blended[b] + kStackRidge * (std::pow(1 - weight, 2) * blended[0] +
+                                                         weight * weight * blended[blends - 1]);
+        if (!clearly_less(error, least)) continue;
+        least = error;
+        best_weights[counts[c]] = weight;
+      }
     }
-    return least;
+    return local;
   };
   const Index others = size_of(plan.rows()) - 1;
   const Index count =
