@@ -1,4 +1,4 @@
-"""AutoLWPLS for one output and up to 128 spectra without preprocessing, written from its description."""
+"""AutoLWPLS for one output and up to 128 untreated spectra, written from its description."""
 
 import numpy as np
 from scipy.optimize import nnls
