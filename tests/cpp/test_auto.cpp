@@ -43,18 +43,19 @@ TEST(splits_are_checked_and_leave_other_rows_untested) {
 }
 
 TEST(spectra_get_views_and_go_on_learning) {
-  const Matrix amounts = random_matrix(30, 3, 6);
+  const Matrix amounts = random_matrix(36, 3, 6);
   const Vector axis = Vector::LinSpaced(24, 0, 1);
   Matrix peaks(3, 24);
   for (Index k = 0; k < 3; ++k)
     peaks.row(k) = (-10 * (axis.array() - 0.4 * static_cast<double>(k)).square()).exp().transpose();
-  const Matrix x = amounts.lazyProduct(peaks) + 1e-3 * random_matrix(30, 24, 7);
+  const Matrix x = amounts.lazyProduct(peaks) + 1e-3 * random_matrix(36, 24, 7);
   AutoOptions options;
   options.wavelengths = axis;
   options.max_samples = 20;
   AutoLWPLS model(options);
   model.fit(x.topRows(20), amounts.col(0).head(20), Vector(), {2, {}, {}});
-  model.partial_fit(x.middleRows(20, 6), amounts.col(0).segment(20, 6).array() + 5);
+  // A shift that is more than a third of all rows so far.
+  model.partial_fit(x.middleRows(20, 12), amounts.col(0).segment(20, 12).array() + 5);
   const AutoLWPLS loaded = AutoLWPLS::from_bytes(model.to_bytes());
   CHECK(loaded.options() == options && loaded.predict(x) == model.predict(x));
   CHECK(difference(loaded.predict(x.bottomRows(4)), Vector(amounts.col(0).tail(4).array() + 5)) <

@@ -24,6 +24,12 @@ double chance_of_hits(Index hits, Index trials, double rate);
 struct Run {
   void add(bool is_alike) { alike[count++] = is_alike; }
   bool is_full() const { return count == kWitnesses; }
+  /// How many were off alike before the first that was not.
+  Index unbroken() const {
+    Index length = 0;
+    while (length < count && alike[length]) ++length;
+    return length;
+  }
 
   std::bitset<kWitnesses> alike;
   Index count = 0;

@@ -200,7 +200,12 @@ double Company::chance_in_time(const Suspect& suspect, const Evidence& evidence,
     }
     return run;
   };
-  return chance_of_run(run_towards(-1), run_towards(1), rate);
+  const Run before = run_towards(-1);
+  const Run after = run_towards(1);
+  // In a short history a shift is much of all rows, and must not count as their rate of mistakes.
+  const auto own = static_cast<double>(before.unbroken() + after.unbroken());
+  const auto rows = static_cast<double>(compared_.size());
+  return chance_of_run(before, after, (rate * rows - own) / std::max(rows - own, 1.0));
 }
 
 std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evidence& evidence) {
