@@ -70,6 +70,8 @@ LocalModel FittedModel::local_model(const VectorView& x, const Execution& execut
       result.vip(views_[member->view].recipe().sources()) +=
           (member->weight() * squares / squares.sum()).matrix().transpose();
     }
+    // A member that explains nothing has a weight, but no importances.
+    if (result.vip.sum() > 0) result.vip /= result.vip.sum();
     result.vip = (result.vip * views_.front().scaling().spreads().sign().sum()).cwiseSqrt();
   }
 
