@@ -55,11 +55,11 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
               .error;
     if (best && !clearly_less(error, kWorthNotScaling * least)) break;
     for (Index i = 0; i < size_of(parts); ++i) parts[i].global = std::move(globals[i]);
-    std::tie(best, least) = std::pair(std::move(view), error);
     // Only the channels of a spectrum share one unit, so only they may do better unscaled.
     if (!scale || options.scale || traits_of(options.method).unitless_scores ||
-        !is_curve(samples, *best))
-      break;
+        !is_curve(samples, view))
+      return view;
+    std::tie(best, least) = std::pair(std::move(view), error);
   }
   return std::move(*best);  // NOLINT(bugprone-unchecked-optional-access)
 }

@@ -81,7 +81,7 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
     noticed.held_back_rows += chunk.held_back.count();
     noticed.uncertain_rows += chunk.uncertain.count();
   }
-  if (report) *report = noticed;
+  if (report) *report = std::move(noticed);
   job.finish();
 }
 
