@@ -20,9 +20,9 @@ constexpr Index kRowsForTrust = 1000;
 // No fit has a slope along a direction with a smaller share of the variance.
 constexpr double kRoundingShare = 1e-12;
 
-// (limit / size)², up to 1.
+// (limit / size)², up to 1. It stays an expression, so that a query allocates nothing.
 template <class Sizes, class Limits>
-RowArray believed(const Sizes& sizes, const Limits& limits) {
+auto believed(const Sizes& sizes, const Limits& limits) {
   return (sizes > limits && limits > 0).select((limits / sizes).square(), 1.0);
 }
 
