@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "inputs/spectrum.hpp"
 #include "support/robust.hpp"
@@ -42,7 +41,7 @@ ColumnModel fit_columns(const Samples& samples, const std::vector<Index>& rows) 
   std::vector<Index> known(samples.inputs(), size_of(chosen));
   for (Index i = 0; i < values.rows(); ++i) {
     for (const Index gap : samples.gaps[chosen[i]]) {
-      values(i, gap) = std::numeric_limits<double>::quiet_NaN();
+      values(i, gap) = kGap;
       if (--known[gap] > 0) continue;
       for (Index row = 0; row < samples.end() && std::isnan(values(i, gap)); ++row)
         values(i, gap) = samples.x.row(row)[gap];
@@ -123,7 +122,7 @@ void HeldOutColumns::set_limits(const Samples& samples, const std::vector<Index>
 
 Strangeness HeldOutColumns::inspect(Job& job, const Samples& samples) const {
   constexpr Index kRowsPerChunk = 240;
-  Strangeness result{std::vector<double>(samples.end(), std::numeric_limits<double>::quiet_NaN()),
+  Strangeness result{std::vector<double>(samples.end(), kGap),
                      std::vector<double>(samples.end(), 1)};
   for (Index f = 0; f < size_of(folds_.folds); ++f) {
     const std::vector<Index>& tested = folds_.folds[f].tested;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "inputs/scaling.hpp"
@@ -13,7 +12,6 @@ namespace {
 
 // A cosmic ray strikes up to this many channels. More are a band, which may be real.
 constexpr Index kMostWrongReadings = 4;
-constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 
 }  // namespace
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "inputs/column_model.hpp"
 
 namespace localdr {
+
+/// Stands for a value that is missing or has been taken out.
+constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 
 /// A reading and what the rest of its row says about it.
 struct Reading {

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace localdr {
 namespace {
-
-constexpr double kNoReading = std::numeric_limits<double>::quiet_NaN();
 
 // No other row can vouch for a query. So a reading that the others do not determine may be a new
 // set point, and is wrong only if it is absurd.
 std::vector<Index> wrong_columns(RowArray row, const InputModel& inputs, const Extent& extent) {
   std::vector<Index> wrong = extent.absurd_columns(row.data());
   if (2 * size_of(wrong) > row.size()) return {};
-  row(wrong) = kNoReading;
+  row(wrong) = kGap;
   for (const Reading& reading : inputs.wrong_readings(row.data())) wrong.push_back(reading.column);
   std::sort(wrong.begin(), wrong.end());
   return wrong;
@@ -55,7 +52,7 @@ ScreenedQueries::ScreenedQueries(Job& job, const MatrixView& given, const InputM
     if (wrong[i].empty()) continue;
     copy_rows();
     filled_.row(i) = given.row(i);
-    filled_.row(i)(wrong[i]).setConstant(kNoReading);
+    filled_.row(i)(wrong[i]).setConstant(kGap);
     fill(i);
     is_far[i] = extent.is_far(&filled_(i, 0));
     for (const Index j : wrong[i])

@@ -48,7 +48,7 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
       if (!range.is_far(values[row])) continue;
       suspects.push_back(far_suspect(range, {row, Outlier::Reason::kInputs, j, values[row]}));
       samples.set_aside(suspects.back().outlier);
-      samples.x.row(row)[j] = std::numeric_limits<double>::quiet_NaN();
+      samples.x.row(row)[j] = kGap;
     }
     checkpoint();
   }
@@ -100,7 +100,7 @@ Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& m
   departures.row().abs().maxCoeff(&column);
   RowArray x = samples.with_gaps(row);
   const double value = samples.x.row(row)[column];
-  x[column] = std::numeric_limits<double>::quiet_NaN();
+  x[column] = kGap;
   return {row, Outlier::Reason::kInputs, column, value, model.judge(x, column, value).expected,
           true};
 }

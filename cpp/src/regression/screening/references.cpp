@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "regression/screening/held_out_references.hpp"
+#include "regression/screening/input_model.hpp"
 
 namespace localdr {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 // Rows in doubt get a local fit in batches, worst first, until a batch holds no suspect.
 constexpr Index kFirstBatch = 50;
 constexpr int kMostRounds = 4;
-constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 class OutputScreen {
  public:
@@ -38,7 +37,7 @@ class OutputScreen {
   // Without a model, all rows are expected at the median.
   std::vector<double> predict(const HeldOutReferences* model) const {
     const std::vector<Index> rows = model ? std::vector<Index>() : trusted({});
-    std::vector<double> predictions(samples_.end(), kMissing);
+    std::vector<double> predictions(samples_.end(), kGap);
     Table workspace;
     for (Index row = 0; row < samples_.end(); ++row) {
       if (samples_.shares.row(row)[output_] == 0) continue;
@@ -71,7 +70,7 @@ class OutputScreen {
       if (model) size = std::abs(errors[outlier.row]) / model->scale() / kSuspectError;
     }
     hear(far);
-    for (const Outlier& outlier : wrong) evidence.errors[outlier.row] = kMissing;
+    for (const Outlier& outlier : wrong) evidence.errors[outlier.row] = kGap;
 
     for (Index next = 0; next < size_of(doubted);) {
       std::vector<Index> rows;
@@ -97,7 +96,7 @@ class OutputScreen {
     for (const Outlier& outlier : wrong) left_out[outlier.row] = true;
     std::vector<double> values;
     values.reserve(plan_.rows().size());
-    for (const Index row : plan_.rows()) values.push_back(left_out[row] ? kMissing : y(row));
+    for (const Index row : plan_.rows()) values.push_back(left_out[row] ? kGap : y(row));
     return values;
   }
 
