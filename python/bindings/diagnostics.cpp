@@ -1,4 +1,4 @@
-#include <localdr/diagnostics.hpp>
+#include <localdr/lazy_regressor.hpp>
 
 #include "bindings.hpp"
 
@@ -31,6 +31,14 @@ void bind_diagnostics(py::module_& module) {
       .def_readonly("value", &Outlier::value)
       .def_readonly("expected", &Outlier::expected)
       .def_readonly("whole_row", &Outlier::whole_row);
+  module.attr("NO_GROUP") = kNoGroup;
+  py::class_<TrainingData>(module, "TrainingData")
+      .def_readonly("X", &TrainingData::X)
+      .def_readonly("y", &TrainingData::y)
+      .def_readonly("sample_weight", &TrainingData::sample_weight)
+      .def_readonly("groups", &TrainingData::groups)
+      .def_readonly("labels", &TrainingData::labels);
+
   py::class_<Review>(module, "Review")
       .def_readonly("rows", &Review::rows)
       .def_readonly("references", &Review::references)

@@ -29,6 +29,8 @@ void bind_lazy_regressor(py::class_<Model>& type) {
       .def("kneighbors", on_copy<Model>(&Model::kneighbors))
       .def("local_model", on_copy<Model>(&Model::local_model))
       .def("review", on_copy<Model>(&Model::review))
+      .def("training_data", on_copy<Model>(&Model::training_data))
+      .def_property_readonly("is_shared", &Model::is_shared)
       .def_property_readonly("outliers", &Model::outliers)
       .def_property_readonly("groups", &Model::groups)
       .def_property_readonly("options", &Model::options)

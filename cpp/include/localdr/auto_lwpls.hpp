@@ -82,8 +82,8 @@ class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
                  const VectorView& sample_weight = Vector(), const CrossValidation& cv = {},
                  const Execution& execution = {});
 
-  /// Takes reference values as they arrive. It predicts each row before learning it, and from those
-  /// errors tracks an offset and the intervals' width. It tunes itself again, on contiguous folds,
+  /// Takes reference values as they arrive. It predicts a batch before learning it, and from those
+  /// errors tracks offsets and the intervals' width. It tunes itself again, on contiguous folds,
   /// once as many rows have arrived as it was tuned on. On an unfitted model it is `fit`.
   AutoLWPLS& partial_fit(const MatrixView& X, const MatrixView& y,
                          const VectorView& sample_weight = Vector(),
@@ -91,7 +91,7 @@ class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
   /// The quick case of `partial_fit`. Returns false, and adds nothing, if it is time to tune.
   bool try_append(const MatrixView& X, const MatrixView& y,
                   const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
-  /// For each output, the offset that predictions now include.
+  /// For each output, the offset at a row like those that it was tuned on.
   Vector bias() const;
 
   /// Bounds that held `coverage`, a share in (0, 1), of the held-out rows. They are wider where

@@ -10,6 +10,20 @@ namespace localdr {
 
 class FittedModel;
 
+/// In `TrainingData::groups`, for a row that was given none.
+constexpr Index kNoGroup = -Eigen::NumTraits<Index>::highest();
+
+/// The stored rows as they were given, with their gaps and the values that were set aside.
+struct TrainingData {
+  Matrix X;
+  Matrix y;
+  Vector sample_weight;
+  /// Empty if none were given.
+  IndexVector groups;
+  /// Each row's number among all rows ever given.
+  IndexVector labels;
+};
+
 /// What `LocalRegressor` and `AutoLWPLS` share: both keep their rows, and fit around each query.
 ///
 /// X has one row a sample, and y one column an output. NaN in either is a missing value. Bad input
@@ -32,8 +46,13 @@ class LazyRegressor {
   /// not stored. Negative numbers that were given, or a mix of given and found, are renumbered.
   IndexVector groups() const;
   Review review(const Execution& execution = {}) const;
+  /// Rows of weight 0, rows without any reference and those that `max_samples` has retired are not
+  /// stored.
+  TrainingData training_data() const;
 
   bool fitted() const { return model_ != nullptr; }
+  /// Whether a copy shares its rows, so that the next update must first copy them.
+  bool is_shared() const { return model_.use_count() > 1; }
   /// Whether the columns are scaled.
   bool scale() const;
   Index n_features() const;

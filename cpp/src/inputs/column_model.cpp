@@ -142,6 +142,13 @@ void ColumnModel::weigh(Table& z) const {
   combine_rows(z.data(1), components_, components_.rows(), z.data(), simd::Store::kAdd);
 }
 
+RowArray ColumnModel::solve(const RowArray& standardized) const {
+  Table z(2, center_.size());
+  z.row() = standardized;
+  weigh(z);
+  return z.row() / noise_;
+}
+
 // With B the gaps' rows of Aᵀ, (I − BBᵀ)⁻¹ = I + B (I − BᵀB)⁻¹ Bᵀ. It inverts the smaller.
 RowArray ColumnModel::solve_gaps(const std::vector<Index>& gaps, const RowArray& values) const {
   if (components_.rows() == 0) return values;

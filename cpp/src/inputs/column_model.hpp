@@ -30,6 +30,8 @@ class ColumnModel {
                        double* distances = nullptr) const;
   /// A row in its columns' standard deviations from their centers.
   void standardize(const double* row, double* out) const;
+  /// A standardised row times the inverse of the covariance.
+  RowArray solve(const RowArray& standardized) const;
   /// The share of a column's variance that the others leave unexplained.
   double own_share(Index col) const { return noise_ / precisions_[col]; }
   /// Whether a column holds one value in nearly all rows, so that any other is far out.

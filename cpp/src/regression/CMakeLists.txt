@@ -3,7 +3,6 @@ target_sources(localdr PRIVATE
   diagnostics/error_model.cpp
   diagnostics/extent.cpp
   diagnostics/neighbor_lists.cpp
-  diagnostics/tracker.cpp
   engine/direct_solver.cpp
   engine/discriminant.cpp
   engine/estimates.cpp
@@ -18,8 +17,6 @@ target_sources(localdr PRIVATE
   estimators/fit_plain.cpp
   estimators/fit_stacked.cpp
   estimators/fitted_model.cpp
-  estimators/growth.cpp
-  estimators/intake.cpp
   estimators/lazy_regressor.cpp
   estimators/local_classifier.cpp
   estimators/local_description.cpp
@@ -29,7 +26,6 @@ target_sources(localdr PRIVATE
   estimators/options.cpp
   estimators/queries.cpp
   estimators/review.cpp
-  estimators/tracking.cpp
   member_kinds.cpp
   rows/samples.cpp
   rows/targets.cpp
@@ -65,4 +61,11 @@ target_sources(localdr PRIVATE
   tuning/tested_rows.cpp
   tuning/trials.cpp
   tuning/view_choice.cpp
+  upkeep/growth.cpp
+  upkeep/intake.cpp
+  upkeep/ledger.cpp
+  upkeep/levels.cpp
+  upkeep/regime.cpp
+  upkeep/scoring.cpp
+  upkeep/tracker.cpp
 )

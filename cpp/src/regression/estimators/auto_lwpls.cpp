@@ -6,7 +6,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/estimators/growth.hpp"
+#include "regression/upkeep/growth.hpp"
 #include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 
@@ -16,10 +16,6 @@ namespace {
 constexpr std::string_view kAutoType = "AutoLWPLS";
 // Far more than a fit writes. `members` has a weight for each count.
 constexpr Index kMostSavedComponents = 1000;
-
-const ErrorModel& errors_of(const Predictor& predictor) {
-  return predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access): see from_bytes
-}
 
 }  // namespace
 
@@ -48,22 +44,8 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
   const auto tune = [&](Samples all) {
     return fit_stacked(std::move(all), options_, {folds_, {}, {}}, execution, true);
   };
-  Samples later = model_->samples().later(X, y, sample_weight, groups);
-  if (later.size() <= n_samples() / 2) {
-    add_rows(model_, std::move(later), options_.max_samples, execution, tune);
-    return *this;
-  }
-  // A model can judge and score only so many rows at once. An error leaves `model_` as it was.
-  std::shared_ptr<FittedModel> grown = model_;
-  for (Index first = 0, count = 0; first < X.rows(); first += count) {
-    count = std::min(grown->samples().size() / 2 + 1, X.rows() - first);
-    const Samples part = grown->samples().later(
-        X.middleRows(first, count), y.middleRows(first, count),
-        sample_weight.size() > 0 ? Vector(sample_weight.segment(first, count)) : Vector(),
-        groups.size() > 0 ? IndexVector(groups.segment(first, count)) : IndexVector());
-    add_rows(grown, part, options_.max_samples, execution, tune);
-  }
-  model_ = std::move(grown);
+  add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.max_samples,
+           execution, tune);
   return *this;
 }
 
@@ -108,7 +90,7 @@ Matrix AutoLWPLS::cv_predictions() const {
       Matrix::Constant(samples.given, n_outputs(), std::numeric_limits<double>::quiet_NaN());
   for (const Predictor& predictor : model_->predictors()) {
     const Targets& targets = predictor.stack.targets();
-    const ErrorModel& errors = errors_of(predictor);
+    const ErrorModel& errors = predictor.held_out();
     for (Index i = 0; i < size_of(errors.tested()); ++i) {
       const Index row = errors.tested()[i];
       if (row < samples.first) continue;
@@ -125,7 +107,7 @@ Matrix AutoLWPLS::cv_predictions() const {
     }
   }
   for (Index row = samples.first; row < samples.end(); ++row)
-    predictions.row(samples.arrivals[row]) -= samples.corrections.matrix().row(row);
+    predictions.row(samples.arrivals[row]) -= samples.corrections(row).matrix();
   return predictions;
 }
 
@@ -134,7 +116,7 @@ Vector AutoLWPLS::cv_rmse() const {
   for (const Predictor& predictor : model().predictors()) {
     const Targets& targets = predictor.stack.targets();
     rmse[targets.columns[0]] =
-        clamp_to_finite(errors_of(predictor).rmse() * targets.scaling.units()[0]);
+        clamp_to_finite(predictor.held_out().rmse() * targets.scaling.units()[0]);
   }
   return rmse;
 }

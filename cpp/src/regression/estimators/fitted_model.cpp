@@ -1,5 +1,4 @@
-// How a fitted model is put together and saved. queries.cpp has what it answers, and growth.cpp how
-// it takes up rows.
+// How a fitted model is put together, grown and saved. queries.cpp has what it answers.
 
 #include "regression/estimators/fitted_model.hpp"
 
@@ -64,7 +63,7 @@ FittedModel::FittedModel(const Record& record)
       predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
     if (saved.has("errors")) predictor.errors.emplace(saved.record("errors"), samples_);
     if (predictor.errors && saved.has("tracker"))
-      predictor.tracker.emplace(saved.record("tracker"));
+      predictor.ledger.emplace(saved, samples_, columns());
     require_intact(!predictor.errors || predictor.errors->has_row(predictor.stack.targets(), 0,
                                                                   samples_.end() - rows_since_),
                    "none of its tested rows is left");
@@ -83,11 +82,11 @@ Record FittedModel::record() const {
   views.reserve(views_.size());
   for (const View& view : views_) views.push_back(view.record());
   std::vector<Record> predictors;
-  for (const auto& [stack, domain, errors, tracker] : predictors_) {
+  for (const auto& [stack, domain, errors, ledger] : predictors_) {
     Record& saved = predictors.emplace_back(stack.record());
     if (domain) saved.set("domain", domain->record());
     if (errors) saved.set("errors", errors->record(samples_));
-    if (tracker) saved.set("tracker", tracker->record());
+    if (ledger) ledger->save(saved);
   }
   Record record;
   record.set("samples", samples_.record())
@@ -109,6 +108,26 @@ void FittedModel::prepare() {
   extent_ = Extent(samples_, views_.front().scaling());
 }
 
+void FittedModel::take_up(const Samples& later, const std::vector<Outlier>& taken_back) {
+  samples_.append(later);
+  if (later.size() == 0) return;
+  for (const Outlier& outlier : taken_back) {
+    const Index row = samples_.row_of(outlier.row);
+    samples_.take_back(outlier);
+    extent_.include(samples_.x.row(row));
+    for (Predictor& predictor : predictors_) predictor.stack.take_back(samples_, row);
+  }
+  for (View& view : views_) view.follow(samples_);
+  for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
+  rows_since_ += later.size();
+}
+
+void FittedModel::keep_newest(std::optional<Index> count) {
+  samples_.keep_newest(count);
+  for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
+  extent_.follow(samples_);
+}
+
 std::pair<const Predictor&, Index> FittedModel::predictor_of(Index output) const {
   for (const Predictor& predictor : predictors_) {
     const std::vector<Index>& columns = predictor.stack.targets().columns;
@@ -120,12 +139,12 @@ std::pair<const Predictor&, Index> FittedModel::predictor_of(Index output) const
 
 double FittedModel::error_scale(Index output) const {
   const auto [predictor, j] = predictor_of(output);
-  const auto& [stack, domain, errors, tracker] = predictor;
+  const auto& [stack, domain, errors, ledger] = predictor;
   if (!domain || j >= domain->error_scales.size()) return 0;
   const Scaling& scaling = stack.targets().scaling;
   const double scale =
       errors ? std::min(errors->rmse(), domain->error_scales[j]) : domain->error_scales[j];
-  const double excess = tracker && errors ? tracker->excess(*errors) : 1;
+  const double excess = ledger && errors ? ledger->excess(*errors) : 1;
   return std::max(clamp_to_finite(excess * scale * scaling.units()[j]),
                   kLeastErrorScale * scaling.spreads()[j]);
 }

@@ -6,9 +6,9 @@
 #include "regression/diagnostics/domain.hpp"
 #include "regression/diagnostics/error_model.hpp"
 #include "regression/diagnostics/extent.hpp"
-#include "regression/diagnostics/tracker.hpp"
 #include "regression/screening/cleaning.hpp"
 #include "regression/stack/stack.hpp"
+#include "regression/upkeep/ledger.hpp"
 
 namespace localdr {
 
@@ -19,12 +19,18 @@ struct Predictor {
   /// Only where intervals were asked for. The stack then has one output.
   std::optional<ErrorModel> errors;
   /// Only with `errors`, once rows have been added.
-  std::optional<Tracker> tracker;
+  std::optional<Ledger> ledger;
 
-  /// The offset that its predictions include, in the original units.
-  double bias() const {
-    return tracker ? clamp_to_finite(tracker->offset() * stack.targets().scaling.units()[0]) : 0;
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): only a model that has them asks
+  ErrorModel& held_out() { return errors.value(); }
+  const ErrorModel& held_out() const { return errors.value(); }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+  /// An offset in the original units.
+  double in_units(double offset) const {
+    return clamp_to_finite(offset * stack.targets().scaling.units()[0]);
   }
+  /// The offset at a row that belongs to no regime.
+  double bias() const { return ledger ? in_units(ledger->general().offset()) : 0; }
 };
 
 /// Consecutive queries, with their gaps filled. A wrong reading is a gap too.
@@ -53,19 +59,9 @@ class FittedModel {
   explicit FittedModel(const Record& record);
   Record record() const;
 
-  /// Whether rows can be added, and references taken back, without deriving everything again.
-  bool can_append(const Samples& later, const std::vector<Outlier>& taken_back,
-                  std::optional<Index> max_samples) const;
-  /// Whether it is time for that anyway, after so many more rows.
-  bool is_due(Index rows, std::optional<Index> max_samples) const;
-  void append(const Samples& later, const std::vector<Outlier>& taken_back,
-              std::optional<Index> max_samples, const Execution& execution);
-  /// Where the added rows show a drift that no input explains, it corrects the references in `all`
-  /// to the present level. Returns that level for each output that it corrected, in scaled units.
-  std::vector<std::optional<double>> level_references(Samples& all,
-                                                      const Execution& execution) const;
-  /// Takes over what an earlier model of the same stream had tracked.
-  void go_on_from(const FittedModel& earlier, const std::vector<std::optional<double>>& levels);
+  /// Adds screened rows, and gives stored references their weight again. They must suit the views.
+  void take_up(const Samples& later, const std::vector<Outlier>& taken_back);
+  void keep_newest(std::optional<Index> count);
 
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
@@ -98,24 +94,33 @@ class FittedModel {
   const Extent& extent() const { return extent_; }
   /// Null in a model from a version 1 file.
   const InputModel* inputs() const { return inputs_ ? &*inputs_ : nullptr; }
+  const ColumnModel* columns() const { return inputs_ ? &inputs_->columns : nullptr; }
   const Samples& samples() const { return samples_; }
   const std::vector<View>& views() const { return views_; }
   const std::vector<Predictor>& predictors() const { return predictors_; }
+  std::vector<Predictor>& predictors() { return predictors_; }
   /// The predictor whose lead is heaviest. It describes the queries.
   const Predictor& leading() const;
-
- private:
   /// The predictor of an output, and the output's place among its targets.
   std::pair<const Predictor&, Index> predictor_of(Index output) const;
+  Index member_count() const;
+
+  /// How many rows it was tuned on. The *settled* ones are those of them that are still stored.
+  Index rows_derived_from() const { return rows_derived_from_; }
+  Index settled_end() const { return samples_.end() - rows_since_; }
+  RowFilter settled_rows() const {
+    return [end = settled_end()](Index /*query*/, Index row) { return row < end; };
+  }
+
+ private:
   void prepare();
-  void keep_score(Job& job, Predictor& predictor, Index first_row);
   /// Also marks the rows that filling makes uncertain, and gives them their deviations.
   Outcome evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
                    Matrix& fill_deviations,
                    const std::function<void(Index, const Answer&)>& on_lead = {}) const;
-  /// Admits the rows that the model was tuned on.
-  RowFilter settled_rows() const;
-  Index member_count() const;
+  /// Applies what the references since the last tuning have shown.
+  void correct(Job& job, const Predictor& predictor, const Ledger& ledger, const MatrixView& rows,
+               Outcome& outcome) const;
 
   Samples samples_;
   std::optional<InputModel> inputs_;

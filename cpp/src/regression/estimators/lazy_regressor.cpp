@@ -37,9 +37,9 @@ std::vector<Outlier> LazyRegressor::outliers() const {
   std::vector<Outlier> all = samples.outliers;
   for (Outlier& outlier : all) {
     if (outlier.reason != Outlier::Reason::kReference) continue;
-    const double correction = samples.corrections.row(samples.row_of(outlier.row))[outlier.column];
-    outlier.value -= correction;
-    outlier.expected -= correction;
+    const Index row = samples.row_of(outlier.row);
+    outlier.value = samples.given_y.row(row)[outlier.column];
+    outlier.expected -= samples.corrections(row)[outlier.column];
   }
   std::stable_sort(all.begin(), all.end(),
                    [](const Outlier& a, const Outlier& b) { return a.row < b.row; });
@@ -59,6 +59,20 @@ IndexVector LazyRegressor::groups() const {
         as_given ? label : numbers.emplace(key, numbers.size()).first->second;
   }
   return groups;
+}
+
+TrainingData LazyRegressor::training_data() const {
+  const Samples samples = model().samples().live();
+  const std::vector<Index> rows = first_numbers(samples.size());
+  TrainingData data{samples.x.matrix(), samples.given_y.matrix(), as_vector(samples.weights), {},
+                    Eigen::Map<const IndexVector>(samples.arrivals.data(), samples.size())};
+  for (const Index row : rows) data.X.row(row) = samples.with_gaps(row);
+  for (const Outlier& outlier : samples.outliers) {
+    if (outlier.is_reading()) data.X(samples.row_of(outlier.row), outlier.column) = outlier.value;
+  }
+  const Eigen::Map<const IndexVector> labels(samples.labels.data(), samples.size());
+  if ((labels.array() != kNoGroup).any()) data.groups = labels;
+  return data;
 }
 
 bool LazyRegressor::scale() const {

@@ -5,7 +5,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/estimators/growth.hpp"
+#include "regression/upkeep/growth.hpp"
 #include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 

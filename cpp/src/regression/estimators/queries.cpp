@@ -54,11 +54,7 @@ Context FittedModel::lead_context(const Predictor& predictor) const {
 
 Index FittedModel::member_count() const {
   Index count = 0;
-  for (const Predictor& predictor : predictors_) {
-    const bool twice =
-        rows_since_ > 0 && predictor.tracker && predictor.tracker->settled_share() > 0;
-    count += (twice ? 2 : 1) * size_of(predictor.stack.members());
-  }
+  for (const Predictor& predictor : predictors_) count += size_of(predictor.stack.members());
   return count;
 }
 
@@ -85,24 +81,40 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   job.finish();
 }
 
+void FittedModel::correct(Job& job, const Predictor& predictor, const Ledger& ledger,
+                          const MatrixView& rows, Outcome& outcome) const {
+  outcome.uncorrected = outcome.prediction;
+  const std::vector<Correction> corrections = ledger.corrections(rows, columns());
+  std::vector<Index> mixed;
+  for (Index i = 0; i < rows.rows() && rows_since_ > 0; ++i) {
+    if (corrections[i].settled_share > 0) mixed.push_back(i);
+  }
+  if (!mixed.empty()) {
+    job.expect(size_of(mixed) * size_of(predictor.stack.members()));
+    const Outcome settled =
+        predictor.stack.evaluate(job, samples_, views_, rows(mixed, Eigen::indexing::all),
+                                 outcome.coef.size() > 0, {}, settled_rows());
+    for (Index k = 0; k < size_of(mixed); ++k) {
+      const Index i = mixed[k];
+      const double share = corrections[i].settled_share;
+      const auto mix = [&](Matrix& grown, const Matrix& other) {
+        grown.row(i) = (1 - share) * grown.row(i) + share * other.row(k);
+      };
+      mix(outcome.prediction, settled.prediction);
+      if (outcome.coef.size() > 0) mix(outcome.coef, settled.coef);
+    }
+  }
+  for (Index i = 0; i < rows.rows(); ++i)
+    outcome.prediction(i, 0) = clamp_to_finite(outcome.prediction(i, 0) + predictor.in_units(corrections[i].offset));
+}
+
 Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
                               Matrix& fill_deviations,
                               const std::function<void(Index, const Answer&)>& on_lead) const {
   Outcome outcome = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
                                              slopes || !chunk.gaps.empty(), on_lead);
   chunk.held_back = chunk.held_back.array() || outcome.held_back.array();
-  if (predictor.tracker) {
-    outcome.uncorrected = outcome.prediction;
-    const double share = rows_since_ > 0 ? predictor.tracker->settled_share() : 0;
-    if (share > 0) {
-      const Outcome settled = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
-                                                       outcome.coef.size() > 0, {}, settled_rows());
-      outcome.prediction = (1 - share) * outcome.prediction + share * settled.prediction;
-      outcome.coef = (1 - share) * outcome.coef + share * settled.coef;
-    }
-    outcome.prediction =
-        (outcome.prediction.array() + predictor.bias()).unaryExpr(&clamp_to_finite);
-  }
+  if (predictor.ledger) correct(job, predictor, *predictor.ledger, chunk.rows, outcome);
   const std::vector<Index>& outputs = predictor.stack.targets().columns;
   fill_deviations.setZero(chunk.rows.rows(), size_of(outputs));
   for (Index j = 0; j < size_of(outputs) && !chunk.gaps.empty(); ++j) {
@@ -152,24 +164,25 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
     for (const Predictor& predictor : predictors_) {
       const Targets& targets = predictor.stack.targets();
       const ErrorModel& errors =
-          predictor.errors.value();  // NOLINT(bugprone-unchecked-optional-access)
+predictor.held_out();
       const Context context = lead_context(predictor);
       Matrix storage;
       Matrix deviations;
       const Outcome outcome = evaluate(job, predictor, chunk, false, deviations);
       const Vector expected = errors.expected_errors(
           job, context, context.view.see(rows, storage),
-          predictor.tracker ? outcome.uncorrected : outcome.prediction, outcome.spread);
-      const double multiple =
-          clamp_to_finite((predictor.tracker ? predictor.tracker->multiple(coverage, errors)
-                                             : errors.multiple(coverage)) *
-                          targets.scaling.units()[0]);
+          predictor.ledger ? outcome.uncorrected : outcome.prediction, outcome.spread);
+      const std::vector<Correction> corrections =
+          predictor.ledger ? predictor.ledger->corrections(rows, columns(), &errors, coverage)
+                           : std::vector(rows.rows(), Correction{0, 0, errors.multiple(coverage)});
       for (Index i = 0; i < rows.rows(); ++i) {
         const double prediction = outcome.prediction(i, 0);
+        const double deviation =
+            std::hypot(deviations(i, 0), predictor.in_units(std::sqrt(corrections[i].doubt)));
         const auto bound = [&](double side) {
-          const double step = clamp_to_finite(multiple * clamp_to_finite(expected[i]));
+          const double step = clamp_to_finite(predictor.in_units(corrections[i].multiple) * clamp_to_finite(expected[i]));
           const double own = clamp_to_finite(errors.bound(prediction, side * step)) - prediction;
-          return clamp_to_finite(prediction + side * std::hypot(own, normal * deviations(i, 0)));
+          return clamp_to_finite(prediction + side * std::hypot(own, normal * deviation));
         };
         intervals.lower(first + i, targets.columns[0]) = bound(-1);
         intervals.upper(first + i, targets.columns[0]) = bound(1);

@@ -25,7 +25,7 @@ Review FittedModel::review(const Execution& execution) const {
 
   const Index n = size_of(rows);
   Job job(execution, n * size_of(predictors_));
-  Review result{IndexVector(n), samples_.y.select(rows) - samples_.corrections.select(rows),
+  Review result{IndexVector(n), samples_.given_y.select(rows),
                 Matrix::Constant(n, samples_.outputs(), std::numeric_limits<double>::quiet_NaN()),
                 Vector::Zero(n)};
   for (Index i = 0; i < n; ++i) result.rows[i] = samples_.arrivals[rows[i]];

@@ -18,12 +18,18 @@ Matrix zeros_for_gaps(const RowStore& values) {
   return values.matrix().array().isNaN().select(0.0, values.matrix());
 }
 
+// Format version 2 kept the corrections in their place.
+Matrix given_references(const Record& record, const MatrixView& y) {
+  if (record.has("corrections")) return y - record.matrix("corrections", y.rows(), y.cols());
+  return record.has("given_y") ? record.matrix_with_gaps("given_y", y.rows(), y.cols()) : Matrix(y);
+}
+
 }  // namespace
 
 Samples::Samples(Index inputs, Index outputs, Index capacity)
     : x(inputs, capacity),
       y(outputs, capacity),
-      corrections(outputs, capacity),
+      given_y(outputs, capacity),
       shares(outputs, capacity),
       predictions(outputs, capacity) {}
 
@@ -54,7 +60,7 @@ void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& s
     arrivals.push_back(i);
   }
   predictions = RowStore(zeros_for_gaps(y));
-  corrections = RowStore(Matrix::Zero(end(), outputs()));
+  given_y = y;
   groups = arrivals;
   restore();
 }
@@ -73,7 +79,7 @@ Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorVie
 void Samples::append_row(const Samples& other, Index row) {
   x.append(other.x.row(row));
   y.append(other.y.row(row));
-  corrections.append(other.corrections.row(row));
+  given_y.append(other.given_y.row(row));
   shares.append(other.shares.row(row));
   predictions.append(other.predictions.row(row));
   gaps.push_back(other.gaps[row]);
@@ -189,6 +195,11 @@ Matrix Samples::as_given(const std::vector<Index>& rows) const {
   return values;
 }
 
+RowArray Samples::corrections(Index row) const {
+  const RowArray added = y.matrix().row(row) - given_y.matrix().row(row);
+  return added.isNaN().select(0.0, added);
+}
+
 Index Samples::class_of(Index row) const {
   Index place = 0;
   const double largest = y.matrix().row(row).maxCoeff(&place);
@@ -215,7 +226,8 @@ Record Samples::record() const {
   Record record;
   record.set("x", x.matrix(first)).set_with_gaps("y", y.matrix(first)).set("gaps", gap_cells);
   record.set("weights", as_vector(weights, first)).set("shares_with_gaps", as_vector(lowered));
-  if (!corrections.matrix(first).isZero(0)) record.set("corrections", corrections.matrix(first));
+  if (((y.matrix(first) - given_y.matrix(first)).array().abs() > 0).any())
+    record.set_with_gaps("given_y", given_y.matrix(first));
   record.set("predictions", predictions.matrix(first)).set("wavelengths", wavelengths);
   record.set("labels", tail(labels, first));
   record.set("groups", tail(groups, first)).set("arrivals", tail(arrivals, first));
@@ -226,8 +238,7 @@ Record Samples::record() const {
 Samples::Samples(const Record& record)
     : x(record.matrix("x")),
       y(record.matrix_with_gaps("y", end())),
-      corrections(record.has("corrections") ? record.matrix("corrections", end(), outputs())
-                                            : Matrix::Zero(end(), outputs())),
+      given_y(given_references(record, y.matrix())),
       weights(as_list(record.vector("weights", end()))),
       shares(y),
       predictions(record.has("predictions") ? record.matrix("predictions", end(), outputs())

@@ -6,7 +6,7 @@
 
 #include "inputs/column_model.hpp"
 #include "io/record.hpp"
-#include "localdr/diagnostics.hpp"
+#include "localdr/lazy_regressor.hpp"
 #include "regression/rows/row_store.hpp"
 
 namespace localdr {
@@ -15,7 +15,7 @@ namespace localdr {
 /// them. Rows of weight 0, or without any reference, are left out. A moving window retires old rows
 /// without renumbering the others. Each list has an entry for each row.
 struct Samples {
-  static constexpr Index kNoLabel = -Record::kLargest;
+  static constexpr Index kNoLabel = kNoGroup;
 
   /// Checks the arguments, in which NaN is a missing value. `given_groups` may be empty.
   Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
@@ -56,6 +56,8 @@ struct Samples {
   RowArray with_gaps(Index row) const;
   /// The inputs of some rows, in rising order, with their wrong readings and not those fillings.
   Matrix as_given(const std::vector<Index>& rows) const;
+  /// What has been added to a row's references, or 0 where they are missing.
+  RowArray corrections(Index row) const;
   /// If the outputs are the indicators of classes.
   Index class_of(Index row) const;
 
@@ -70,8 +72,9 @@ struct Samples {
   /// `x` has NaN only until its gaps are filled. `y` keeps them.
   RowStore x;
   RowStore y;
-  /// What has been added to `y` since it was given, to bring it to the present level of a drift.
-  RowStore corrections;
+  /// The references as they were given. `y` differs once it has been brought to the present level
+  /// of a drift.
+  RowStore given_y;
   /// The columns of `x` that were missing or wrong, in rising order.
   std::vector<std::vector<Index>> gaps;
   std::vector<double> weights;

@@ -13,6 +13,8 @@ namespace localdr {
 /// weight 0 is absent: that is how rows are retired and held out without copying their inputs.
 class Targets {
  public:
+  static constexpr double kLargestDifference = 1e100;
+
   /// The outputs must have the same shares.
   Targets(const Samples& samples, std::vector<Index> columns, bool scale,
           std::optional<double> half_life = {});
@@ -58,8 +60,7 @@ class Targets {
   }
   /// a − b in scaled units, cut off where its square would overflow.
   double difference(double a, double b, Index output = 0) const {
-    constexpr double kLargest = 1e100;
-    return std::clamp(clamp_to_finite(a - b) * scaling.factors()(0, output), -kLargest, kLargest);
+    return std::clamp(clamp_to_finite(a - b) * scaling.factors()(0, output), -kLargestDifference, kLargestDifference);
   }
 
   /// Which of the samples' outputs these are.

@@ -1,4 +1,4 @@
-#include "regression/estimators/intake.hpp"
+#include "regression/upkeep/intake.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,8 +53,7 @@ std::vector<Index> groups_for_company(const Samples& rows, Index output) {
 Intake::Intake(const FittedModel& model, Samples later, const Execution& execution)
     : model_(model), later_(std::move(later)) {
   const bool has_gaps = later_.x.matrix().hasNaN();
-  // So many rows can judge each other, when everything is derived again.
-  if (later_.size() > model.samples().size() || (has_gaps && !model.inputs())) return;
+  if (has_gaps && !model.inputs()) return;
   judged_ = true;
   if (later_.size() == 0 || !(model.screens() || has_gaps)) return;
 
@@ -170,26 +169,6 @@ bool Intake::needs_a_closer_look() const {
   Index next = kFirstRun;
   while (next <= before) next *= 4;
   return before + run >= next;
-}
-
-Samples Intake::all_rows(std::optional<Index> max_samples) const {
-  Samples all = model_.samples().live();
-  all.append(later_);
-  all = std::move(all).newest(max_samples);
-  // A window can outlast a dead sensor's last reading. Its fillings then stand for readings.
-  std::vector<Index> missing(all.inputs());
-  for (Index row = 0; row < all.end(); ++row) {
-    for (const Index col : all.gaps[row]) missing[col] += std::isnan(all.x.row(row)[col]) ? 0 : 1;
-  }
-  const auto is_dead = [&](Index col) { return missing[col] == all.end(); };
-  for (std::vector<Index>& gaps : all.gaps)
-    gaps.erase(std::remove_if(gaps.begin(), gaps.end(), is_dead), gaps.end());
-  const auto of_dead = [&](const Outlier& outlier) {
-    return outlier.is_reading() && is_dead(outlier.column);
-  };
-  all.outliers.erase(std::remove_if(all.outliers.begin(), all.outliers.end(), of_dead),
-                     all.outliers.end());
-  return all;
 }
 
 }  // namespace localdr

@@ -13,14 +13,12 @@ class Intake {
   Intake(const FittedModel& model, Samples later, const Execution& execution);
 
   const Samples& rows() const { return later_; }
-  /// False if they are too many to judge, or have gaps that the model cannot fill.
+  /// False if they have gaps that the model cannot fill.
   bool is_judged() const { return judged_; }
   /// Stored references that were set aside, and now have company.
   const std::vector<Outlier>& taken_back() const { return taken_back_; }
   /// Whether so many rows in succession had wrong inputs that all rows must be screened again.
   bool needs_a_closer_look() const;
-  /// The stored rows and these, to derive a model from.
-  Samples all_rows(std::optional<Index> max_samples) const;
 
  private:
   void set_aside_inputs(const std::vector<Outlier>& repairs);

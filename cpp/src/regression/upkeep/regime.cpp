@@ -1,0 +1,121 @@
+#include "regression/upkeep/regime.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/chance.hpp"
+
+namespace localdr {
+namespace {
+
+// This many settled rows show how far ordinary ones reach along a direction.
+constexpr Index kMostCompared = 200;
+// A row's share rises from a twentieth to all but a twentieth within two standard deviations.
+constexpr double kSharpness = 3;
+// The rows stand apart if their mean position, less two standard errors, is beyond this.
+constexpr double kLeastSeparation = 0.5;
+// Few settled rows lie beyond this border. A larger offset would harm them more, so the border moves
+// out by this much for each factor of e in its size.
+constexpr double kNearestBorder = 2;
+constexpr double kBorderPerSize = 1.5;
+
+double share_beyond(double border, double position) {
+  constexpr double kNegligible = 0.01;
+  const double share = 1 / (1 + std::exp(kSharpness * (border - position)));
+  return std::clamp((share - kNegligible) / (1 - 2 * kNegligible), 0.0, 1.0);
+}
+
+// The errors on one side that are alike, and more frequent than among the held-out ones.
+struct OffAlike {
+  // For each score. They sum to 1, and the larger errors have more.
+  RowArray weights;
+  // As a multiple of the held-out errors' size.
+  double size;
+};
+
+std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift, double side,
+                                  const ErrorModel& errors) {
+  RowArray sizes(scores.size());
+  for (Index i = 0; i < sizes.size(); ++i)
+    sizes[i] = scores[i].weight > 0 ? std::max(side * (scores[i].settled_error - drift), 0.0) : 0;
+  if (!(sizes.sum() > 0)) return {};
+  const double typical = sizes.square().sum() / sizes.sum();
+  sizes = (kAlike * sizes > typical).select(sizes, 0.0);
+
+  // A held-out error is the prediction less the reference.
+  const auto usual = static_cast<double>((-side * kAlike * errors.errors().array() > typical).count());
+  const double rate = (usual + 1) / static_cast<double>(errors.errors().size() + 2);
+  const Index count = (sizes > 0).count();
+  const Index heard = std::count_if(scores.begin(), scores.end(),
+                                    [](const Score& score) { return score.weight > 0; });
+  if (count < 2 || !is_beyond_chance(chance_of_hits(count, heard, rate), 1)) return {};
+  const double size = typical / std::max(errors.rmse(), typical / 1e6);
+  return OffAlike{sizes.min(typical) / sizes.min(typical).sum(), size};
+}
+
+}  // namespace
+
+// The direction is Fisher's discriminant between those rows and the settled ones.
+std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlier, double side,
+                                   std::vector<Score>& scores) {
+  const auto& [samples, targets, errors, columns, settled_end] = setting;
+  const Index settled = std::min(settled_end - samples.first, kMostCompared);
+  if (!columns || settled < 2) return {};
+  const std::optional<OffAlike> group = off_alike(scores, earlier.drift(), side, errors);
+  if (!group) return {};
+
+  const RowArray& weights = group->weights;
+  const Index n = weights.size();
+  Table rows(n + settled, samples.inputs());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    const Index row = i < n ? samples.row_of(scores[i].arrival)
+                            : samples.first + (i - n) * (settled_end - samples.first) / settled;
+    columns->standardize(samples.x.row(row), rows.data(i));
+  }
+  const RowArray direction =
+      columns->solve(weights.matrix().lazyProduct(rows.matrix().topRows(n)).array());
+  const RowArray products = direction.matrix().lazyProduct(rows.matrix().transpose());
+  const double center = products.tail(settled).mean();
+  const double unit = std::sqrt((products.tail(settled) - center).square().mean());
+  if (!(unit > 0) || !std::isfinite(unit)) return {};
+
+  // Each row is placed without its own part in the direction.
+  RowArray positions(n);
+  for (Index i = 0; i < n; ++i)
+    positions[i] = ((products[i] - weights[i] * scores[i].distance) / (1 - weights[i]) - center) / unit;
+  const double mean = (weights * positions).sum();
+  const double variance = std::max((weights * (positions - mean).square()).sum(), 1.0);
+  if (!(mean - 2 * std::sqrt(2 * weights.square().sum() * variance) > kLeastSeparation)) return {};
+
+  const double middle = mean / (1 + std::sqrt(variance));
+  const double border = std::max(mean / 2, kNearestBorder + kBorderPerSize * std::log(group->size));
+  std::vector<Score> own = scores;
+  for (Index i = 0; i < n; ++i) {
+    const double share = weights[i] > 0 ? 1 : share_beyond(middle, positions[i]);
+    own[i].weight *= share;
+    scores[i].claimed = std::max(scores[i].claimed, share);
+  }
+  Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);
+  regime.tracker.learn(own, errors);
+  return regime;
+}
+
+Regime::Regime(const Record& record, Index cols)
+    : Regime(Tracker(record.record("tracker")), record.matrix("direction", 1, cols),
+             record.number("middle"), record.number("border")) {}
+
+Record Regime::record() const {
+  Record record;
+  record.set("tracker", tracker.record()).set("direction", direction_);
+  return record.set("middle", middle_).set("border", border_);
+}
+
+Regime::Membership Regime::membership(const ColumnModel& columns, const double* row) const {
+  Table standardized(1, direction_.size());
+  columns.standardize(row, standardized.data());
+  const double position = dot(standardized.data(), direction_.data(), direction_.size());
+  if (std::isnan(position)) return {0, 0};
+  return {share_beyond(middle_, position), share_beyond(border_, position)};
+}
+
+}  // namespace localdr
