@@ -6,7 +6,8 @@ add_library(localdr::localdr ALIAS localdr)
 
 # Each folder lists its own sources. With CMAKE_UNITY_BUILD it is one unit, so Eigen is parsed far
 # less often. Files outside any group are compiled alone.
-foreach(folder curves inputs io linalg models neighbors online regression screening support)
+foreach(folder curves inputs io linalg models neighbors online regression screening support
+               validation)
   add_subdirectory(src/${folder})
   get_target_property(sources localdr SOURCES)
   list(FILTER sources INCLUDE REGEX "/cpp/src/${folder}/")

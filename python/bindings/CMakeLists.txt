@@ -4,7 +4,9 @@ pybind11_add_module(_core NO_EXTRAS
   auto_lwpls.cpp
   curves.cpp
   diagnostics.cpp
-  local_classifier.cpp
+  classifiers.cpp
+  columns.cpp
+  validation.cpp
   local_model.cpp
   local_regressor.cpp
   model_file.cpp

@@ -1,6 +1,6 @@
 #include <localdr/auto_lwpls.hpp>
 
-#include "lazy_regressor.hpp"
+#include "lazy_model.hpp"
 
 namespace localdr::python {
 
@@ -39,6 +39,8 @@ void bind_auto_lwpls(py::module_& module) {
       .def_readwrite("outliers", &AutoOptions::outliers)
       .def_readwrite("preprocess", &AutoOptions::preprocess)
       .def_readwrite("wavelengths", &AutoOptions::wavelengths)
+      .def_readwrite("labels", &AutoOptions::labels)
+      .def_readwrite("then_automatic", &AutoOptions::then_automatic)
       .def_readwrite("max_samples", &AutoOptions::max_samples)
       .def(
           "__eq__", [](const AutoOptions& a, const AutoOptions& b) { return a == b; },
@@ -46,12 +48,13 @@ void bind_auto_lwpls(py::module_& module) {
 
   py::class_<AutoLWPLS> type(module, "AutoLWPLS");
   type.def(py::init<AutoOptions>())
+      .def("predict", on_copy<AutoLWPLS>(&AutoLWPLS::predict))
       .def("predict_interval", on_copy<AutoLWPLS>(&AutoLWPLS::predict_interval))
       .def_property_readonly("bias", &AutoLWPLS::bias)
       .def_property_readonly("members", &AutoLWPLS::members)
       .def_property_readonly("cv_predictions", &AutoLWPLS::cv_predictions)
       .def_property_readonly("cv_rmse", &AutoLWPLS::cv_rmse);
-  bind_lazy_regressor(type);
+  bind_lazy_model(type);
 }
 
 }  // namespace localdr::python

@@ -59,8 +59,10 @@ void bind_local_model(py::module_& module);
 void bind_diagnostics(py::module_& module);
 void bind_local_regressor(py::module_& module);
 void bind_online_lwpls(py::module_& module);
-void bind_local_classifier(py::module_& module);
 void bind_auto_lwpls(py::module_& module);
+void bind_classifiers(py::module_& module);
+void bind_columns(py::module_& module);
+void bind_validation(py::module_& module);
 
 /// Adds `to_bytes`, a constructor from bytes and pickling, which all use the library's one format.
 template <class Model>

@@ -1,4 +1,4 @@
-#include <localdr/lazy_regressor.hpp>
+#include <localdr/lazy_model.hpp>
 
 #include "bindings.hpp"
 
@@ -19,6 +19,7 @@ void bind_diagnostics(py::module_& module) {
       .def_readonly("far_rows", &Report::far_rows)
       .def_readonly("uncertain_rows", &Report::uncertain_rows)
       .def_readonly("held_back_rows", &Report::held_back_rows)
+      .def_readonly("unfamiliar_rows", &Report::unfamiliar_rows)
       .def_readonly("repairs", &Report::repairs);
 
   py::enum_<Outlier::Reason>(module, "Reason")
@@ -64,6 +65,8 @@ void bind_diagnostics(py::module_& module) {
       .def_property_readonly("n_missing", view(&Diagnosis::n_missing))
       .def_property_readonly("local_share", view(&Diagnosis::local_share))
       .def_property_readonly("in_domain", view(&Diagnosis::in_domain))
+      .def_property_readonly("contributions", view(&Diagnosis::contributions))
+      .def_readonly("reason", &Diagnosis::reason)
       .def_readonly("limits", &Diagnosis::limits);
 
   py::class_<Neighbors>(module, "Neighbors")

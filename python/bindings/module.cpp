@@ -63,8 +63,10 @@ PYBIND11_MODULE(_core, module) {
   bind_options(module);
   bind_local_model(module);
   bind_diagnostics(module);
+  bind_columns(module);
   bind_local_regressor(module);
   bind_online_lwpls(module);
-  bind_local_classifier(module);
   bind_auto_lwpls(module);
+  bind_classifiers(module);
+  bind_validation(module);
 }

@@ -7,6 +7,11 @@ namespace {
 
 void bind_steps(py::module_& module) {
   py::class_<Snv>(module, "SNV").def(py::init());
+  py::class_<Log>(module, "Log").def(py::init());
+  py::class_<Stretch>(module, "Stretch")
+      .def(py::init<Index, Index>())
+      .def_readonly("part", &Stretch::part)
+      .def_readonly("parts", &Stretch::parts);
   py::class_<SavitzkyGolay>(module, "SavitzkyGolay")
       .def(py::init<Index, Index, Index>())
       .def_readonly("window", &SavitzkyGolay::window)
@@ -77,6 +82,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("half_life", &LocalOptions::half_life)
       .def_readwrite("outliers", &LocalOptions::outliers)
       .def_readwrite("preprocess", &LocalOptions::preprocess)
+      .def_readwrite("labels", &LocalOptions::labels)
       .def_readwrite("wavelengths", &LocalOptions::wavelengths);
 }
 

@@ -1,11 +1,12 @@
 """Regression and curves for data that is high-dimensional overall but low-dimensional locally."""
 
 from localdr import datasets, preprocess
-from localdr._auto import AutoLWPLS, StackMember
+from localdr._auto import AutoLWPLS, AutoLWPLSClassifier, StackMember
 from localdr._build import build_config, get_cmake_dir
 from localdr._classifier import LWPLSClassifier
 from localdr._curve import Curve
 from localdr._diagnosis import Diagnosis, Neighbors, local_dimension
+from localdr._lazy import Block, Outlier, TrainingData
 from localdr._loading import load
 from localdr._local_model import LocalModel, fit_weighted
 from localdr._online import OnlineLWPLS
@@ -13,8 +14,7 @@ from localdr._principal_curve import PrincipalCurve
 from localdr._principal_tree import PrincipalTree, TreeResamples
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
-from localdr._screening import Outlier
-from localdr._validation import Validation, validate
+from localdr._validation import ClassValidation, Validation, validate
 from localdr._warnings import BranchWarning, DataWarning, ExtrapolationWarning
 
 __version__: str = build_config()["version"]
@@ -25,7 +25,10 @@ __all__ = [
     "LWPCR",
     "LWPLS",
     "AutoLWPLS",
+    "AutoLWPLSClassifier",
+    "Block",
     "BranchWarning",
+    "ClassValidation",
     "Curve",
     "DataWarning",
     "Diagnosis",
@@ -39,6 +42,7 @@ __all__ = [
     "PrincipalTree",
     "ReciprocalCurves",
     "StackMember",
+    "TrainingData",
     "TreeResamples",
     "Validation",
     "build_config",

@@ -77,9 +77,6 @@ def require_numbers(name: str, values: Any) -> None:
         raise ValueError(
             f"column {column!r} of {name} holds dates or durations; convert them to numbers"
         )
-    for column, dtype in zip(labels, types, strict=True):
-        if getattr(dtype, "kind", None) == "O":
-            floats(f"column {column!r} of {name}", values[column].to_numpy())
 
 
 def unmasked(values: Any) -> Any:
@@ -89,6 +86,49 @@ def unmasked(values: Any) -> Any:
     if not np.ma.is_masked(values) or values.dtype.kind not in "biuf":
         return values
     return values.astype(np.float64).filled(np.nan)
+
+
+def _refuse_text(name: str, values: Any) -> None:
+    """Names the first cell of text that is no number."""
+    cells = np.asarray(values, dtype=object)
+    index, columns = _frames.row_labels(values), _frames.column_labels(values)
+    for place, cell in np.ndenumerate(cells):
+        try:
+            float(cell) if isinstance(cell, str) else None
+        except ValueError:
+            row, *rest = place or (0,)
+            label = None if index is None else next(iter(index[row : row + 1]))
+            where = f"row {row}" + ("" if label in (None, row) else f" ({label!r})")
+            where += "".join(f", column {columns[j] if columns else j!r}" for j in rest)
+            raise ValueError(
+                f"{name} must hold real numbers, but has {cell!r} in {where}"
+            ) from None
+
+
+def table(name: str, values: Any, allows_gaps: bool) -> Floats:
+    """A contiguous float64 matrix, with scikit-learn's messages for anything else."""
+    if (
+        _frames.is_pandas(values)
+        and (array := values.to_numpy()).dtype.kind in "fiub"
+        and array.ndim == 2
+        and array.size
+    ):
+        return forward(np.ascontiguousarray(array, np.float64))
+    values = unmasked(values) if allows_gaps else values
+    require_numbers(name, values)
+    try:
+        array = check_array(
+            values,
+            dtype=np.float64,
+            order="C",
+            ensure_all_finite=False,
+            ensure_min_samples=0,
+            input_name=name,
+        )
+    except ValueError:
+        _refuse_text(name, values)
+        raise
+    return forward(array)
 
 
 def floats(name: str, values: ArrayLike) -> Floats:
@@ -107,6 +147,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
             input_name=name,
         )
     except (ValueError, TypeError) as error:
+        _refuse_text(name, values)
         raise ValueError(f"{name} must hold real numbers: {error}") from error
     return forward(array)
 

@@ -1,4 +1,4 @@
-"""Local PLS that tunes itself."""
+"""The estimators that tune themselves."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import check_cv
 
 from localdr import _arguments as check
-from localdr import _core, _frames
+from localdr import _core
 from localdr._arguments import Floats
 from localdr._batch import predict_rows
-from localdr._execution import execution
+from localdr._classifier import Classifier
+from localdr._lazy import LazyEstimator
 from localdr._local_estimator import QueryRegressor
-from localdr._screening import group_numbers
+from localdr._rows import group_numbers
 from localdr.preprocess import Step, _from_core, _to_core
 
 
@@ -43,7 +44,7 @@ class StackMember(NamedTuple):
     method: str
 
 
-def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.CrossValidation:
+def _cross_validation(cv: Any, X: Floats, y: Any, groups: Any) -> _core.CrossValidation:
     plan = _core.CrossValidation()
     plan.groups = group_numbers(groups)
     if cv is None or check.is_integer(cv):
@@ -71,56 +72,15 @@ def _cross_validation(cv: Any, X: Floats, y: Floats, groups: Any) -> _core.Cross
     return plan
 
 
-class AutoLWPLS(QueryRegressor):
-    """Local PLS without settings: a cross-validated average of local models and a global one.
-
-    Each output has its own weights.
-
-    Parameters
-    ----------
-    cv : int, scikit-learn splitter, or iterable of (train, test) row indices
-        A count means contiguous folds, which keep groups whole. Shuffled folds flatter on a time
-        series: keep the count, or use ``TimeSeriesSplit``.
-    scale : "auto" or bool
-        Divide the columns by their standard deviations. "auto" does so for tables. For sampled
-        curves, such as spectra, held-out errors decide.
-    preprocess : "auto", list of steps, or None
-        "auto" stacks members over several treatments, bands and learnt weights of the columns if
-        the rows are sampled curves, and leaves tables alone. The steps are in `localdr.preprocess`.
-    outliers, max_samples, n_jobs, verbose
-        As for `LWPLS`.
-
-    Attributes
-    ----------
-    cv_predictions_ : ndarray shaped like y
-        From members and weights that had not seen the row. At most 5,000 rows are tested, and the
-        others are NaN. A value that was set aside has a prediction too.
-    cv_rmse_ : float, or ndarray of shape (n_outputs,) for 2-D y
-        Without the values that were set aside.
-    members_ : list of StackMember
-        By output, heaviest first. ``pandas.DataFrame(model.members_)`` shows them as a table.
-    scale_ : bool
-    bias_ : float, or ndarray of shape (n_outputs,) for 2-D y
-        The offset that `partial_fit` has tracked, and that predictions include.
-    outliers_, groups_, wavelengths_, n_samples_fit_, n_features_in_, feature_names_in_
-        As for `LWPLS`.
-
-    Examples
-    --------
-    >>> from localdr import AutoLWPLS
-    >>> from localdr.datasets import load_tecator
-    >>> meat = load_tecator()
-    >>> model = AutoLWPLS().fit(meat.X_train, meat.y_train)
-    >>> model.score(meat.X_test, meat.y_test) > 0.99
-    True
-    """
+class AutoEstimator(LazyEstimator):
+    """The parameters and the members of a stack. `AutoLWPLS` documents them."""
 
     def __init__(
         self,
         cv: Any = 10,
         *,
         scale: bool | str = "auto",
-        preprocess: Sequence[Step] | str | None = "auto",
+        preprocess: Sequence[Step | str] | str | None = "auto",
         outliers: str = "auto",
         max_samples: int | None = None,
         n_jobs: int | None = -1,
@@ -134,66 +94,20 @@ class AutoLWPLS(QueryRegressor):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> AutoLWPLS:
-        """Cross-validate the candidate models and weigh them.
-
-        Rows with equal ``groups``, such as scans of one sample, are held out together. A splitter
-        is given them too. Without them, replicates are found. A row of weight 0 is absent, and NaN
-        is a missing value.
-        """
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
-        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
-            inputs = self._inputs(X, reset=True)
-            outputs = self._targets(y, reset=True)
-            weights = check.weights(sample_weight)
-            plan = _cross_validation(self.cv, inputs, self._outputs(outputs), groups)
-            self._model = _core.AutoLWPLS(self._options()).fit(inputs, outputs, weights, plan, run)
-        self._note_rows(X, len(inputs), reset=True)
-        return self
-
     def _options(self) -> _core.AutoOptions:
         options = _core.AutoOptions()
         options.outliers = check.choice("outliers", self.outliers, _core.Outliers.__members__)
         options.max_samples = check.optional_integer("max_samples", self.max_samples)
-        options.wavelengths = self._wavelengths()
         if not check.is_auto(self.scale):
             options.scale = check.flag("scale", self.scale, "True, False or 'auto'")
         if not check.is_auto(self.preprocess):
-            options.preprocess = _to_core(self.preprocess, "a list of steps, None or 'auto'")
+            steps = self.preprocess
+            if isinstance(steps, list | tuple) and steps and check.is_auto(steps[-1]):
+                steps, options.then_automatic = steps[:-1], True
+            options.preprocess = _to_core(
+                steps, "None, 'auto', or a list of steps that may end in 'auto'"
+            )
         return options
-
-    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
-        """Return (lower, upper), each shaped like a prediction.
-
-        The bounds held ``coverage`` of the held-out rows. They are wider where those rows' errors
-        were larger, where the members disagree and where the query is unusual.
-        """
-        model, share = self._fitted(), check.number("coverage", coverage)
-
-        def bounds(rows: Floats, run: _core.Execution, report: _core.Report) -> Floats:
-            intervals = model.predict_interval(rows, share, run, report)
-            return np.hstack([intervals.lower, intervals.upper])
-
-        lower, upper = np.hsplit(predict_rows(self, X, bounds, "predict_interval"), 2)
-        return self._outputs(lower), self._outputs(upper)
-
-    @property
-    def cv_predictions_(self) -> Floats:
-        return self._outputs(self._fitted().cv_predictions)
-
-    @property
-    def cv_rmse_(self) -> float | Floats:
-        return self._per_output(self._fitted().cv_rmse)
-
-    @property
-    def bias_(self) -> float | Floats:
-        return self._per_output(self._fitted().bias)
 
     @property
     def members_(self) -> list[StackMember]:
@@ -225,9 +139,144 @@ class AutoLWPLS(QueryRegressor):
     @classmethod
     def _parameters_of(cls, model: Any) -> dict[str, Any]:
         options = model.options
+        steps: Any = "auto" if options.preprocess is None else _from_core(options.preprocess)
         return {
             "scale": "auto" if options.scale is None else options.scale,
-            "preprocess": "auto" if options.preprocess is None else _from_core(options.preprocess),
+            "preprocess": [*(steps or ()), "auto"] if options.then_automatic else steps,
             "outliers": options.outliers.name,
             "max_samples": options.max_samples,
         }
+
+
+class AutoLWPLS(QueryRegressor, AutoEstimator):
+    """Local PLS without settings: a cross-validated average of local models and a global one.
+
+    Each output has its own weights.
+
+    Parameters
+    ----------
+    cv : int, scikit-learn splitter, or iterable of (train, test) row indices
+        A count means contiguous folds, which keep groups whole. Shuffled folds flatter on a time
+        series: keep the count, or use ``TimeSeriesSplit``.
+    scale : "auto" or bool
+        Divide the columns by their standard deviations. "auto" does so for tables. For sampled
+        curves, such as spectra, held-out errors decide.
+    preprocess : "auto", list of steps, or None
+        "auto" stacks members over several treatments, bands and learnt weights of the columns if
+        the rows hold sampled curves, and leaves tables alone. The steps are in `localdr.preprocess`.
+        They replace those views, unless the list ends in "auto".
+    outliers, max_samples, n_jobs, verbose
+        As for `LWPLS`.
+
+    Attributes
+    ----------
+    cv_predictions_ : ndarray shaped like y
+        From members and weights that had not seen the row. At most 5,000 rows are tested, and the
+        others are NaN. A value that was set aside has a prediction too.
+    cv_rmse_ : float, or ndarray of shape (n_outputs,) for 2-D y
+        Without the values that were set aside.
+    members_ : list of StackMember
+        By output, heaviest first. ``pandas.DataFrame(model.members_)`` shows them as a table.
+    scale_ : bool
+    bias_ : float, or ndarray of shape (n_outputs,) for 2-D y
+        The offset that `partial_fit` has tracked, at a row like those that the model was tuned on.
+    blocks_, outliers_, groups_, wavelengths_, n_samples_fit_, n_features_in_, feature_names_in_
+        As for `LWPLS`.
+
+    Examples
+    --------
+    >>> from localdr import AutoLWPLS
+    >>> from localdr.datasets import load_tecator
+    >>> meat = load_tecator()
+    >>> model = AutoLWPLS().fit(meat.X_train, meat.y_train)
+    >>> model.score(meat.X_test, meat.y_test) > 0.99
+    True
+    """
+
+    _most_rows_in_place = 4
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> AutoLWPLS:
+        """Cross-validate the candidate models and weigh them.
+
+        Rows with equal ``groups``, such as scans of one sample, are held out together. A splitter
+        is given them too. Without them, replicates are found. A row of weight 0 is absent, and NaN
+        is a missing value.
+        """
+        self._fit(X, y, sample_weight, groups)
+        return self
+
+    def _fit_model(self, X: Floats, y: Any, weights: Floats, groups: Any, run: Any) -> Any:
+        outputs = self._targets(y, reset=True)
+        plan = _cross_validation(self.cv, X, self._outputs(outputs), groups)
+        return _core.AutoLWPLS(self._labelled_options()).fit(X, outputs, weights, plan, run)
+
+    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """Return (lower, upper), each shaped like a prediction.
+
+        The bounds held ``coverage`` of the held-out rows. They are wider where those rows' errors
+        were larger, where the members disagree and where the query is unusual.
+        """
+        model, share = self._fitted(), check.number("coverage", coverage)
+
+        def bounds(rows: Floats, run: _core.Execution, report: _core.Report) -> Floats:
+            intervals = model.predict_interval(rows, share, run, report)
+            return np.hstack([intervals.lower, intervals.upper])
+
+        lower, upper = np.hsplit(predict_rows(self, X, bounds, "predict_interval"), 2)
+        return self._outputs(lower), self._outputs(upper)
+
+    @property
+    def cv_predictions_(self) -> Floats:
+        return self._outputs(self._fitted().cv_predictions)
+
+    @property
+    def cv_rmse_(self) -> float | Floats:
+        return self._per_output(self._fitted().cv_rmse)
+
+    @property
+    def bias_(self) -> float | Floats:
+        return self._per_output(self._fitted().bias)
+
+
+class AutoLWPLSClassifier(Classifier, AutoEstimator):
+    """Classes without settings, from raw spectra or from a table.
+
+    It sums the scores of global and local discriminants and of kernel models, on several views of
+    the rows. Their weights minimise the held-out log loss. The parameters are those of `AutoLWPLS`,
+    but a count of folds deals out the rows, so that each fold has its share of every class.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. There may be up to 1,000.
+    cv_predictions_ : ndarray of labels
+        From members and weights that had not seen the row. At most 5,000 rows are tested, and fewer
+        with more than 12 classes. The others are masked.
+    cv_accuracy_ : float
+    members_ : list of StackMember
+        Heaviest first.
+    blocks_, outliers_, groups_, wavelengths_, n_samples_fit_, n_features_in_, feature_names_in_
+        As for `LWPLS`.
+
+    Examples
+    --------
+    >>> from localdr import AutoLWPLSClassifier
+    >>> from localdr.datasets import load_tecator
+    >>> meat = load_tecator()
+    >>> model = AutoLWPLSClassifier().fit(meat.X_train, meat.y_train > 20)
+    >>> model.cv_accuracy_ > 0.95
+    True
+    """
+
+    def _fit_model(self, X: Floats, y: Any, weights: Floats, groups: Any, run: Any) -> Any:
+        numbers = self._first_references(y)
+        plan = _cross_validation(self.cv, X, numbers, groups)
+        return _core.AutoLWPLSClassifier(self._labelled_options()).fit(
+            X, numbers, weights, plan, run
+        )

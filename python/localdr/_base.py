@@ -12,10 +12,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from localdr import _core, _frames
-from localdr._arguments import Floats, forward, require_numbers, targets, unmasked
+from localdr._arguments import Floats, forward, table, targets, unmasked
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -28,8 +28,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     # Whether y was one-dimensional, so that predictions are too.
     _flat_y: bool = True
     _output_names: Sequence[str] = ()
-    # The fitted column labels, if they were numbers or read as such.
-    _column_numbers: Floats | None = None
+    _columns = _frames.FittedColumns()
     _allows_gaps: ClassVar[bool] = False
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -44,8 +43,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
         model = state.get("_model")
         added = dict(vars(kind() if model is None else kind(**kind._parameters_of(model))))
-        if "feature_names_in_" in state:
-            added["_column_numbers"] = _frames.column_numbers(list(self.feature_names_in_))
+        if "_columns" not in state:
+            labels = state.get("feature_names_in_", state.get("_column_numbers"))
+            added["_columns"] = _frames.FittedColumns(() if labels is None else labels.tolist())
         self.__dict__ = added | vars(self)
 
     def _fitted(self) -> Any:
@@ -70,42 +70,31 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._fitted()
             if self._is_ready(X):
                 return forward(X)  # type: ignore[arg-type]
-        X = unmasked(X) if self._allows_gaps else X
-        require_numbers("X", X)
-        form = {
-            "dtype": np.float64,
-            "order": "C",
-            "ensure_all_finite": False,
-            "ensure_min_samples": 0,
-        }
-        if self._checked_column_numbers(_frames.column_labels(X), reset):
-            return forward(check_array(X, **form))
-        return forward(validate_data(self, X, reset=reset, **form))
-
-    def _checked_column_numbers(self, labels: list[Any], reset: bool) -> bool:
-        """Checks labels that are numbers, which scikit-learn ignores. Returns whether it did."""
+        values = table("X", X, self._allows_gaps)
         if reset:
-            self._column_numbers = _frames.column_numbers(labels)
-        elif self._column_numbers is not None and not _frames.are_positions(labels):
-            _frames.require_column_numbers(labels, self._column_numbers)
-            return True
-        elif hasattr(self, "feature_names_in_") and _frames.column_numbers(labels) is not None:
-            raise ValueError(
-                f"X has numbers as column labels, from {labels[0]!r} on, but the feature names "
-                f"at fit were text, from {self.feature_names_in_[0]!r} on"
+            validate_data(self, values, skip_check_array=True)
+            self._name_columns(_frames.column_labels(X))
+        elif self._columns.texts and _frames.has_columns(X):
+            values = self._columns.aligned("X", X, values)
+        else:  # this warns if only one of the two has names
+            validate_data(
+                self, X if _frames.is_pandas(X) else values, reset=False, skip_check_array=True
             )
-        return False
+        return values
+
+    def _name_columns(self, labels: list[Any]) -> None:
+        self._columns = _frames.FittedColumns(labels)
+        if labels and all(isinstance(label, str) for label in labels):
+            self.feature_names_in_ = np.array(labels, dtype=object)
 
     def _samples(self, X: ArrayLike) -> Floats:
         """Like `_inputs`, but one sample may be 1-D, such as a row taken from a frame."""
-        if np.ndim(X) == 1:
-            X = X.to_frame().T if _frames.is_series(X) else np.ma.atleast_2d(X)  # type: ignore[union-attr]
-        return self._inputs(X)
+        return self._inputs(_frames.as_row(X) if np.ndim(X) == 1 else X)
 
+    @property
     def _input_labels(self) -> list[Any]:
-        """The fitted column labels, or none."""
-        labels = getattr(self, "feature_names_in_", self._column_numbers)
-        return [] if labels is None else list(labels.tolist())
+        """The fitted column labels, or none if they were only positions."""
+        return [] if _frames.are_positions(self._columns.labels) else self._columns.labels
 
     def _is_ready(self, X: ArrayLike) -> bool:
         """scikit-learn's checks take longer than a prediction, and such an array passes them."""
@@ -118,13 +107,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def _targets(self, y: Any, *, reset: bool = False) -> Floats:
-        """y with one column an output. A frame must keep the column names that it had at first."""
+        """y with one column an output, in the fitted order."""
         values, flat = targets(unmasked(y) if self._allows_gaps else y)
-        names = [str(name) for name in _frames.column_labels(y)]
         if reset:
-            self._flat_y, self._output_names = flat, names
-        elif names and self._output_names and names != self._output_names:
-            raise ValueError(f"y must have the columns {self._output_names}, got {names}")
+            labels = _frames.column_labels(y)
+            name = getattr(y, "name", None) if flat else None
+            labels = labels if name in (None, "") else [name]
+            self._flat_y, self._output_names = flat, [_frames.label_text(each) for each in labels]
+        elif not flat and not self._flat_y:
+            values = _frames.FittedColumns(self._output_names).aligned("y", y, values)
         return values
 
     def _outputs(self, values: Floats) -> Floats:
@@ -140,13 +131,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
         An existing file is replaced atomically: if saving fails, it stays whole.
         """
-        model = self._fitted()
-        names = [str(name) for name in getattr(self, "feature_names_in_", [])]
-        state = {"flat_y": self._flat_y, "output_names": self._output_names, **self._saved_state()}
-        if self._column_numbers is not None:
-            state["column_numbers"] = self._column_numbers.tolist()
-        metadata = _core.Metadata(names, self._saved_labels(), json.dumps(state))
-        _core.write_model_file(fspath(path), model.to_bytes(metadata))
+        _core.write_model_file(fspath(path), self._to_bytes())
+
+    def _to_bytes(self) -> bytes:
+        model, labels = self._fitted(), self._columns.labels
+        state = {"flat_y": self._flat_y, **self._saved_state()}
+        if not hasattr(self, "feature_names_in_"):
+            is_plain = all(isinstance(label, int | float | str) for label in labels)
+            state["columns"] = labels if is_plain else None
+        metadata = _core.Metadata(
+            self._columns.texts, self._saved_labels(), json.dumps(state), self._output_names
+        )
+        data: bytes = model.to_bytes(metadata)
+        return data
 
     def _saved_labels(self) -> list[str]:
         return []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from localdr import _core, _frames
 from localdr._arguments import Floats
@@ -16,7 +16,15 @@ from localdr._warnings import DataWarning, ExtrapolationWarning, describe_value,
 # Input that needs converting to float64 is converted this many values at a time.
 _VALUES_AT_ONCE = 2**22
 
-Call = Callable[[Floats, _core.Execution, _core.Report], Floats]
+# By the name of the count in a report.
+_CAUSES = {
+    "unfamiliar_rows": "resemble none of the classes",
+    "far_rows": "are far outside the training data",
+    "held_back_rows": "go further than the training data bears out and were held back",
+    "uncertain_rows": "lack an input that matters and that the others do not predict",
+}
+
+Call = Callable[[Floats, _core.Execution, _core.Report], NDArray[Any]]
 
 
 def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
@@ -33,7 +41,7 @@ def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
 def _describe_repairs(
     estimator: Estimator, X: ArrayLike, repairs: list[tuple[int, _core.Outlier]]
 ) -> str:
-    index, columns = _frames.row_labels(X), estimator._input_labels()
+    index, columns = _frames.row_labels(X), estimator._input_labels
 
     def describe(repair: tuple[int, _core.Outlier]) -> str:
         row, each = repair
@@ -48,10 +56,12 @@ def _describe_repairs(
     )
 
 
-def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> Floats:
+def predict_rows(
+    estimator: Estimator, X: ArrayLike, call: Call, label: str, stacklevel: int = 3
+) -> NDArray[Any]:
     """Apply `call` to X, and warn about repairs and about predictions that are guesses."""
     total = next(iter(getattr(X, "shape", ())), None)
-    far_rows = held_back_rows = uncertain_rows = 0
+    counts = dict.fromkeys(_CAUSES, 0)
     repairs: list[tuple[int, _core.Outlier]] = []
     with execution(estimator.n_jobs, estimator.verbose, label, total) as run:
         for start, rows in _slices(estimator, X):
@@ -62,28 +72,23 @@ def predict_rows(estimator: Estimator, X: ArrayLike, call: Call, label: str) -> 
                 if start == 0:
                     raise
                 raise ValueError(f"{error}, counting rows from row {start}") from None
-            far_rows += report.far_rows
-            held_back_rows += report.held_back_rows
-            uncertain_rows += report.uncertain_rows
+            counts = {name: count + getattr(report, name) for name, count in counts.items()}
             repairs += [(start + each.row, each) for each in report.repairs]
             if start == 0:
-                result = part if rows is X else np.empty((np.shape(X)[0], part.shape[1]))
+                result = (
+                    part if rows is X else np.empty((np.shape(X)[0], part.shape[1]), part.dtype)
+                )
             if rows is not X:
                 result[start : start + len(part)] = part
     if repairs:
-        warnings.warn(_describe_repairs(estimator, X, repairs), DataWarning, stacklevel=3)
-    causes = {
-        "are far outside the training data": far_rows,
-        "go further than the training data bears out and were held back": held_back_rows,
-        "lack an input that matters and that the others do not predict": uncertain_rows,
-    }
+        warnings.warn(_describe_repairs(estimator, X, repairs), DataWarning, stacklevel=stacklevel)
     if found := [
-        f"{count} of {len(result)} rows {cause}" for cause, count in causes.items() if count
+        f"{count} of {len(result)} rows {_CAUSES[name]}" for name, count in counts.items() if count
     ]:
         warnings.warn(
             f"{', and '.join(found)}, so their predictions are guesses. "
             "diagnose(X).in_domain marks unusual rows.",
             ExtrapolationWarning,
-            stacklevel=3,
+            stacklevel=stacklevel,
         )
     return result

@@ -1,34 +1,40 @@
-"""Local PLS discriminant analysis."""
+"""What the classifiers share, and local PLS discriminant analysis."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import column_or_1d
 
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._batch import predict_rows
+from localdr._batch import Call, predict_rows
 from localdr._diagnosis import Diagnosis
 from localdr._execution import execution
+from localdr._lazy import LazyEstimator
 from localdr._local_estimator import FactorEstimator, LocalEstimator
-from localdr._screening import group_numbers
+from localdr._rows import group_numbers
 
 # In bytes. A saved type that is wider comes from a damaged file.
 _WIDEST_NUMBER = 16
 
+Self = TypeVar("Self", bound="Classifier")
 
-def _labels(y: Any) -> NDArray[Any]:
+
+def class_labels(y: Any) -> NDArray[Any]:
     if y is None:
         raise ValueError("This method requires y to be passed, but the target y is None")
-    if np.ma.is_masked(y):
-        raise ValueError("y contains masked values; fill or drop them")
-    labels: NDArray[Any] = column_or_1d(y, warn=True)
+    if np.ma.is_masked(y) or (_frames.is_pandas(y) and y.isna().to_numpy().any()):
+        raise ValueError("y has missing labels, such as NaN or masked values; fill or drop them")
+    is_objects = (
+        isinstance(y, list | tuple) and len(set(map(type, y))) > 1 and np.asarray(y).dtype == object
+    )
+    labels: NDArray[Any] = np.array(y, object) if is_objects else column_or_1d(y, warn=True)
     if labels.dtype == object:
         kinds = {type(label).__name__ for label in labels}
         if len(kinds) > 1:
@@ -38,7 +44,165 @@ def _labels(y: Any) -> NDArray[Any]:
     return labels
 
 
-class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
+def numbered(labels: NDArray[Any], known: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Each label's place among the `known` classes, and those with any new ones after them."""
+    if len(labels) > 0:
+        unique_labels(known, labels)  # refuses a mix of text and numbers
+    classes = np.concatenate([known, np.setdiff1d(labels, known)])
+    order = np.argsort(classes)
+    return order[np.searchsorted(classes, labels, sorter=order)], classes
+
+
+class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
+    """The base of `LWPLSClassifier` and `AutoLWPLSClassifier`."""
+
+    # The labels in the library's order, which is that of their arrival.
+    _numbered: NDArray[Any]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "classes_" in state and "_numbered" not in state:  # from a release before 0.3
+            self._numbered = self.classes_
+
+    def fit(
+        self: Self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Store and screen the rows, and tune on held-out ones. The arguments are as for `LWPLS`."""
+        self._fit(X, y, sample_weight, groups)
+        return self
+
+    def partial_fit(
+        self: Self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Add rows, of known classes or new ones. If unfitted, this is `fit`.
+
+        It tunes again when the rows, or those of any class, have doubled. ``classes`` need not be
+        given. They join ``classes_`` at once, and have no probability until they have rows.
+        """
+        with self._my_turn(), self._unchanged_on_error():
+            if self.__sklearn_is_fitted__():
+                self._add_rows(X, y, sample_weight, groups)
+            else:
+                self._fit(X, y, sample_weight, groups)
+            if classes is not None:
+                self.classes_ = np.sort(numbered(class_labels(classes), self.classes_)[1])
+        return self
+
+    def _first_references(self, y: Any) -> NDArray[np.intp]:
+        self.classes_, numbers = np.unique(class_labels(y), return_inverse=True)
+        self._numbered = self.classes_
+        return numbers
+
+    def _references(self, y: Any) -> NDArray[Any]:
+        numbers, known = numbered(class_labels(y), self._numbered)
+        self.classes_ = np.union1d(self.classes_, known)
+        self._numbered = known
+        return numbers
+
+    def _given_references(self, values: Floats) -> NDArray[Any]:
+        return self._numbered[values[:, 0].astype(np.intp)]
+
+    def _by_class(self, X: ArrayLike, call: Call, label: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The result of `call` with a column for each of the classes, and those classes."""
+        found = predict_rows(self, X, call, label, stacklevel=4)
+        known, classes = self._numbered[: found.shape[1]], self.classes_
+        if known is classes or np.array_equal(known, classes):
+            return found, classes
+        result = np.zeros((len(found), len(classes)), found.dtype)
+        result[:, np.searchsorted(classes, known)] = found
+        return result, classes
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return one column for each of ``classes_``. Each row lies in [0, 1] and sums to 1.
+
+        Issues one `ExtrapolationWarning` if any rows resemble none of the classes.
+        """
+        return self._by_class(X, self._fitted().predict_proba, "predict")[0]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the most probable label for each row of X. It warns as `predict_proba` does."""
+        probabilities, classes = self._by_class(X, self._fitted().predict_proba, "predict")
+        labels: NDArray[Any] = classes[probabilities.argmax(axis=1)]
+        return labels
+
+    def predict_set(self, X: ArrayLike, coverage: float = 0.9) -> NDArray[np.bool_]:
+        """Return the classes that each row may belong to, as booleans with a column for each.
+
+        The sets of held-out rows held their true class with the share ``coverage``, in each class.
+        A set is empty only for a row that resembles no class, which gets no warning here.
+        """
+        model, share = self._fitted(), check.number("coverage", coverage)
+        sets, _ = self._by_class(X, lambda rows, *rest: model.predict_set(rows, share, *rest), "predict_set")
+        return sets
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the share of the rows that `predict` gets right."""
+        _frames.require_aligned(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
+
+    def diagnose(self, X: ArrayLike) -> Diagnosis:
+        """Return the `Diagnosis` of a local regression on the classes' indicators.
+
+        Its outputs are the classes that have rows, in sorted order. With two classes,
+        `LWPLSClassifier` has only the indicator of the one that it met second.
+        """
+        queries = self._inputs(X)
+        with execution(self.n_jobs, self.verbose, "diagnose") as run:
+            found = self._model.diagnose(queries, run)
+        classes = self._numbered[: self._model.n_classes][-found.prediction.shape[1] :]
+        order = np.argsort(classes)
+        return Diagnosis._from_core(found, False, [str(each) for each in classes[order]], order)
+
+    @property
+    def cv_accuracy_(self) -> float:
+        """The share of the held-out rows that were classified rightly."""
+        return float(self._fitted().cv_accuracy)
+
+    @property
+    def cv_predictions_(self) -> NDArray[Any]:
+        """Each row's label, as predicted without it. It is masked for a row that was not tested."""
+        numbers = self._fitted().cv_predictions
+        labels: NDArray[Any] = self._numbered[numbers]
+        return labels if numbers.min() >= 0 else np.ma.array(labels, mask=numbers < 0)
+
+    def _saved_labels(self) -> list[str]:
+        return [str(label) for label in self._numbered[: self._model.n_classes]]
+
+    def _saved_state(self) -> dict[str, Any]:
+        known = self._numbered[: self._model.n_classes]
+        classes = np.concatenate([known, np.setdiff1d(self.classes_, known)])
+        dtype = classes.dtype
+        values = (classes.astype(np.int64) if dtype.kind in "mM" else classes).tolist()
+        # Text takes its width from the labels, so that a file cannot ask for a huge one.
+        return super()._saved_state() | {
+            "classes": values[: len(known)],
+            "awaited": values[len(known) :],
+            "dtype": "U" if dtype.kind == "U" else dtype.str,
+        }
+
+    def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
+        super()._restore(state, labels)
+        count = self._model.n_classes
+        # A C++ program may have added classes since Python described them.
+        state = state if len(state.get("classes", ())) >= count else {}
+        values = list(state.get("classes", labels or range(count)))
+        dtype = np.dtype(state["dtype"]) if "dtype" in state else None
+        if len(values) != count or (dtype is not None and dtype.itemsize > _WIDEST_NUMBER):
+            raise ValueError("its labels do not match its classes")
+        classes = np.array(values + list(state.get("awaited", [])), dtype)
+        self._numbered, self.classes_ = classes[:count], np.sort(classes)
+
+
+class LWPLSClassifier(Classifier, LocalEstimator):
     """Local PLS discriminant analysis. The parameters are those of `LWPLS`.
 
     Around each query it finds PLS components for the classes' indicators, and weighs the classes
@@ -50,7 +214,9 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
     ----------
     classes_ : ndarray
         The labels, sorted. There may be up to 1,000.
-    n_components_, outliers_, groups_, n_features_in_, feature_names_in_
+    cv_accuracy_, cv_predictions_
+        As for `AutoLWPLSClassifier`, from up to 1,000 rows.
+    n_components_, blocks_, outliers_, groups_, n_features_in_, feature_names_in_
         As for `LWPLS`.
 
     Examples
@@ -63,64 +229,12 @@ class LWPLSClassifier(ClassifierMixin, LocalEstimator):  # type: ignore[misc]
 
     _method = "pls"
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-    ) -> LWPLSClassifier:
-        """Store a copy of the rows. The arguments are as for `LWPLS`."""
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
-        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
-            inputs = self._inputs(X, reset=True)
-            model = _core.LocalClassifier(self._options())
-            self.classes_, numbers = np.unique(_labels(y), return_inverse=True)
-            self._model = model.fit(
-                inputs, numbers, check.weights(sample_weight), run, group_numbers(groups)
-            )
-        self._note_rows(X, len(inputs), reset=True)
-        return self
+    def _fit_model(self, X: Floats, y: Any, weights: Floats, groups: Any, run: Any) -> Any:
+        model = _core.LocalClassifier(self._labelled_options())
+        return model.fit(X, self._first_references(y), weights, run, group_numbers(groups))
 
     def _regression(self) -> Any:
         return self._fitted().regressor
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return one column for each of ``classes_``. Each row lies in [0, 1] and sums to 1."""
-        return predict_rows(self, X, self._fitted().predict_proba, "predict")
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the most probable label for each row of X."""
-        probabilities = predict_rows(self, X, self._fitted().predict_proba, "predict")
-        labels: NDArray[Any] = self.classes_[probabilities.argmax(axis=1)]
-        return labels
-
-    def diagnose(self, X: ArrayLike) -> Diagnosis:
-        """Return the `Diagnosis` of the indicators' regression: for two classes, the second's."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "diagnose") as run:
-            return Diagnosis._from_core(self._model.regressor.diagnose(queries, run), flat_y=False)
-
-    def _saved_labels(self) -> list[str]:
-        return [str(label) for label in self.classes_]
-
-    def _saved_state(self) -> dict[str, Any]:
-        dtype = self.classes_.dtype
-        values = self.classes_.astype(np.int64) if dtype.kind in "mM" else self.classes_
-        # Text takes its width from the labels, so that a file cannot ask for a huge one.
-        return super()._saved_state() | {
-            "classes": values.tolist(),
-            "dtype": "U" if dtype.kind == "U" else dtype.str,
-        }
-
-    def _restore(self, state: dict[str, Any], labels: list[str]) -> None:
-        super()._restore(state, labels)
-        values = state.get("classes", labels or range(self._model.n_classes))
-        dtype = np.dtype(state["dtype"]) if "dtype" in state else None
-        too_wide = dtype is not None and dtype.itemsize > _WIDEST_NUMBER
-        if len(values) != self._model.n_classes or too_wide:
-            raise ValueError("its labels do not match its classes")
-        self.classes_ = np.array(values, dtype)
 
 
 # A C++ `LocalClassifier` may use any method, and `localdr.load` returns one of these for it.

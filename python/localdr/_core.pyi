@@ -22,8 +22,13 @@ class Metadata:
     feature_names: list[str]
     class_labels: list[str]
     python: str
+    output_names: list[str]
     def __init__(
-        self, feature_names: Sequence[str], class_labels: Sequence[str], python: str
+        self,
+        feature_names: Sequence[str],
+        class_labels: Sequence[str],
+        python: str,
+        output_names: Sequence[str] = (),
     ) -> None: ...
 
 class ModelInfo:
@@ -164,6 +169,13 @@ class SavitzkyGolay:
     order: int
     derivative: int
 
+class Log: ...
+
+class Stretch:
+    part: int
+    parts: int
+    def __init__(self, part: int, parts: int, /) -> None: ...
+
 class Band:
     start: float
     stop: float
@@ -193,6 +205,7 @@ class LocalOptions(ModelOptions):
     wavelengths: _Floats
     max_samples: int | None
     half_life: float | None
+    labels: list[str]
 
 class FactorSummary:
     noise_variance: _Floats
@@ -224,6 +237,7 @@ class Report:
     far_rows: int
     held_back_rows: int
     uncertain_rows: int
+    unfamiliar_rows: int
     repairs: list[Outlier]
 
 class Reason(_Enum): ...
@@ -262,6 +276,8 @@ class Diagnosis:
     local_share: _Floats
     in_domain: NDArray[np.bool_]
     limits: DomainLimits
+    reason: list[str]
+    contributions: _Floats
 
 class Neighbors:
     distances: _Floats
@@ -278,9 +294,38 @@ def local_dimension(
     /,
 ) -> NDArray[np.intp]: ...
 
-class _LazyRegressor(_Model):
+# Columns and stored rows
+
+NO_GROUP: int
+
+class BlockKind(_Enum): ...
+
+class Block:
+    kind: BlockKind
+    columns: NDArray[np.intp]
+
+class PairedScans:
+    def __init__(
+        self, X_new: _Floats, X_old: _Floats, labels: Sequence[str], wavelengths: _Floats, /
+    ) -> None: ...
+
+class TrainingData:
+    X: _Floats
+    y: _Floats
+    sample_weight: _Floats
+    groups: NDArray[np.intp]
+    labels: NDArray[np.intp]
+
+def match_columns(
+    fitted: Sequence[str], given: Sequence[str], name: str, /
+) -> NDArray[np.intp]: ...
+
+class _LazyModel(_Model):
     outliers: list[Outlier]
     groups: NDArray[np.intp]
+    blocks: list[Block]
+    wavelengths: _Floats
+    is_shared: bool
     n_outputs: int
     n_samples: int
     scale: bool
@@ -288,16 +333,26 @@ class _LazyRegressor(_Model):
     oldest_row: int
     def copy(self) -> Self: ...
     def partial_fit(
-        self, X: _Floats, y: _Floats, weights: _Floats, run: Execution, groups: NDArray[np.intp], /
+        self,
+        X: _Floats,
+        y: NDArray[Any],
+        weights: _Floats,
+        run: Execution,
+        groups: NDArray[np.intp],
+        /,
     ) -> Self: ...
     def try_append(
-        self, X: _Floats, y: _Floats, weights: _Floats, groups: NDArray[np.intp], /
+        self, X: _Floats, y: NDArray[Any], weights: _Floats, groups: NDArray[np.intp], /
     ) -> bool: ...
-    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def transfer(self, scans: PairedScans, execution: Execution, /) -> Self: ...
+    def training_data(self) -> TrainingData: ...
     def diagnose(self, X: _Floats, execution: Execution, /) -> Diagnosis: ...
     def kneighbors(self, X: _Floats, execution: Execution, /) -> Neighbors: ...
     def local_model(self, x: _Floats, execution: Execution, /) -> LocalModel: ...
     def review(self, execution: Execution, /) -> Review: ...
+
+class _LazyRegressor(_LazyModel):
+    def predict(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
 
 class LocalRegressor(_LazyRegressor):
     options: LocalOptions
@@ -340,9 +395,18 @@ def fit_online(
 
 # Classification
 
-class LocalClassifier(_Model):
-    options: LocalOptions
+class _LazyClassifier(_LazyModel):
     n_classes: int
+    has_sets: bool
+    cv_predictions: NDArray[np.intp]
+    cv_accuracy: float
+    def predict_proba(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
+    def predict_set(
+        self, X: _Floats, coverage: float, execution: Execution, report: Report, /
+    ) -> NDArray[np.bool_]: ...
+
+class LocalClassifier(_LazyClassifier):
+    options: LocalOptions
     regressor: LocalRegressor
     def __init__(self, source: LocalOptions | bytes, /) -> None: ...
     def fit(
@@ -354,7 +418,6 @@ class LocalClassifier(_Model):
         groups: NDArray[np.intp],
         /,
     ) -> LocalClassifier: ...
-    def predict_proba(self, X: _Floats, execution: Execution, report: Report, /) -> _Floats: ...
 
 # The stack
 
@@ -384,7 +447,9 @@ class Intervals:
     upper: _Floats
 
 class AutoOptions:
-    preprocess: list[SNV | SavitzkyGolay | Band | Columns] | None
+    preprocess: list[Any] | None
+    then_automatic: bool
+    labels: list[str]
     wavelengths: _Floats
     max_samples: int | None
     scale: bool | None
@@ -403,3 +468,68 @@ class AutoLWPLS(_LazyRegressor):
     def predict_interval(
         self, X: _Floats, coverage: float, execution: Execution, report: Report, /
     ) -> Intervals: ...
+
+class AutoLWPLSClassifier(_LazyClassifier):
+    options: AutoOptions
+    members: list[StackMember]
+    def __init__(self, source: AutoOptions | bytes, /) -> None: ...
+    def fit(
+        self,
+        X: _Floats,
+        y: NDArray[np.intp],
+        weights: _Floats,
+        cv: CrossValidation,
+        execution: Execution,
+        /,
+    ) -> AutoLWPLSClassifier: ...
+
+# Validation
+
+VALIDATED_COVERAGE: float
+
+class Predicted:
+    def __init__(
+        self, predictions: _Floats, lower: _Floats, upper: _Floats, in_domain: NDArray[np.bool_], /
+    ) -> None: ...
+
+class Validation:
+    rows: NDArray[np.intp]
+    references: _Floats
+    predictions: _Floats
+    is_outlier: NDArray[np.bool_]
+    outliers: NDArray[np.intp]
+    rmsep: float
+    r2: float
+    rsq: float
+    bias: float
+    sep: float
+    bias_limit: float
+    slope: float
+    intercept: float
+    rpd: float
+    rpiq: float
+    bias_significant: bool
+    slope_significant: bool
+    coverage: float | None
+    in_domain: float | None
+
+class ClassValidation:
+    confusion: NDArray[np.intp]
+    accuracy: float
+    sensitivity: _Floats
+    specificity: _Floats
+    coverage: float | None
+    empty_sets: float | None
+    set_size: float | None
+    mistakes: NDArray[np.intp]
+
+def validate_quantity(
+    predicted: Predicted, references: _Floats, groups: NDArray[np.intp], /
+) -> Validation: ...
+def validate_classes(
+    probabilities: _Floats,
+    sets: NDArray[np.bool_],
+    y: NDArray[np.intp],
+    groups: NDArray[np.intp],
+    /,
+) -> ClassValidation: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -65,6 +66,11 @@ class Diagnosis:
         Whether the four distances are within ``limits``, no input contradicts the others, no
         constant column has moved, and no decisive input is missing.
     limits : DomainLimits
+    reason
+        In plain words, the test that the row failed. It is empty for a row in domain.
+    contributions
+        Of shape (n_queries, n_features): how far each reading lies from what the rest of its row
+        predicts, in the standard deviations that training rows show there.
     """
 
     prediction: Floats
@@ -80,16 +86,22 @@ class Diagnosis:
     local_share: Floats
     in_domain: NDArray[np.bool_]
     limits: DomainLimits
+    reason: NDArray[np.object_]
+    contributions: Floats
+    _names: Sequence[str] = ()
 
     @classmethod
-    def _from_core(cls, result: _core.Diagnosis, flat_y: bool) -> Diagnosis:
-        values = {field.name: getattr(result, field.name) for field in fields(cls)}
+    def _from_core(
+        cls, result: _core.Diagnosis, flat_y: bool, names: Sequence[str], order: Any = slice(None)
+    ) -> Diagnosis:
+        values = {field.name: getattr(result, field.name) for field in fields(cls)[:-1]}
+        values["reason"] = np.array(values["reason"], dtype=object)
         values["coef"] = result.coef.reshape(*result.prediction.shape, -1)
-        if flat_y:
-            values |= {name: values[name][:, 0] for name in ("prediction", "coef", "intercept")}
+        for name in ("prediction", "coef", "intercept"):
+            values[name] = values[name][:, 0 if flat_y else order]
         limits = (getattr(result.limits, name) for name in DomainLimits._fields)
         values["limits"] = DomainLimits(*limits)
-        return cls(**values)
+        return cls(**values, _names=names)
 
     def __repr__(self) -> str:
         return (
@@ -98,18 +110,21 @@ class Diagnosis:
         )
 
     def as_dict(self) -> dict[str, NDArray[Any]]:
-        """Return every array but ``coef`` as 1-D columns for a data frame.
+        """Return every array but ``coef`` and ``contributions`` as 1-D columns for a data frame.
 
-        With 2-D y the columns are ``prediction_0``, ``prediction_1`` and so on.
+        With 2-D y there are columns such as ``prediction_fat`` for each output, by its name or else
+        its position.
         """
         columns = {}
         for name, values in vars(self).items():
-            if name in ("coef", "limits"):
+            if name in ("coef", "contributions", "limits", "_names"):
                 continue
             if values.ndim == 1:
                 columns[name] = values
             else:
-                columns |= {f"{name}_{j}": column for j, column in enumerate(values.T)}
+                is_named = len(set(self._names)) == values.shape[1]
+                outputs = self._names if is_named else range(values.shape[1])
+                columns |= {f"{name}_{output}": values[:, j] for j, output in enumerate(outputs)}
         return columns
 
 

@@ -4,10 +4,8 @@ import json
 from os import PathLike, fspath
 from typing import Any
 
-import numpy as np
-
-from localdr import _core, _frames
-from localdr._auto import AutoLWPLS
+from localdr import _core
+from localdr._auto import AutoLWPLS, AutoLWPLSClassifier
 from localdr._base import Estimator
 from localdr._classifier import LWFAClassifier, LWPCAClassifier, LWPCRClassifier, LWPLSClassifier
 from localdr._local_estimator import LocalEstimator
@@ -20,6 +18,7 @@ from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
 # By the name of the C++ class.
 _ESTIMATORS: dict[str, type[Estimator]] = {
     "AutoLWPLS": AutoLWPLS,
+    "AutoLWPLSClassifier": AutoLWPLSClassifier,
     "OnlineLWPLS": OnlineLWPLS,
     "PrincipalCurve": PrincipalCurve,
     "PrincipalTree": PrincipalTree,
@@ -72,15 +71,17 @@ def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
     state = dict(json.loads(metadata.python or "{}"))
     outputs = getattr(estimator._model, "n_outputs", None)
     estimator._flat_y = outputs in (None, 1) and bool(state.get("flat_y", True))
-    estimator._output_names = [str(name) for name in state.get("output_names", [])]
+    names = metadata.output_names or state.get("output_names", [])
+    estimator._output_names = [str(name) for name in names]
     if len(estimator._output_names) not in (0, outputs or len(estimator._output_names)):
         raise ValueError(f"it names {len(estimator._output_names)} of {outputs} outputs")
-    if names := metadata.feature_names:
-        if len(names) != estimator.n_features_in_:
-            raise ValueError(f"it names {len(names)} of {estimator.n_features_in_} columns")
-        estimator.feature_names_in_ = np.array(names, dtype=object)
-    numbers = _frames.column_numbers(state.get("column_numbers", names))
-    if numbers is not None and len(numbers) != estimator.n_features_in_:
-        raise ValueError(f"it numbers {len(numbers)} of {estimator.n_features_in_} columns")
-    estimator._column_numbers = numbers
+    # Labels that are not text are in the state, as numbers where they are.
+    labels = state.get("columns") or state.get("column_numbers") or metadata.feature_names
+    if "column_numbers" in state and metadata.feature_names:
+        labels = metadata.feature_names
+    if len(labels) not in (0, estimator.n_features_in_):
+        raise ValueError(f"it names {len(labels)} of {estimator.n_features_in_} columns")
+    estimator._name_columns(list(labels))
+    if "columns" in state:
+        vars(estimator).pop("feature_names_in_", None)
     estimator._restore(state, metadata.class_labels)

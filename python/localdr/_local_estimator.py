@@ -12,34 +12,20 @@ from sklearn.metrics import r2_score
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._base import GrowingEstimator, Regressor
+from localdr._base import Regressor
 from localdr._batch import predict_rows
-from localdr._diagnosis import Diagnosis, Neighbors
 from localdr._execution import execution
+from localdr._lazy import LazyEstimator
 from localdr._local_model import LocalModel
 from localdr._options import local_options, local_parameters
-from localdr._screening import ScreeningEstimator, group_numbers
+from localdr._rows import group_numbers
 from localdr.preprocess import Step
-
-# Rows are added in place with the GIL held. To predict more than this would keep other threads
-# waiting, so they go into a copy of the model.
-_MOST_ROWS_IN_PLACE = 256
 
 Self = TypeVar("Self", bound="QueryRegressor")
 
 
-class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
+class QueryRegressor(Regressor, LazyEstimator):
     """A regressor that can take more rows, and show its linear model at any query."""
-
-    @property
-    def n_samples_fit_(self) -> int:
-        """The training rows that are stored now."""
-        return int(self._fitted().n_samples)
-
-    @property
-    def scale_(self) -> bool:
-        """Whether the columns are divided by their standard deviations."""
-        return bool(self._fitted().scale)
 
     def partial_fit(
         self: Self,
@@ -51,28 +37,16 @@ class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
         """Add rows, and screen them as they come. If unfitted, this is `fit`.
 
         What `fit` derives is derived again once as many rows have arrived as it came from.
-        `AutoLWPLS` also predicts each row before it learns it, and from those errors tracks
-        ``bias_`` and the width of its intervals. A refused batch leaves the model unchanged.
+        `AutoLWPLS` also predicts a batch before it learns it, and from those errors tracks offsets
+        and the width of its intervals. A refused batch leaves the model unchanged. Threads that add
+        rows take turns.
         """
-        if not self.__sklearn_is_fitted__():
-            fitted: Self = self.fit(X, y, sample_weight, groups)
-            return fitted
-        options = self._options()
-        options.wavelengths = self._model.options.wavelengths
-        self._require_fitted_options(options)
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
-        rows = self._inputs(X), self._targets(y), check.weights(sample_weight)
-        numbers = group_numbers(groups)
-        in_place = len(rows[0]) <= _MOST_ROWS_IN_PLACE or not self._predicts_added_rows()
-        if not (in_place and self._model.try_append(*rows, numbers)):
-            with execution(self.n_jobs, self.verbose, "partial_fit") as run:
-                self._model = self._model.copy().partial_fit(*rows, run, numbers)
-        self._note_rows(X, len(rows[0]))
+        with self._my_turn():
+            if self.__sklearn_is_fitted__():
+                self._add_rows(X, y, sample_weight, groups)
+            else:
+                self.fit(X, y, sample_weight, groups)
         return self
-
-    def _predicts_added_rows(self) -> bool:
-        """Whether `partial_fit` predicts each row, which costs far more than storing it."""
-        return True
 
     def predict(self, X: ArrayLike) -> Floats:
         """Predict for each row of X: (n_samples,) for 1-D y, else (n_samples, n_outputs).
@@ -105,21 +79,8 @@ class QueryRegressor(Regressor, ScreeningEstimator, GrowingEstimator):
         with execution(self.n_jobs) as run:
             return LocalModel(self._model.local_model(point, run), self)
 
-    def diagnose(self, X: ArrayLike) -> Diagnosis:
-        """Return a `Diagnosis`: what the local model did at each row, and whether to trust it."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "diagnose") as run:
-            return Diagnosis._from_core(self._model.diagnose(queries, run), self._flat_y)
 
-    def kneighbors(self, X: ArrayLike) -> Neighbors:
-        """Return the distances, training row numbers and weights of each row's neighbours."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "kneighbors") as run:
-            found = self._model.kneighbors(queries, run)
-        return Neighbors(found.distances, found.indices, found.weights)
-
-
-class LocalEstimator(ScreeningEstimator):
+class LocalEstimator(LazyEstimator):
     """The parameters of a local fit. `LWPLS` documents them."""
 
     _method: ClassVar[str]
@@ -156,6 +117,10 @@ class LocalEstimator(ScreeningEstimator):
         self.preprocess = preprocess
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    def _regression(self) -> Any:
+        """The C++ regressor, which for a classifier is that of the indicators."""
+        return self._fitted()
 
     @property
     def n_components_(self) -> int | None:
@@ -235,22 +200,17 @@ class LocalRegressor(QueryRegressor, LocalEstimator):
         missing value. Rows with equal ``groups``, such as scans of one sample, are held out
         together; without it, replicates are found.
         """
-        _frames.require_aligned(X, y=y, sample_weight=sample_weight, groups=groups)
-        with self._unchanged_on_error(), execution(self.n_jobs, self.verbose, "fit") as run:
-            inputs = self._inputs(X, reset=True)
-            model = _core.LocalRegressor(self._options())
-            rows = inputs, self._targets(y, reset=True), check.weights(sample_weight)
-            self._model = model.fit(*rows, run, group_numbers(groups))
-        self._note_rows(X, len(inputs), reset=True)
+        self._fit(X, y, sample_weight, groups)
         return self
+
+    def _fit_model(self, X: Floats, y: Any, weights: Floats, groups: Any, run: Any) -> Any:
+        model = _core.LocalRegressor(self._labelled_options())
+        return model.fit(X, self._targets(y, reset=True), weights, run, group_numbers(groups))
 
     @property
     def global_weight_(self) -> float:
         """The share of each prediction that comes from the global model."""
         return float(self._fitted().global_weight)
-
-    def _predicts_added_rows(self) -> bool:
-        return self.outliers != "keep"
 
     def predict_path(self, X: ArrayLike) -> Floats:
         """Return the bare local predictions for 1 to ``n_components_`` components.

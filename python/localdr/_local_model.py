@@ -41,12 +41,10 @@ class LocalModel:
 
     def __init__(self, model: _core.LocalModel, fitted: Estimator) -> None:
         self._model = model
-        self._columns = ColumnRecord()
-        self._columns._flat_y = fitted._flat_y
-        self._columns._column_numbers = fitted._column_numbers
-        self._columns.n_features_in_ = model.n_features
-        if hasattr(fitted, "feature_names_in_"):
-            self._columns.feature_names_in_ = fitted.feature_names_in_
+        self._fitted = ColumnRecord()
+        self._fitted._flat_y = fitted._flat_y
+        self._fitted.n_features_in_ = model.n_features
+        self._fitted._name_columns(fitted._columns.labels)
 
     def __repr__(self) -> str:
         return (
@@ -56,19 +54,19 @@ class LocalModel:
 
     def predict(self, X: ArrayLike) -> Floats:
         """Predict for each row of X. A single sample may be 1-D."""
-        return self._columns._outputs(self._model.predict(self._columns._samples(X)))
+        return self._fitted._outputs(self._model.predict(self._fitted._samples(X)))
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return the local scores of each row of X, (n_samples, n_components)."""
-        return self._model.transform(self._columns._samples(X))
+        return self._model.transform(self._fitted._samples(X))
 
     @property
     def coef(self) -> Floats:
-        return self._model.coef[0] if self._columns._flat_y else self._model.coef
+        return self._model.coef[0] if self._fitted._flat_y else self._model.coef
 
     @property
     def intercept(self) -> float | Floats:
-        return self._columns._per_output(self._model.intercept)
+        return self._fitted._per_output(self._model.intercept)
 
     @property
     def center(self) -> Floats:

@@ -53,7 +53,6 @@ def local_options(method: str, estimator: Any) -> _core.LocalOptions:
     options.half_life = check.optional_number("half_life", estimator.half_life)
     options.outliers = check.choice("outliers", estimator.outliers, _core.Outliers.__members__)
     options.preprocess = _to_core(estimator.preprocess, "a list of steps or None")
-    options.wavelengths = estimator._wavelengths()
     if hasattr(estimator, "max_iter"):
         options.max_iter = check.integer("max_iter", estimator.max_iter)
         options.tol = check.number("tol", estimator.tol)

@@ -55,8 +55,10 @@ class LWPLS(LocalRegressor):
         The values that were set aside.
     groups_ : ndarray of int
         For each row, the group that was given or found.
+    blocks_ : list of Block
+        The spectra that were found in the row, the other columns, and any that are ignored.
     wavelengths_ : ndarray or None
-        The column labels, if they are numbers.
+        Read from the column labels, with NaN for a column that has none.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         If X was a frame with string column names.

@@ -1,4 +1,4 @@
-"""The report that goes with a calibration: its errors on samples that it has not seen."""
+"""How a model does on samples that it has not seen. The library computes the figures."""
 
 from __future__ import annotations
 
@@ -8,23 +8,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from localdr import _arguments as check
-from localdr import _frames
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import Estimator
-from localdr._screening import group_numbers
+from localdr._classifier import Classifier, class_labels, numbered
+from localdr._rows import group_labels, group_numbers
 
-# The customary level of the tests, and the default coverage of `predict_interval`.
-_LEVEL = 0.05
-_COVERAGE = 0.9
-# Normal errors lie further from the bias than this many SEP once in 370 samples.
-OUTLIER_SEPS = 3
-# More labels of outliers would make the table too wide.
+# More labels of samples would make the table too wide.
 _MOST_NAMED = 5
+# With fewer samples, an error's size is known to no better than a third.
+_FEWEST_FOR_CERTAINTY = 20
 
 
 @dataclass(frozen=True)
@@ -38,16 +35,62 @@ class Samples:
     is_outlier: NDArray[np.bool_]
 
 
+def _some(labels: list[Any]) -> str:
+    more = [f"{len(labels) - _MOST_NAMED} more"] * (len(labels) > _MOST_NAMED)
+    return ", ".join([*map(str, labels[:_MOST_NAMED]), *more]) or "none"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation:
+class _Figures:
+    """Prints as a table, also in a notebook."""
+
+    n: Any
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return every attribute by name."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
+
+    def _table(self) -> list[list[str]]:
+        raise NotImplementedError
+
+    def _notes(self) -> list[str]:
+        is_few = np.min(self.n) < _FEWEST_FOR_CERTAINTY
+        return [
+            f"With fewer than {_FEWEST_FOR_CERTAINTY} samples, these figures are uncertain."
+        ] * int(is_few)
+
+    def __repr__(self) -> str:
+        table = self._table()
+        first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+        lines = (
+            "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+            for name, *cells in table
+        )
+        return "\n".join([*lines, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        def line(name: str, cells: list[str], tag: str) -> str:
+            values = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
+            return f"<tr><th>{escape(name)}</th>{values}</tr>"
+
+        lines = (line(name, cells, "td" if name else "th") for name, *cells in self._table())
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+        return f'<div class="tex2jax_ignore mathjax_ignore"><table>{"".join(lines)}</table>{notes}</div>'
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(_Figures):
     """The result of `validate`. With several outputs each figure is an array.
 
     Errors are reference − prediction.
 
     Attributes
     ----------
-    n, rmsep, r2
-        The samples with a reference, their root mean squared error, and R².
+    n, rmsep
+        The samples with a reference, and their root mean squared error.
+    r2, rsq
+        One less the mean squared error over the references' variance, and the squared correlation.
+        Instrument software reports the second, which no bias or wrong slope lowers.
     bias, sep
         The errors' mean, and their standard deviation (divisor n − 1).
     bias_limit, bias_significant
@@ -60,13 +103,13 @@ class Validation:
     coverage, in_domain
         The shares within the 90% interval, and in domain. None if the model has no such thing.
     outliers
-        The positions of the rows whose error is more than 3 SEP from the bias. With several
-        outputs, a list of such arrays.
+        The positions of the rows whose error is far from the median error, by a scale that gross
+        errors cannot inflate. With several outputs, a list of such arrays.
     """
 
-    n: Any
     rmsep: Any
     r2: Any
+    rsq: Any
     bias: Any
     sep: Any
     bias_limit: Any
@@ -81,13 +124,12 @@ class Validation:
     outliers: Any
     _samples: list[Samples] = field(default_factory=list)
 
-    def as_dict(self) -> dict[str, Any]:
-        """Return every attribute by name."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
-
     def _table(self) -> list[list[str]]:
         columns = [self._column(j) for j in range(len(self._samples))]
         return [[name, *(column[name] for column in columns)] for name in columns[0]]
+
+    def _notes(self) -> list[str]:
+        return ["Errors are reference − prediction.", *super()._notes()]
 
     def _column(self, j: int) -> dict[str, str]:
         def figure(name: str) -> Any:
@@ -97,8 +139,6 @@ class Validation:
             return "yes" if figure(name) else "no"
 
         samples = self._samples[j]
-        named = [str(samples.labels[i]) for i in np.flatnonzero(samples.is_outlier)]
-        more = [f"{len(named) - _MOST_NAMED} more"] * (len(named) > _MOST_NAMED)
         shares = {"In the 90% interval": "coverage", "In domain": "in_domain"}
         return {
             "": samples.name,
@@ -106,6 +146,7 @@ class Validation:
             "RMSEP": f"{figure('rmsep'):.4g}",
             "SEP": f"{figure('sep'):.4g}",
             "R²": f"{figure('r2'):.4f}",
+            "RSQ": f"{figure('rsq'):.4f}",
             "Bias": f"{figure('bias'):.4g}",
             "Bias limit": f"{figure('bias_limit'):.4g}",
             "Bias exceeds its limit": verdict("bias_significant"),
@@ -115,36 +156,86 @@ class Validation:
             "RPD": f"{figure('rpd'):.3g}",
             "RPIQ": f"{figure('rpiq'):.3g}",
             **{k: f"{figure(v):.0%}" for k, v in shares.items() if getattr(self, v) is not None},
-            "Outliers": ", ".join(named[:_MOST_NAMED] + more) or "none",
+            "Outliers": _some([samples.labels[i] for i in np.flatnonzero(samples.is_outlier)]),
         }
 
-    def __repr__(self) -> str:
-        table = self._table()
-        first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-        return "\n".join(
-            "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassValidation(_Figures):
+    """The result of `validate` for a classifier.
+
+    Attributes
+    ----------
+    n, accuracy
+        The samples, and the share that were classified rightly.
+    classes
+        The model's, and then any that only y has.
+    confusion
+        The samples of each true class, in rows, that were taken for each class, in columns.
+    sensitivity, specificity
+        For each class, the share of its samples that were taken for it, and the share of the others
+        that were not. NaN where there are none.
+    coverage, empty_sets, set_size
+        The shares of the 90% sets that hold the true class and that are empty, and their mean size.
+        None if the model has no sets.
+    mistakes
+        The positions of the rows whose sample was taken for another class.
+    """
+
+    accuracy: float
+    classes: NDArray[Any]
+    confusion: NDArray[np.intp]
+    sensitivity: Floats
+    specificity: Floats
+    coverage: float | None
+    empty_sets: float | None
+    set_size: float | None
+    mistakes: NDArray[np.intp]
+    _mistaken: list[Any] = field(default_factory=list)
+
+    def _table(self) -> list[list[str]]:
+        def share(value: float) -> str:
+            return "" if np.isnan(value) else f"{value:.1%}"
+
+        figures = zip(
+            self.classes,
+            self.confusion.sum(axis=1),
+            self.sensitivity,
+            self.specificity,
+            strict=True,
         )
+        lines = [
+            [str(name), f"{n:,}", share(found), share(spared)] for name, n, found, spared in figures
+        ]
+        return [["", "Samples", "Sensitivity", "Specificity"], *lines]
 
-    def _repr_html_(self) -> str:
-        def line(name: str, cells: list[str], tag: str) -> str:
-            values = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
-            return f"<tr><th>{name}</th>{values}</tr>"
+    def _notes(self) -> list[str]:
+        notes = [
+            f"Accuracy {self.accuracy:.1%} on {self.n:,} samples. Mistakes: {_some(self._mistaken)}."
+        ]
+        if self.coverage is not None:
+            notes.append(
+                f"The 90% sets hold the true class for {self.coverage:.0%}, are empty for "
+                f"{self.empty_sets:.0%}, and have {self.set_size:.2f} classes on average."
+            )
+        return notes + super()._notes()
 
-        lines = (line(name, cells, "td" if name else "th") for name, *cells in self._table())
-        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(lines)}</table>'
 
-
-def validate(model: Any, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Validation:
-    """Report how a calibration does on samples that it was not fitted on.
+def validate(model: Any, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Any:
+    """Report how a model does on samples that it was not fitted on.
 
     Parameters
     ----------
-    model : fitted regressor, or a pipeline that ends in one
+    model : fitted regressor or classifier, or a pipeline that ends in one
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples,) or (n_samples, n_outputs)
-        The references. NaN is left out.
+        The references or the classes. A reference that is NaN is left out.
     groups : array-like of shape (n_samples,), optional
         The predictions, bounds and references of rows with equal groups are averaged first.
+
+    Returns
+    -------
+    Validation or ClassValidation
 
     Examples
     --------
@@ -153,41 +244,77 @@ def validate(model: Any, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = 
     >>> validate(LWPLS().fit(meat.X_train, meat.y_train), meat.X_test, meat.y_test).n
     43
     """
-    if is_classifier(model):
-        raise ValueError(f"model must be a regressor, got {type(model).__name__}")
     _frames.require_aligned(X, y=y, groups=groups)
     model, rows = _last_step(model, X)
-    predictions = check.targets(model.predict(rows))[0]
-    if isinstance(model, Estimator):
-        model._targets(check.unmasked(y))  # refuses other columns than the fitted ones
+    index = _frames.row_labels(X)
+    labels = group_labels(groups) or list(range(len(np.asarray(y))) if index is None else index)
+    of_kind = _of_classes if is_classifier(model) else _of_quantities
+    return of_kind(model, rows, y, group_numbers(groups), labels)
+
+
+def _of_quantities(
+    model: Any, X: Any, y: Any, groups: NDArray[np.intp], labels: list[Any]
+) -> Validation:
+    is_ours = isinstance(model, Estimator)
+    predictions = check.targets(model.predict(X))[0]
     references, flat = check.targets(check.unmasked(y))
+    references = model._targets(check.unmasked(y)) if is_ours else references
     if references.shape != predictions.shape:
         raise ValueError(
             f"y must have {len(predictions)} rows, as X has, and {predictions.shape[1]} "
             f"column(s), as the model has outputs; got shape {np.shape(y)}"
         )
-    if np.isinf(references).any() or not np.isfinite(predictions).all():
-        raise ValueError("y contains infinity, or the predictions are not finite")
-    by_row = {"reference": references, "prediction": predictions}
-    if hasattr(model, "predict_interval") and isinstance(model, Estimator):
-        bounds = (np.reshape(b, references.shape) for b in model.predict_interval(rows, _COVERAGE))
-        by_row |= dict(zip(("lower", "upper"), bounds, strict=True))
-    if hasattr(model, "diagnose") and isinstance(model, Estimator):
-        inside = model.diagnose(rows).in_domain[:, None]
-        by_row["in_domain"] = np.broadcast_to(inside, references.shape)
+    lower = upper = predictions[:0]
+    if is_ours and hasattr(model, "predict_interval"):
+        bounds = model.predict_interval(X, _core.VALIDATED_COVERAGE)
+        lower, upper = (np.reshape(side, references.shape) for side in bounds)
+    inside = (
+        model.diagnose(X).in_domain if is_ours and hasattr(model, "diagnose") else np.empty(0, bool)
+    )
 
-    numbers, labels = _samples_of(X, groups, len(references))
-    results = [
-        _one_output(name, {key: values[:, j] for key, values in by_row.items()}, numbers, labels)
-        for j, name in enumerate(_output_names(model, y, references.shape[1]))
-    ]
-    figures = {name: [each[name] for each, _ in results] for name in results[0][0]}
-    for name, values in figures.items():
-        if flat or values[0] is None:
-            figures[name] = values[0]
-        elif name != "outliers":
-            figures[name] = np.array(values)  # type: ignore[assignment]
-    return Validation(**figures, _samples=[samples for _, samples in results])
+    results, samples = [], []
+    for j, name in enumerate(_output_names(model, y, references.shape[1])):
+        predicted = _core.Predicted(predictions[:, j], lower[:, j], upper[:, j], inside)
+        try:
+            found = _core.validate_quantity(predicted, references[:, j].copy(), groups)
+        except ValueError as error:
+            raise ValueError(f"{error}, for {name}") from None
+        results.append(found)
+        names = [labels[i] for i in found.rows]
+        samples.append(Samples(name, names, found.references, found.predictions, found.is_outlier))
+
+    def figure(name: str) -> Any:
+        values = [len(each.rows) if name == "n" else getattr(each, name) for each in results]
+        return (
+            values[0]
+            if flat or values[0] is None
+            else values
+            if name == "outliers"
+            else np.array(values)
+        )
+
+    return Validation(**{f.name: figure(f.name) for f in fields(Validation)[:-1]}, _samples=samples)
+
+
+def _of_classes(
+    model: Any, X: Any, y: Any, groups: NDArray[np.intp], labels: list[Any]
+) -> ClassValidation:
+    known = np.asarray(model.classes_)
+    numbers, classes = numbered(class_labels(y), known)
+    if hasattr(model, "predict_proba"):
+        probabilities = check.matrix("probabilities", model.predict_proba(X))
+    else:
+        probabilities = (np.asarray(model.predict(X))[:, None] == known).astype(float)
+    has_sets = isinstance(model, Classifier) and model._model.has_sets
+    sets = model.predict_set(X, _core.VALIDATED_COVERAGE) if has_sets else np.empty((0, 0), bool)
+    found = _core.validate_classes(probabilities, sets, numbers, groups)
+    shared = {
+        f.name: getattr(found, f.name) for f in fields(ClassValidation) if hasattr(found, f.name)
+    }
+    mistaken = list(dict.fromkeys(labels[i] for i in found.mistakes))
+    return ClassValidation(
+        int(found.confusion.sum()), classes=classes, _mistaken=mistaken, **shared
+    )
 
 
 def _last_step(model: Any, X: Any) -> tuple[Any, Any]:
@@ -203,74 +330,10 @@ def _last_step(model: Any, X: Any) -> tuple[Any, Any]:
 def _output_names(model: Any, y: Any, count: int) -> list[str]:
     series = getattr(y, "name", None)
     for names in (
-        _frames.column_labels(y),
         [] if series in (None, "") else [series],
         getattr(model, "_output_names", []),
+        _frames.column_labels(y),
     ):
         if len(names) == count:
             return [str(name) for name in names]
     return ["y"] if count == 1 else [f"output {j}" for j in range(count)]
-
-
-def _samples_of(X: Any, groups: Any, rows: int) -> tuple[NDArray[np.intp], list[Any]]:
-    """Each row's sample, named by its first row; and a label for each row."""
-    if groups is None:
-        index = _frames.row_labels(X)
-        return np.arange(rows), list(range(rows)) if index is None else index.tolist()
-    numbers = group_numbers(groups)
-    if len(numbers) != rows:
-        raise ValueError(f"groups must have one entry for each of the {rows} rows")
-    _, first, inverse = np.unique(numbers, return_index=True, return_inverse=True)
-    return first[inverse], np.asarray(groups).ravel().tolist()
-
-
-def _one_output(
-    name: str, by_row: dict[str, Floats], numbers: NDArray[np.intp], labels: list[Any]
-) -> tuple[dict[str, Any], Samples]:
-    # A sample's reference may stand beside only one of its scans.
-    firsts = np.unique(numbers[~np.isnan(by_row["reference"])])
-    if (n := len(firsts)) < 3:
-        raise ValueError(f"validation needs at least 3 samples with a reference of {name}, got {n}")
-
-    def averaged(values: Floats) -> Floats:
-        known = ~np.isnan(values)
-        sums, counts = (np.bincount(numbers[known], w)[firsts] for w in (values[known], None))
-        return np.asarray(sums / counts)
-
-    means = {key: averaged(values.astype(float)) for key, values in by_row.items()}
-    reference, prediction = means["reference"], means["prediction"]
-    figures = _statistics(reference, prediction)
-    is_outlier = np.abs(reference - prediction - figures["bias"]) > OUTLIER_SEPS * figures["sep"]
-    figures["coverage"] = figures["in_domain"] = None
-    if "lower" in means:
-        figures["coverage"] = float(
-            np.mean((means["lower"] <= reference) & (reference <= means["upper"]))
-        )
-    if "in_domain" in means:
-        figures["in_domain"] = float(means["in_domain"].mean())
-    figures["outliers"] = np.flatnonzero(np.isin(numbers, firsts[is_outlier]))
-    return figures, Samples(name, [labels[i] for i in firsts], reference, prediction, is_outlier)
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def _statistics(reference: Floats, prediction: Floats) -> dict[str, Any]:
-    n, errors = len(reference), reference - prediction
-    sep, centered = errors.std(ddof=1), prediction - prediction.mean()
-    bias_limit = stats.t.ppf(1 - _LEVEL / 2, n - 1) * sep / np.sqrt(n)
-    tilt = centered @ errors / (centered @ centered)
-    residuals = errors - errors.mean() - tilt * centered
-    tilt_error = np.sqrt(residuals @ residuals / (n - 2) / (centered @ centered))
-    figures = {
-        "rmsep": np.sqrt(np.mean(errors**2)),
-        "r2": 1 - np.mean(errors**2) / reference.var(),
-        "bias": errors.mean(),
-        "sep": sep,
-        "bias_limit": bias_limit,
-        "bias_significant": abs(errors.mean()) > bias_limit,
-        "slope": 1 + tilt,
-        "intercept": errors.mean() - tilt * prediction.mean(),
-        "slope_significant": abs(tilt) > stats.t.ppf(1 - _LEVEL / 2, n - 2) * tilt_error,
-        "rpd": reference.std(ddof=1) / sep,
-        "rpiq": stats.iqr(reference) / sep,
-    }
-    return {"n": n} | {name: value.item() for name, value in figures.items()}

@@ -1,6 +1,7 @@
 """Steps for the ``preprocess`` parameter of the regressors and the classifier.
 
 They only describe: the C++ library applies them to every row, and saves them with the model.
+All but `Columns` act on each spectrum in the row, or on the whole row if it holds none.
 
 Examples
 --------
@@ -18,12 +19,17 @@ from typing import Any
 from localdr import _arguments as check
 from localdr import _core
 
-__all__ = ["SNV", "Band", "Columns", "SavitzkyGolay", "Step"]
+__all__ = ["SNV", "Band", "Columns", "Log", "SavitzkyGolay", "Step", "Stretch"]
 
 
 @dataclass(frozen=True)
 class SNV:
     """Each row less its mean, over its standard deviation. A flat row becomes zeros."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """The decimal logarithm, which turns transmittance into absorbance up to its sign."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +60,21 @@ class Columns:
     stop: int | None = None
 
 
-Step = SNV | SavitzkyGolay | Band | Columns
+@dataclass(frozen=True)
+class Stretch:
+    """One of some equal ``parts`` of each spectrum, counted from 0."""
+
+    part: int
+    parts: int
+
+
+Step = SNV | Log | SavitzkyGolay | Band | Columns | Stretch
 
 # How each kind's fields are checked. The C++ classes have the same names.
 _CHECKS: dict[type[Step], Any] = {
     SNV: None,
+    Log: None,
+    Stretch: check.integer,
     SavitzkyGolay: check.integer,
     Band: check.number,
     Columns: check.optional_integer,

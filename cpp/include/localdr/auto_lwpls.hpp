@@ -35,10 +35,14 @@ struct AutoOptions {
   /// If empty, it builds its own views of sampled curves, and leaves tables alone. An empty list is
   /// no preprocessing.
   std::optional<std::vector<Step>> preprocess;
-  /// Empty, or one for each raw column. A `Band` needs them.
+  /// Empty, or one for each column of X, with NaN for a column that has none.
   Vector wavelengths;
   /// Keeps only this many of the newest rows.
   std::optional<Index> max_samples;
+  /// Whether the automatic views follow the steps in `preprocess`, which otherwise replace them.
+  bool then_automatic = false;
+  /// As in `LocalOptions`.
+  std::vector<std::string> labels;
 };
 
 bool operator==(const AutoOptions& a, const AutoOptions& b);
@@ -91,6 +95,8 @@ class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
   /// The quick case of `partial_fit`. Returns false, and adds nothing, if it is time to tune.
   bool try_append(const MatrixView& X, const MatrixView& y,
                   const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
+  /// A model for another instrument. It moves the stored rows there, and tunes again.
+  AutoLWPLS transfer(const PairedScans& scans, const Execution& execution = {}) const;
   /// For each output, the offset at a row like those that it was tuned on.
   Vector bias() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "localdr/execution.hpp"
@@ -38,6 +39,8 @@ struct Report {
   Index held_back_rows = 0;
   /// Readings that the rest of their rows contradict, and that were treated as missing.
   std::vector<Outlier> repairs;
+  /// Rows that resemble none of the classes.
+  Index unfamiliar_rows = 0;
 };
 
 /// Training rows, each judged without itself and the rows that are held out with it.
@@ -85,6 +88,11 @@ struct Diagnosis {
   /// have models of their own, the query must suit each.
   BoolVector in_domain;
   DomainLimits limits;
+  /// In plain words, the first of those tests that the row failed. It is empty for a row in domain.
+  std::vector<std::string_view> reason;
+  /// How far each reading lies from what the rest of its row predicts, in the standard deviations
+  /// that training rows show there. The largest are those that make a row unusual.
+  Matrix contributions;
 };
 
 /// Each query's neighbours, nearest first. Ties can give a query more than `n_neighbors`, of which

@@ -8,8 +8,6 @@
 
 namespace localdr {
 
-class Record;
-
 /// Locally weighted regression: a linear model fitted around each query.
 class LocalRegressor : public LazyRegressor, public Saveable<LocalRegressor> {
  public:
@@ -32,6 +30,9 @@ class LocalRegressor : public LazyRegressor, public Saveable<LocalRegressor> {
   bool try_append(const MatrixView& X, const MatrixView& y,
                   const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
 
+  /// A model for another instrument. It moves the stored rows there, and fits again.
+  LocalRegressor transfer(const PairedScans& scans, const Execution& execution = {}) const;
+
   /// The bare local predictions: the outputs for one component, then for two, up to
   /// `n_components()`.
   Matrix predict_path(const MatrixView& X, const Execution& execution = {},
@@ -51,8 +52,6 @@ class LocalRegressor : public LazyRegressor, public Saveable<LocalRegressor> {
 
  private:
   friend class LocalClassifier;
-  Record record() const;
-  static LocalRegressor from_record(const Record& record);
 
   LocalOptions options_;
 };

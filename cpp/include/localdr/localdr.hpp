@@ -1,9 +1,13 @@
 #pragma once
 
+#include "localdr/auto_classifier.hpp"
 #include "localdr/auto_lwpls.hpp"
 #include "localdr/build_config.hpp"
+#include "localdr/columns.hpp"
 #include "localdr/diagnostics.hpp"
 #include "localdr/execution.hpp"
+#include "localdr/lazy_classifier.hpp"
+#include "localdr/lazy_model.hpp"
 #include "localdr/lazy_regressor.hpp"
 #include "localdr/local_classifier.hpp"
 #include "localdr/local_model.hpp"
@@ -16,3 +20,4 @@
 #include "localdr/principal_tree.hpp"
 #include "localdr/reciprocal_curves.hpp"
 #include "localdr/types.hpp"
+#include "localdr/validation.hpp"

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace localdr {
@@ -15,6 +17,8 @@ struct Metadata {
   std::vector<std::string> class_labels;
   /// JSON that only the Python module reads.
   std::string python;
+  /// Empty, or the name of each output.
+  std::vector<std::string> output_names;
 };
 
 /// The part of a model file that every type of model shares.
@@ -46,9 +50,29 @@ class Saveable {
     return Model::from_bytes(read_model_file(path));
   }
 
+  /// That of the file that it came from, or the labels that it was fitted with. It is saved again,
+  /// but for the parts that `save` or `to_bytes` is given.
+  const Metadata& metadata() const { return metadata_ ? *metadata_ : kNone; }
+  void set_metadata(Metadata metadata) {
+    metadata_ = std::make_shared<const Metadata>(std::move(metadata));
+  }
+
  private:
   Saveable() = default;
   friend Model;
+
+  Metadata completed(Metadata given) const {
+    for (const auto names :
+         {&Metadata::feature_names, &Metadata::class_labels, &Metadata::output_names}) {
+      if ((given.*names).empty()) given.*names = metadata().*names;
+    }
+    if (given.python.empty()) given.python = metadata().python;
+    return given;
+  }
+
+  static inline const Metadata kNone;
+  // Shared, so that a copy of the model stays cheap.
+  std::shared_ptr<const Metadata> metadata_;
 };
 
 }  // namespace localdr

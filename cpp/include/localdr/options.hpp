@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "localdr/preprocess.hpp"
@@ -71,8 +72,11 @@ struct LocalOptions : ModelOptions {
   Outliers outliers = Outliers::kAuto;
   /// Applied to every row before all else. Results stay on the raw columns.
   std::vector<Step> preprocess;
-  /// Empty, or one for each raw column. A `Band` needs them.
+  /// Empty, or one for each column of X, with NaN for a column that has none.
   Vector wavelengths;
+  /// Empty, or one for each column of X. Without wavelengths, they are read from labels such as
+  /// "850 nm".
+  std::vector<std::string> labels;
 
   void validate() const;  // NOLINT(bugprone-derived-method-shadowing-base-method)
 };

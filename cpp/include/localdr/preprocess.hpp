@@ -6,6 +6,7 @@
 #include "localdr/types.hpp"
 
 // Steps that a model applies to every row, at `fit` and at each query. They are saved with it.
+// All but `Columns` act on each spectrum in the row, or on the whole row if it holds none.
 
 namespace localdr {
 
@@ -32,10 +33,24 @@ struct Columns {
   std::optional<Index> stop;
 };
 
+/// The decimal logarithm, which turns transmittance into absorbance up to its sign. A value counts
+/// as at least a millionth of the largest in its spectrum.
+struct Log {};
+
+/// One of some equal `parts` of a spectrum, counted from 0.
+struct Stretch {
+  Index part = 0;
+  Index parts = 1;
+};
+
 /// Model files store the kinds by number: add new ones at the end.
-using Step = std::variant<Snv, SavitzkyGolay, Band, Columns>;
+using Step = std::variant<Snv, SavitzkyGolay, Band, Columns, Log, Stretch>;
 
 inline bool operator==(const Snv& /*a*/, const Snv& /*b*/) { return true; }
+inline bool operator==(const Log& /*a*/, const Log& /*b*/) { return true; }
+inline bool operator==(const Stretch& a, const Stretch& b) {
+  return a.part == b.part && a.parts == b.parts;
+}
 inline bool operator==(const SavitzkyGolay& a, const SavitzkyGolay& b) {
   return a.window == b.window && a.order == b.order && a.derivative == b.derivative;
 }

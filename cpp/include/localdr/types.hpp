@@ -14,6 +14,8 @@ using Vector = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::DontAlign>;
 using IndexMatrix =
     Eigen::Matrix<Index, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor | Eigen::DontAlign>;
 using IndexVector = Eigen::Matrix<Index, Eigen::Dynamic, 1, Eigen::DontAlign>;
+using BoolMatrix =
+    Eigen::Matrix<bool, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor | Eigen::DontAlign>;
 using BoolVector = Eigen::Matrix<bool, Eigen::Dynamic, 1, Eigen::DontAlign>;
 
 /// Inputs. Any Eigen expression converts; a row-major matrix is read without a copy.

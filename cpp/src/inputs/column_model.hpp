@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <vector>
 
 #include "io/record.hpp"
@@ -34,6 +37,10 @@ class ColumnModel {
   RowArray solve(const RowArray& standardized) const;
   /// The share of a column's variance that the others leave unexplained.
   double own_share(Index col) const { return noise_ / precisions_[col]; }
+  /// Its standard deviation given the others.
+  double own_deviation(Index col) const {
+    return std::max(units_[col] * std::sqrt(own_share(col)), std::numeric_limits<double>::min());
+  }
   /// Whether a column holds one value in nearly all rows, so that any other is far out.
   bool mostly_constant(Index col) const { return mostly_constant_[col] > 0; }
 

@@ -100,6 +100,13 @@ Scaling::Scaling(const MatrixView& values, const VectorView& weights, bool stand
   set_units();
 }
 
+Scaling::Scaling(const RowArray& shares)
+    : origin_(shares.round().matrix()),
+      spreads_((shares * (1 - shares)).max(0.0).sqrt().matrix()),
+      standardize_(false) {
+  set_units();
+}
+
 Scaling::Scaling(const Record& record, Index cols)
     : origin_(record.table("origin", 1, cols)),
       spreads_(record.table("spreads", 1, cols)),
@@ -112,11 +119,16 @@ Scaling::Scaling(const Record& record, Index cols)
   if (record.has("weights")) weights_ = record.matrix("weights", 1, cols);
   require_intact((weights_ >= kLeastWeight && weights_ <= 1).all(),
                  "a column's weight is out of range");
+  if (record.has("own_units")) {
+    own_units_ = record.matrix("own_units", 1, cols);
+    require_intact((spreads() == 0 || own_units_ >= kSmallestSpread).all(), "a unit is out of range");
+  }
   set_units();
 }
 
 Record Scaling::record() const {
   Record record;
+  if (own_units_.size() > 0) record.set("own_units", own_units_);
   if (is_weighted()) record.set("weights", weights_);
   return record.set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
 }
@@ -128,15 +140,22 @@ Scaling Scaling::weighted(const RowArray& weights) const {
   return copy;
 }
 
+Scaling Scaling::in_units(const RowArray& units) const {
+  Scaling copy = *this;
+  copy.own_units_ = units.min(kLargestValue).max(kSmallestSpread);
+  copy.set_units();
+  return copy;
+}
+
 void Scaling::set_units() {
   const double widest = spreads().maxCoeff();
-  common_unit_ = standardize_ || widest == 0 ? 1 : std::ldexp(1.0, std::ilogb(widest));
+  common_unit_ = standardize_ || own_units_.size() > 0 || widest == 0 ? 1 : std::ldexp(1.0, std::ilogb(widest));
   units_.set_zero(1, cols());
   factors_.set_zero(1, cols());
   for (Index j = 0; j < cols(); ++j) {
     if (spreads_(0, j) == 0) continue;
-    units_(0, j) =
-        (standardize_ ? spreads_(0, j) : common_unit_) / (is_weighted() ? weights_[j] : 1);
+    const double unit = standardize_ ? spreads_(0, j) : common_unit_;
+    units_(0, j) = (own_units_.size() > 0 ? own_units_[j] : unit) / (is_weighted() ? weights_[j] : 1);
     factors_(0, j) = 1 / units_(0, j);
   }
 }

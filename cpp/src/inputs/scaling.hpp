@@ -26,6 +26,8 @@ class Scaling {
   Scaling() = default;
   /// It does not look at rows of weight 0.
   Scaling(const MatrixView& values, const VectorView& weights, bool standardize);
+  /// For indicators that are 1 in these shares of the rows. It does not standardise them.
+  explicit Scaling(const RowArray& shares);
   Scaling(const Record& record, Index cols);
   Record record() const;
 
@@ -33,6 +35,8 @@ class Scaling {
   static constexpr double kLeastWeight = 1e-4;
   /// A copy whose factors are multiplied by weights from kLeastWeight to 1.
   Scaling weighted(const RowArray& weights) const;
+  /// A copy that divides each column by its own unit, which must be positive where it varies.
+  Scaling in_units(const RowArray& units) const;
   bool is_weighted() const { return weights_.size() > 0; }
 
   Index cols() const { return origin_.cols(); }
@@ -75,6 +79,7 @@ class Scaling {
   Table origin_;
   Table spreads_;
   bool standardize_ = true;
+  RowArray own_units_;
   RowArray weights_;
   Table units_;
   Table factors_;

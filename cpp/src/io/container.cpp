@@ -92,6 +92,8 @@ ByteReader open_container(std::string_view bytes, ModelInfo& info) {
     for (Index left = reader.count(); left > 0; --left) names->emplace_back(reader.text());
   }
   info.metadata.python = reader.text();
+  for (Index left = get(bytes, kVersionField) > 2 ? reader.count() : 0; left > 0; --left)
+    info.metadata.output_names.emplace_back(reader.text());
   return reader;
 }
 
@@ -120,27 +122,32 @@ std::string encode_model(std::string_view type, const Record& model, const Metad
                          Index n_features, Index n_classes) {
   require_names(metadata.feature_names, n_features, "feature_names");
   require_names(metadata.class_labels, n_classes, "class_labels");
+  require_names(metadata.output_names, size_of(metadata.output_names), "output_names");
   std::string bytes(kMagic);
   bytes.resize(kHeaderSize);
   put(bytes, kVersionField, kFormatVersion);
   append_text(bytes, type);
-  for (const auto* names : {&metadata.feature_names, &metadata.class_labels}) {
-    append_integer(bytes, static_cast<std::int64_t>(names->size()));
-    for (const std::string& name : *names) append_text(bytes, name);
-  }
+  const auto append_names = [&](const std::vector<std::string>& names) {
+    append_integer(bytes, size_of(names));
+    for (const std::string& name : names) append_text(bytes, name);
+  };
+  append_names(metadata.feature_names);
+  append_names(metadata.class_labels);
   append_text(bytes, metadata.python);
+  append_names(metadata.output_names);
   version2::append_record(bytes, model);
   seal(bytes);
   return bytes;
 }
 
-Record decode_model(std::string_view bytes, std::string_view type) {
+Record decode_model(std::string_view bytes, std::string_view type, Metadata* metadata) {
   ModelInfo info;
   ByteReader reader = open_container(bytes, info);
   require(info.type == type, "the model is of type ", info.type, ", not ", type);
   Record model = get(bytes, kVersionField) == 1 ? version1::read_model(reader, type)
                                                 : version2::read_record(reader);
   reader.finish();
+  if (metadata) *metadata = std::move(info.metadata);
   return model;
 }
 

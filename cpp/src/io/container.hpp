@@ -22,7 +22,7 @@ std::string encode_model(std::string_view type, const Record& model, const Metad
                          Index n_features, Index n_classes = 0);
 
 /// The model in a file of any version, as the record that the current version holds.
-Record decode_model(std::string_view bytes, std::string_view type);
+Record decode_model(std::string_view bytes, std::string_view type, Metadata* metadata = nullptr);
 
 /// Checks a header against the size of the whole file.
 void check_header(std::string_view header, std::uintmax_t file_size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linalg/products.hpp"
 #include "support/job.hpp"
@@ -95,13 +96,18 @@ double KernelRidge::fit(KernelShape shape, const RowArray& ridges, const RowArra
   return factor_.matrix().col(m).dot(factor_.matrix().col(m + 1));
 }
 
-void KernelRidge::find_coefficients() {
+void KernelRidge::find_coefficients(Index side) {
   const Index m = factor_.rows();
   coefficients_.resize(1, m);
   for (Index i = m - 1; i >= 0; --i) {
     const double known = dot(factor_.data(i) + i + 1, coefficients_.data() + i + 1, m - i - 1);
-    coefficients_(0, i) = (factor_(i, m + 1) - known) / factor_(i, i);
+    coefficients_(0, i) = (factor_(i, m + side) - known) / factor_(i, i);
   }
+}
+
+ConstRow KernelRidge::weights_at_origin() {
+  find_coefficients(0);
+  return std::as_const(coefficients_).row();
 }
 
 // Each point pulls along its own direction, by −k′(d) / d.

@@ -24,6 +24,8 @@ class KernelRidge {
   /// well above rounding.
   double fit(KernelShape shape, const RowArray& ridges, const RowArray& y);
 
+  /// How much each point's y counts in the last fit's value at the origin.
+  ConstRow weights_at_origin();
   /// The last fit's gradient at the origin, into a padded `out`. Laplace's fit has a kink at each
   /// point, which would make that mostly noise, so each d is first rounded to √(d² + kRounding²).
   static constexpr double kRounding = 0.2;
@@ -33,7 +35,8 @@ class KernelRidge {
 
  private:
   void eliminate(Index first, Index end, const Index* step);
-  void find_coefficients();
+  /// Back-substitutes the column for the origin, 0, or that for y, 1.
+  void find_coefficients(Index side = 1);
 
   const Table* points_ = nullptr;
   KernelShape shape_ = KernelShape::kLaplace;

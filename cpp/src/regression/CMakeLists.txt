@@ -1,10 +1,17 @@
 target_sources(localdr PRIVATE
+  classes/calibration.cpp
+  classes/class_entries.cpp
+  classes/class_model.cpp
+  classes/class_search.cpp
+  classes/discriminant.cpp
+  classes/discriminant_member.cpp
+  classes/log_loss.cpp
+  classes/voting.cpp
   diagnostics/domain.cpp
   diagnostics/error_model.cpp
   diagnostics/extent.cpp
   diagnostics/neighbor_lists.cpp
   engine/direct_solver.cpp
-  engine/discriminant.cpp
   engine/estimates.cpp
   engine/fallback.cpp
   engine/gram_solver.cpp
@@ -13,11 +20,14 @@ target_sources(localdr PRIVATE
   engine/moment_solver.cpp
   engine/product_cache.cpp
   engine/query_worker.cpp
+  estimators/auto_classifier.cpp
   estimators/auto_lwpls.cpp
+  estimators/diagnosis.cpp
   estimators/fit_plain.cpp
   estimators/fit_stacked.cpp
   estimators/fitted_model.cpp
-  estimators/lazy_regressor.cpp
+  estimators/lazy_classifier.cpp
+  estimators/lazy_model.cpp
   estimators/local_classifier.cpp
   estimators/local_description.cpp
   estimators/local_dimension.cpp
@@ -27,6 +37,7 @@ target_sources(localdr PRIVATE
   estimators/queries.cpp
   estimators/review.cpp
   member_kinds.cpp
+  rows/arrangement.cpp
   rows/samples.cpp
   rows/targets.cpp
   rows/training_set.cpp
@@ -46,7 +57,6 @@ target_sources(localdr PRIVATE
   stack/stack.cpp
   stack/trust.cpp
   stack/view.cpp
-  tuning/class_search.cpp
   tuning/contest.cpp
   tuning/count_search.cpp
   tuning/family.cpp
@@ -61,6 +71,7 @@ target_sources(localdr PRIVATE
   tuning/tested_rows.cpp
   tuning/trials.cpp
   tuning/view_choice.cpp
+  tuning/view_maker.cpp
   upkeep/growth.cpp
   upkeep/intake.cpp
   upkeep/ledger.cpp
@@ -68,4 +79,5 @@ target_sources(localdr PRIVATE
   upkeep/regime.cpp
   upkeep/scoring.cpp
   upkeep/tracker.cpp
+  upkeep/transfer.cpp
 )

@@ -1,5 +1,7 @@
 #include "regression/member_kinds.hpp"
 
+#include "regression/classes/class_entries.hpp"
+#include "regression/classes/discriminant_member.hpp"
 #include "regression/stack/global_member.hpp"
 #include "regression/stack/kernel_member.hpp"
 #include "regression/stack/local_member.hpp"
@@ -13,6 +15,7 @@ std::vector<MemberKind>& member_kinds() {
       {"global", load_member<GlobalMember>, enter_global_pls},
       {"local", load_member<LocalMember>, enter_local_pls},
       {"kernel", load_member<KernelMember>, enter_kernels},
+      {"discriminant", load_member<DiscriminantMember>, enter_discriminants, true},
   };
   return kinds;
 }

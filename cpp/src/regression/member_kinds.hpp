@@ -18,6 +18,8 @@ struct MemberKind {
                                   const std::vector<Candidate>& candidates);
   /// Adds the members that are worth a trial on the family's view.
   void (*enter)(Family& family);
+  /// Whether those score classes. Otherwise they predict a quantity.
+  bool is_for_classes = false;
 };
 
 template <class Kind>

@@ -36,9 +36,11 @@ class Output:
         self._shape = predictions.reshape(len(predictions), -1).shape
         count = self._shape[1]
         names = _frames.column_labels(y) or [getattr(y, "name", None)]
-        if hasattr(y, "columns"):
+        self._model = model
+        if _frames.has_columns(y):
             model._targets(y)  # refuses other columns than the fitted ones
-        if len(names) != count or names in ([None], [""]):  # a series without a name
+        # A frame's columns are put in the fitted order, and a series may have no name.
+        if len(names) != count or names in ([None], [""]) or (count > 1 and model._output_names):
             names = list(model._output_names)
         if isinstance(output, str) and output in names:
             self.index = names.index(output)
@@ -53,7 +55,7 @@ class Output:
     def column(self, name: str, values: ArrayLike) -> Floats:
         """This output's column of `values`, which must have the shape of the predictions."""
         array = check.floats(name, values)
-        table = array[:, None] if array.ndim == 1 else array
+        table = array[:, None] if array.ndim == 1 else self._model._targets(values)
         if table.shape != self._shape:
             raise ValueError(
                 f"{name} must have {self._shape[0]} rows, as X has, and {self._shape[1]} "

@@ -8,8 +8,8 @@ from matplotlib.ticker import SymmetricalLogLocator
 
 from localdr import _core
 from localdr._execution import execution
+from localdr._lazy import Outlier
 from localdr._local_estimator import QueryRegressor
-from localdr._screening import Outlier
 from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, MOST_POINT_LABELS, axes, label_point
 from localdr.plot._columns import Output, require_regressor
 
@@ -22,7 +22,7 @@ _LINEAR_ERRORS = 6
 def review(model: QueryRegressor) -> _core.Review:
     require_regressor(model)
     with execution(model.n_jobs, model.verbose, "review") as run:
-        found: _core.Review = model._regression().review(run)
+        found: _core.Review = model._fitted().review(run)
     return found
 
 
@@ -30,7 +30,7 @@ def set_aside(model: QueryRegressor, target: Output) -> dict[int, Outlier]:
     """What was set aside for one output, by row."""
     return {
         core.row: shown
-        for core, shown in zip(model._regression().outliers, model.outliers_, strict=True)
+        for core, shown in zip(model._fitted().outliers, model.outliers_, strict=True)
         if shown.reason == "inputs" or core.column == target.index
     }
 

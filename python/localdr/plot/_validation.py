@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
 from localdr import _arguments as check
-from localdr._validation import OUTLIER_SEPS, Validation
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, MOST_POINT_LABELS, label_point, literal
+from localdr._validation import ClassValidation, Validation
+from localdr.plot._axes import (
+    ALERT_COLOR,
+    MAIN_COLOR,
+    MOST_POINT_LABELS,
+    axes,
+    label_point,
+    literal,
+)
+
+# Names and counts of more classes would overlap.
+_MOST_CLASSES_NAMED = 25
 
 
 def validation(
-    report: Validation, *, output: int | str = 0, ax: Sequence[Axes] | None = None
-) -> tuple[Axes, Axes]:
+    report: Validation | ClassValidation, *, output: int | str = 0, ax: Any = None
+) -> Any:
     """Draw the references, and the errors, against the predictions. Outliers are labelled.
+
+    For a classifier it draws the confusion matrix, on one axes, and returns that.
 
     Parameters
     ----------
-    report : Validation
+    report : Validation or ClassValidation
         From `localdr.validate`.
     output : int or str, default=0
         Which of several outputs to draw: its position, or its name.
@@ -38,6 +50,8 @@ def validation(
     >>> plot.validation(validate(model, meat.X_test, meat.y_test))[0].get_ylabel()
     'reference y'
     """
+    if isinstance(report, ClassValidation):
+        return _confusion(report, axes(ax))
     if not isinstance(report, Validation):
         raise TypeError(f"report must come from localdr.validate, got {type(report).__name__}")
     names = [samples.name for samples in report._samples]
@@ -66,8 +80,7 @@ def validation(
     )
     right.axhline(0, color="0.4", linewidth=1, zorder=0)
     right.axhline(bias, color="black", linestyle="--", linewidth=1, label=f"bias {bias:.3g}")
-    band, label = OUTLIER_SEPS * sep, f"within {OUTLIER_SEPS} SEP"
-    right.axhspan(bias - band, bias + band, color="0.93", zorder=-1, label=label)
+    right.axhspan(bias - 2 * sep, bias + 2 * sep, color="0.93", zorder=-1, label="within 2 SEP")
     worst = np.argsort(-np.abs(errors - bias))[: min(marked.sum(), MOST_POINT_LABELS)]
     name = literal(samples.name)
     for panel, heights in ((left, samples.reference), (right, errors)):
@@ -82,3 +95,21 @@ def validation(
     left.legend(loc="best", title=f"RMSEP {rmsep:.3g}")
     right.legend(loc="best", title=f"SEP {sep:.3g}")
     return left, right
+
+
+def _confusion(report: ClassValidation, ax: Axes) -> Axes:
+    counts = report.confusion
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    ax.figure.colorbar(image, ax=ax, label="share of the true class")
+    if len(counts) <= _MOST_CLASSES_NAMED:
+        names = [literal(name) for name in report.classes]
+        ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        ax.set_yticks(range(len(names)), names)
+        for i, j in np.argwhere(counts):
+            color = "white" if shares[i, j] > 0.5 else "black"
+            ax.text(
+                j, i, f"{counts[i, j]}", ha="center", va="center", color=color, fontsize="small"
+            )
+    ax.set(xlabel="predicted class", ylabel="true class", title=f"accuracy {report.accuracy:.1%}")
+    return ax

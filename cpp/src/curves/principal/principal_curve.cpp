@@ -206,11 +206,12 @@ std::string PrincipalCurve::to_bytes(const Metadata& metadata) const {
   if (chosen.init == CurveInit::kPolyline) record.set("initial_curve", chosen.initial_curve);
   record.set("curve", curve().model().record()).set("strays", model_->strays.record());
   record.set("n_iter", n_iter()).set("converged", converged()).set("data_forks", data_forks());
-  return encode_model(kPrincipalCurveType, record, metadata, n_features());
+  return encode_model(kPrincipalCurveType, record, completed(metadata), n_features());
 }
 
 PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
-  const Record record = decode_model(bytes, kPrincipalCurveType);
+  Metadata metadata;
+  const Record record = decode_model(bytes, kPrincipalCurveType, &metadata);
   PrincipalCurveOptions options;
   options.df = record.optional_number("df");
   options.init = record.choice("init", CurveInit::kPolyline);
@@ -226,9 +227,11 @@ PrincipalCurve PrincipalCurve::from_bytes(std::string_view bytes) {
   const Index n_iter = record.integer("n_iter", 1, options.max_iter);
   const bool converged = record.flag("converged");
   options.validate();
-  return PrincipalCurve({std::move(options), curve, n_iter, converged,
+  PrincipalCurve loaded({std::move(options), curve, n_iter, converged,
                          Strays::from(record.record("strays")),
                          record.has("data_forks") && record.flag("data_forks")});
+  loaded.set_metadata(std::move(metadata));
+  return loaded;
 }
 
 }  // namespace localdr

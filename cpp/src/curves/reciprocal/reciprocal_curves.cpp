@@ -213,11 +213,12 @@ std::string ReciprocalCurves::to_bytes(const Metadata& metadata) const {
   for (const ReciprocalPair& pair : model_->pairs) pairs.push_back(pair.record());
   record.set("pairs", std::move(pairs)).set("cv_correlation", cv_correlation());
   record.set("strays", model_->strays.record());
-  return encode_model(kReciprocalCurvesType, record, metadata, n_features());
+  return encode_model(kReciprocalCurvesType, record, completed(metadata), n_features());
 }
 
 ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
-  const Record record = decode_model(bytes, kReciprocalCurvesType);
+  Metadata metadata;
+  const Record record = decode_model(bytes, kReciprocalCurvesType, &metadata);
   std::vector<ReciprocalPair> pairs;
   for (const Record& fields : record.records("pairs")) {
     ReciprocalPair pair = ReciprocalPair::from(fields);
@@ -235,8 +236,10 @@ ReciprocalCurves ReciprocalCurves::from_bytes(std::string_view bytes) {
   options.tol = record.number("tol");
   options.n_components = size_of(pairs);
   options.validate();
-  return ReciprocalCurves({options, std::move(pairs), record.optional_number("cv_correlation"),
+  ReciprocalCurves loaded({options, std::move(pairs), record.optional_number("cv_correlation"),
                            Strays::from(record.record("strays"))});
+  loaded.set_metadata(std::move(metadata));
+  return loaded;
 }
 
 }  // namespace localdr

@@ -233,11 +233,12 @@ std::string PrincipalTree::to_bytes(const Metadata& metadata) const {
   record.set("start", options().start).set("frame", model_->frame.record());
   record.set("branches", std::move(branches)).set("far_distance", model_->far_distance);
   record.set("strays", model_->strays.record());
-  return encode_model(kPrincipalTreeType, record, metadata, n_features());
+  return encode_model(kPrincipalTreeType, record, completed(metadata), n_features());
 }
 
 PrincipalTree PrincipalTree::from_bytes(std::string_view bytes) {
-  const Record record = decode_model(bytes, kPrincipalTreeType);
+  Metadata metadata;
+  const Record record = decode_model(bytes, kPrincipalTreeType, &metadata);
   Model model;
   model.frame = Frame::from(record.record("frame"));
   if (record.has("start"))
@@ -250,7 +251,9 @@ PrincipalTree PrincipalTree::from_bytes(std::string_view bytes) {
   require_intact(model.tree.size() > 0, "a tree has no branches");
   model.far_distance = record.number("far_distance");
   model.strays = Strays::from(record.record("strays"));
-  return PrincipalTree(std::move(model));
+  PrincipalTree loaded(std::move(model));
+  loaded.set_metadata(std::move(metadata));
+  return loaded;
 }
 
 }  // namespace localdr

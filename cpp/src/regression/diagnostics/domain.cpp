@@ -26,7 +26,7 @@ Domain Domain::measure(Job& job, const FitSource& source, LocalFit fit, const Ho
     iterations[i] = query.estimates.iterations;
     for (Index j = 0; j < errors.rows(); ++j) {
       errors(j, i) = std::abs(
-          targets.difference(query.estimates.predictions(0, j), targets.y.row(tested[i])[j], j));
+          targets.difference(query.estimates.predictions(0, j), targets.value(tested[i], j), j));
     }
   };
   fit.request.diagnostics = true;
@@ -62,10 +62,13 @@ Record Domain::record() const {
       .set("most_iterations", most_iterations);
 }
 
-bool Domain::holds(const Query& query, Index entry) const {
+std::string_view Domain::fault(const Query& query, Index entry) const {
   const DomainLimits values = domain_values(query, entry);
-  return values.t2 <= limits.t2 && values.q_residual <= limits.q_residual &&
-         values.neighbor_distance <= query.neighborhood.tied_with(limits.neighbor_distance);
+  if (values.neighbor_distance > query.neighborhood.tied_with(limits.neighbor_distance))
+    return "no training row is near it";
+  if (values.q_residual > limits.q_residual)
+    return "it varies in a way that its neighbours do not (Q residual)";
+  return values.t2 > limits.t2 ? "it lies beyond the range of its neighbours (Hotelling's T²)" : "";
 }
 
 DomainLimits domain_values(const Query& query, Index entry) {

@@ -20,7 +20,8 @@ struct Domain {
   static Domain from(const Record& record, Index outputs);
   Record record() const;
 
-  bool holds(const Query& query, Index entry) const;
+  /// The first limit that a query exceeds, in plain words, or nothing.
+  std::string_view fault(const Query& query, Index entry) const;
 };
 
 /// The values that the limits bound, for one entry of a query's estimates.

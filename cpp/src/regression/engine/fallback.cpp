@@ -81,7 +81,7 @@ void Fallback::predict_globally(Index i) {
     rule_->global.predict(set_, set_.x.row(nearby.rows[n]), at_neighbor_.data(), workspace_);
     for (Index j = 0; j < set_.outputs(); ++j) {
       const double residual =
-          clamp_to_finite(set_.targets.y.row(nearby.rows[n])[j] - at_neighbor_[j]);
+          clamp_to_finite(set_.targets.value(nearby.rows[n], j) - at_neighbor_[j]);
       global_prediction_[j] =
           clamp_to_finite(global_prediction_[j] + pull * nearby.weights[n] * residual);
     }

@@ -11,6 +11,8 @@ class LinearFit {
   /// The fit with `count` components.
   LinearFit(const TrainingSet& set, const BlockCenter& center, const LatentModel& model,
             Index count);
+  LinearFit(Vector anchor, Vector at_anchor, Table slopes)
+      : anchor_(std::move(anchor)), at_anchor_(std::move(at_anchor)), slopes_(std::move(slopes)) {}
   LinearFit(const Record& record, const TrainingSet& set);
   Record record() const;
 

@@ -77,7 +77,7 @@ void MomentSolver::find_cross_covariances(Query* queries, Index count, Index out
   products_.resize(2, n);
   Row y = products_.row(0);
   Row centered = products_.row(1);
-  y = set_.targets.y.matrix().col(output).transpose();
+  for (Index row = 0; row < n; ++row) y[row] = set_.targets.value(row, output);
   for (Index i = 0; i < count; ++i) {
     Fit& fit = fits_[i];
     centered = (y - y[fit.anchor]) * set_.targets.scaling.factors()(0, output);

@@ -6,7 +6,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/upkeep/growth.hpp"
+#include "regression/upkeep/transfer.hpp"
 #include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 
@@ -14,25 +14,13 @@ namespace localdr {
 namespace {
 
 constexpr std::string_view kAutoType = "AutoLWPLS";
-// Far more than a fit writes. `members` has a weight for each count.
-constexpr Index kMostSavedComponents = 1000;
 
 }  // namespace
 
 AutoLWPLS& AutoLWPLS::fit(const MatrixView& X, const MatrixView& y, const VectorView& sample_weight,
                           const CrossValidation& cv, const Execution& execution) {
-  require(options_.max_samples.value_or(2) >= 2, "max_samples must be at least 2, got ",
-          options_.max_samples.value_or(2));
-  Samples samples = Samples(X, y, sample_weight, cv.groups).newest(options_.max_samples);
-  if (cv.splits.empty()) {
-    require(cv.folds >= 2, "cv must be at least 2 folds, got ", cv.folds);
-    require(X.rows() >= cv.folds, "cv=", cv.folds,
-            " needs as many rows as folds, got n_samples=", X.rows());
-    const auto [least, most] = std::minmax_element(samples.labels.begin(), samples.labels.end());
-    require(cv.groups.size() == 0 || *least != *most,
-            "groups must hold at least 2 groups of positive weight, got 1");
-  }
-  model_ = fit_stacked(std::move(samples), options_, cv, execution, false);
+  model_ = fit_stacked(Samples(X, y, sample_weight, cv.groups).newest(options_.max_samples), options_, cv, execution, false);
+  set_metadata(labelled(options_.labels));
   folds_ = cv.splits.empty() ? cv.folds : CrossValidation().folds;
   return *this;
 }
@@ -41,11 +29,8 @@ AutoLWPLS& AutoLWPLS::partial_fit(const MatrixView& X, const MatrixView& y,
                                   const VectorView& sample_weight, const Execution& execution,
                                   const IndexVector& groups) {
   if (!fitted()) return fit(X, y, sample_weight, {folds_, groups, {}}, execution);
-  const auto tune = [&](Samples all) {
-    return fit_stacked(std::move(all), options_, {folds_, {}, {}}, execution, true);
-  };
   add_rows(model_, model_->samples().later(X, y, sample_weight, groups), options_.max_samples,
-           execution, tune);
+           execution, tuning_again(options_, folds_, execution));
   return *this;
 }
 
@@ -53,6 +38,14 @@ bool AutoLWPLS::try_append(const MatrixView& X, const MatrixView& y,
                            const VectorView& sample_weight, const IndexVector& groups) {
   return fitted() && add_rows(model_, model_->samples().later(X, y, sample_weight, groups),
                               options_.max_samples, {1, {}}, {});
+}
+
+AutoLWPLS AutoLWPLS::transfer(const PairedScans& scans, const Execution& execution) const {
+  AutoLWPLS moved = *this;
+  moved.options_ = with_columns_of(scans, options_);
+  moved.model_ = transfer_model(model(), scans, tuning_again(moved.options_, folds_, execution));
+  moved.set_metadata(labelled(moved.options_.labels, metadata()));
+  return moved;
 }
 
 Vector AutoLWPLS::bias() const {
@@ -64,25 +57,12 @@ Vector AutoLWPLS::bias() const {
 
 Intervals AutoLWPLS::predict_interval(const MatrixView& X, double coverage,
                                       const Execution& execution, Report* report) const {
-  return model().predict_interval(X, coverage, execution, report);
+  return model().on_given_rows(X, report, [&](const MatrixView& rows) {
+    return model_->predict_interval(rows, coverage, execution, report);
+  });
 }
 
-std::vector<StackMember> AutoLWPLS::members() const {
-  std::vector<StackMember> all;
-  for (const Predictor& predictor : model().predictors()) {
-    for (const auto& member : predictor.stack.members()) {
-      for (StackMember& entry : member->describe()) {
-        entry.output = predictor.stack.targets().columns[0];
-        entry.view = model_->views()[member->view].describe();
-        all.push_back(std::move(entry));
-      }
-    }
-  }
-  std::stable_sort(all.begin(), all.end(), [](const StackMember& a, const StackMember& b) {
-    return std::pair(a.output, -a.weights.sum()) < std::pair(b.output, -b.weights.sum());
-  });
-  return all;
-}
+std::vector<StackMember> AutoLWPLS::members() const { return members_of(model()); }
 
 Matrix AutoLWPLS::cv_predictions() const {
   const Samples& samples = model().samples();
@@ -101,7 +81,7 @@ Matrix AutoLWPLS::cv_predictions() const {
   // The model has never seen the values that it set aside.
   for (const Outlier& outlier : samples.outliers) {
     if (outlier.is_reading()) continue;
-    const Matrix at_row = predict(samples.x.matrix().row(samples.row_of(outlier.row)));
+    const Matrix at_row = model_->predict(samples.x.matrix().row(samples.row_of(outlier.row)), {}, nullptr);
     for (Index j = 0; j < n_outputs(); ++j) {
       if (outlier.whole_row || outlier.column == j) predictions(outlier.row, j) = at_row(0, j);
     }
@@ -122,26 +102,21 @@ Vector AutoLWPLS::cv_rmse() const {
 }
 
 std::string AutoLWPLS::to_bytes(const Metadata& metadata) const {
-  Record record = model().record();
-  record.set("options", record_of(options_)).set("folds", folds_);
-  return encode_model(kAutoType, record, metadata, n_features());
+  return encode_model(kAutoType, model().record().set("options", record_of(options_)).set("folds", folds_),
+                      completed(metadata), n_features());
 }
 
 AutoLWPLS AutoLWPLS::from_bytes(std::string_view bytes) {
-  const Record record = decode_model(bytes, kAutoType);
+  Metadata metadata;
+  const Record record = decode_model(bytes, kAutoType, &metadata);
   AutoLWPLS model(auto_options_from(record.record("options")));
   model.folds_ = record.integer("folds", 2);
-  model.model_ = std::make_shared<FittedModel>(record);
-  model.options_.wavelengths = model.model_->samples().wavelengths;
+  model.model_ = load_model(record, model.options_);
   for (const Predictor& predictor : model.model_->predictors()) {
     require_intact(predictor.errors && predictor.stack.targets().outputs() == 1,
                    "an output has no held-out errors");
-    for (const auto& member : predictor.stack.members()) {
-      for (const Candidate& candidate : member->candidates) {
-        require_intact(candidate.count <= kMostSavedComponents, "a count is out of range");
-      }
-    }
   }
+  model.set_metadata(std::move(metadata));
   return model;
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "regression/classes/class_search.hpp"
 #include "regression/estimators/fitting.hpp"
+#include "regression/rows/arrangement.hpp"
 #include "regression/stack/global_member.hpp"
 #include "regression/stack/local_member.hpp"
 #include "regression/tuning/count_search.hpp"
@@ -66,7 +68,7 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
 
 Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& views,
                         const Part& part, const LocalOptions& options, Index predictors,
-                        const ClassSearch& search_classes) {
+                        std::optional<ClassModel>& classes) {
   const auto& [targets, plan, global] = part;
   const Context context(samples, views.back(), targets);
   // The global fits copy the rows, so they come before the index does.
@@ -83,8 +85,10 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
   const FitSource source = local->source(context);
   const Index tested = tested_count(options, samples);
   Candidate& candidate = local->candidates[0];
-  if (search_classes) {
-    candidate.count = search_classes(job, source, local->fit(0), plan);
+  std::optional<ClassChoice> choice;
+  if (targets.are_classes()) {
+    choice = choose_discriminant(job, source, local->fit(0), !options.n_components && !options.variance, plan);
+    candidate.count = choice->count;
     // Only the diagnosis of a classifier uses it, so its count is not worth a search.
     if (options.extrapolation == Extrapolation::kFallback)
       local->fall_back_on({fit_global(context.set, options, local->fit(0).request.limit())});
@@ -96,11 +100,12 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
       members.push_back(std::make_shared<GlobalMember>(wide, global->count, weight));
   }
   for (const auto& member : members) member->view = size_of(views) - 1;
-  Predictor predictor{
-      Stack(targets, std::move(members)),
-      Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors),
-      {},
-      {}};
+  Predictor predictor(Stack(targets, std::move(members)));
+  predictor.domain = Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors);
+  if (choice) {
+    classes.emplace().sharpness = choice->sharpness;
+    classes->calibrate(job, samples, views, plan, choice->tested, choice->probabilities);
+  }
   if (global) predictor.stack.limit_trust(samples, views);
   return predictor;
 }
@@ -108,34 +113,38 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
 }  // namespace
 
 std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& options,
-                                       const Execution& execution,
-                                       const ClassSearch& search_classes) {
+                                       const Execution& execution) {
   const Index passes = options.n_components || options.variance ? 1 : 2;
   Job job(execution, passes * tested_count(options, samples) + cleaning_work(samples));
-  samples.wavelengths = options.wavelengths;
+  // One of two indicators says it all, and one output takes the quickest paths.
+  samples.indicators = samples.classes == 2 ? 1 : samples.classes;
+  // A metric's matrix is for the columns as they are.
+  const Layout layout = find_layout(samples, options.labels, options.wavelengths);
+  arrange(samples, options.metric == Metric::kMatrix ? layout.as_given() : layout);
   Cleaned cleaned = clean(job, samples, options.outliers,
-                          search_classes ? OutputKind::kClasses : OutputKind::kQuantities,
                           [&] { return std::vector{View(samples, true, options.preprocess)}; });
+  require_logarithms(samples, options.preprocess);
   // Indicators share one unit, and scaling them would favour the rare classes.
-  const bool scale_outputs = options.scale.value_or(true) && !search_classes;
+  const bool scale_outputs = options.scale.value_or(true) && samples.classes == 0;
   std::vector<Part> parts;
   for (const std::vector<Index>& columns : joint_outputs(samples)) {
     Targets targets(samples, columns, scale_outputs, options.half_life);
     Holdout plan(samples, cleaned.order, targets);
     parts.push_back({std::move(targets), std::move(plan), {}});
   }
-  const bool falls_back = options.extrapolation == Extrapolation::kFallback && !search_classes;
+  const bool falls_back = options.extrapolation == Extrapolation::kFallback && samples.classes == 0;
   std::vector<View> views;
   if (!options.preprocess.empty()) views.emplace_back(samples, options.scale.value_or(true));
   views.push_back(choose_view(job, samples, options, falls_back, parts));
   std::vector<Predictor> predictors;
+  std::optional<ClassModel> classes;
   predictors.reserve(parts.size());
   for (const Part& part : parts)
     predictors.push_back(
-        fit_predictor(job, samples, views, part, options, size_of(parts), search_classes));
+        fit_predictor(job, samples, views, part, options, size_of(parts), classes));
   job.finish();
   return std::make_shared<FittedModel>(std::move(samples), std::move(cleaned), std::move(views),
-                                       std::move(predictors));
+                                       std::move(predictors), std::move(classes));
 }
 
 }  // namespace localdr

@@ -26,7 +26,7 @@ bool holds_back(const Record& model) {
 }  // namespace
 
 FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> views,
-                         std::vector<Predictor> predictors)
+                         std::vector<Predictor> predictors, std::optional<ClassModel> classes)
     : samples_(std::move(samples)),
       inputs_(std::move(cleaned.inputs)),
       screen_scales_(std::move(cleaned.error_scales)),
@@ -34,13 +34,14 @@ FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> vie
       in_series_(cleaned.order.is_series),
       views_(std::move(views)),
       predictors_(std::move(predictors)),
+      classes_(std::move(classes)),
       rows_derived_from_(samples_.size()) {
   prepare();
 }
 
 FittedModel::FittedModel(const Record& record)
-    : samples_(record.record("samples")),
-      screen_scales_(record.has("screen_scales")
+    : samples_(record.record("samples"), record.has("n_classes") ? record.integer("n_classes", 1, LazyClassifier::kMostClasses) : 0),
+      screen_scales_(record.has("screen_scales") && samples_.classes == 0
                          ? record.vector("screen_scales", samples_.outputs())
                          : Vector::Zero(samples_.outputs())),
       mode_(record.record("options").choice("outliers", Outliers::kKeep)),
@@ -53,15 +54,18 @@ FittedModel::FittedModel(const Record& record)
                      size_of(views) <= kMostViewsAnOutput * samples_.outputs(),
                  "its views are out of range");
   for (const Record& view : views) views_.emplace_back(view, samples_);
-  std::vector<bool> served(samples_.outputs());
+  std::vector<bool> served(outputs());
   for (const Record& saved : record.records("predictors")) {
     Predictor& predictor =
-        predictors_.emplace_back(Predictor{Stack(saved, samples_, views_), {}, {}, {}});
+        predictors_.emplace_back(Stack(saved, samples_, views_));
+    require_intact(predictor.stack.has_lead(), "none of its members can lead");
+    for (const auto& member : predictor.stack.members())
+      require_intact(samples_.classes == 0 || member->as_lead(), "a member cannot describe a query");
     if (holds_back(record) && !predictor.stack.limits_trust())
       predictor.stack.limit_trust(samples_, views_);
     if (saved.has("domain"))
       predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
-    if (saved.has("errors")) predictor.errors.emplace(saved.record("errors"), samples_);
+    if (saved.has("errors") && samples_.classes == 0) predictor.errors.emplace(saved.record("errors"), samples_);
     if (predictor.errors && saved.has("tracker"))
       predictor.ledger.emplace(saved, samples_, columns());
     require_intact(!predictor.errors || predictor.errors->has_row(predictor.stack.targets(), 0,
@@ -74,6 +78,7 @@ FittedModel::FittedModel(const Record& record)
   }
   require_intact(std::count(served.begin(), served.end(), false) == 0 && leading().domain,
                  "an output has no model");
+  if (samples_.classes > 0) classes_ = ClassModel::from(record, samples_, views_);
   prepare();
 }
 
@@ -93,6 +98,7 @@ Record FittedModel::record() const {
       .set("views", std::move(views))
       .set("predictors", std::move(predictors));
   record.set("rows_derived_from", rows_derived_from_).set("rows_since", rows_since_);
+  if (classes_) classes_->save(record.set("n_classes", samples_.classes));
   if (inputs_) record.set("inputs", inputs_->record());
   record.set("screen_scales", screen_scales_).set("in_series", in_series_);
   return record;
@@ -101,11 +107,22 @@ Record FittedModel::record() const {
 // A grown model has no stored products, so a loaded one must have none either, to give the same
 // digits.
 void FittedModel::prepare() {
+  for (const Stack* stack : stacks()) stack->prepare(samples_, views_, rows_since_ == 0);
   for (const Predictor& predictor : predictors_) {
-    predictor.stack.prepare(samples_, views_, rows_since_ == 0);
     if (predictor.errors) views_[predictor.stack.lead().view].prepare_search(samples_);
   }
+  for (View& view : views_) {
+    if (classes_ && classes_->calibration) view.prepare_search(samples_);
+  }
   extent_ = Extent(samples_, views_.front().scaling());
+}
+
+std::vector<Stack*> FittedModel::stacks() {
+  std::vector<Stack*> all;
+  all.reserve(predictors_.size() + 1);
+  for (Predictor& predictor : predictors_) all.push_back(&predictor.stack);
+  if (classes_ && classes_->votes) all.push_back(&*classes_->votes);
+  return all;
 }
 
 void FittedModel::take_up(const Samples& later, const std::vector<Outlier>& taken_back) {
@@ -118,13 +135,13 @@ void FittedModel::take_up(const Samples& later, const std::vector<Outlier>& take
     for (Predictor& predictor : predictors_) predictor.stack.take_back(samples_, row);
   }
   for (View& view : views_) view.follow(samples_);
-  for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
+  for (Stack* stack : stacks()) stack->follow(samples_, views_);
   rows_since_ += later.size();
 }
 
 void FittedModel::keep_newest(std::optional<Index> count) {
   samples_.keep_newest(count);
-  for (Predictor& predictor : predictors_) predictor.stack.follow(samples_, views_);
+  for (Stack* stack : stacks()) stack->follow(samples_, views_);
   extent_.follow(samples_);
 }
 

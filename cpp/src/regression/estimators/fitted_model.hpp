@@ -3,17 +3,21 @@
 #include <optional>
 #include <vector>
 
+#include "regression/classes/class_model.hpp"
 #include "regression/diagnostics/domain.hpp"
 #include "regression/diagnostics/error_model.hpp"
 #include "regression/diagnostics/extent.hpp"
 #include "regression/screening/cleaning.hpp"
 #include "regression/stack/stack.hpp"
 #include "regression/upkeep/ledger.hpp"
+#include "support/validation.hpp"
 
 namespace localdr {
 
 /// The stack for some of the outputs, and what held-out rows showed about it.
 struct Predictor {
+  explicit Predictor(Stack stack) : stack(std::move(stack)) {}
+
   Stack stack;
   std::optional<Domain> domain;
   /// Only where intervals were asked for. The stack then has one output.
@@ -40,6 +44,8 @@ struct Chunk {
   MatrixView rows;
   /// Each row's missing columns. It is empty if no row has any.
   const std::vector<std::vector<Index>>& gaps;
+  /// The wrong readings, which count the rows of the chunk.
+  const std::vector<Outlier>& repairs;
   /// Whether filling adds much more uncertainty to a row's prediction than the model's own error.
   BoolVector uncertain;
   /// Whether some prediction of a row was held back.
@@ -55,13 +61,26 @@ class FittedModel {
  public:
   /// Each output belongs to one predictor. The first view is of the raw columns.
   FittedModel(Samples samples, Cleaned cleaned, std::vector<View> views,
-              std::vector<Predictor> predictors);
+              std::vector<Predictor> predictors, std::optional<ClassModel> classes);
   explicit FittedModel(const Record& record);
   Record record() const;
 
   /// Adds screened rows, and gives stored references their weight again. They must suit the views.
   void take_up(const Samples& later, const std::vector<Outlier>& taken_back);
   void keep_newest(std::optional<Index> count);
+
+  /// The calls below take and name the working columns. This hands `call` those of X, and gives the
+  /// repairs that it reports the user's columns.
+  template <class Call>
+  auto on_given_rows(const MatrixView& X, Report* report, Call call) const {
+    const Layout& layout = *samples_.layout;
+    if (layout.is_identity()) return call(X);
+    require_queries(X, layout.given_cols(), "X", Gaps::kAllowed);
+    auto result = call(Matrix(X(Eigen::indexing::all, layout.order())));
+    for (Index i = 0; report && i < size_of(report->repairs); ++i)
+      report->repairs[i].column = layout.order()[report->repairs[i].column];
+    return result;
+  }
 
   /// `fill_deviations` receives the uncertainty that missing inputs add to each prediction.
   Matrix predict(const MatrixView& X, const Execution& execution, Report* report,
@@ -91,6 +110,9 @@ class FittedModel {
   double spread(Index output) const;
   bool screens() const { return inputs_ && mode_ == Outliers::kAuto; }
 
+  /// For classes, the number of indicators.
+  Index outputs() const { return samples_.fitted_outputs(); }
+  const std::optional<ClassModel>& classes() const { return classes_; }
   const Extent& extent() const { return extent_; }
   /// Null in a model from a version 1 file.
   const InputModel* inputs() const { return inputs_ ? &*inputs_ : nullptr; }
@@ -114,10 +136,13 @@ class FittedModel {
 
  private:
   void prepare();
+  std::vector<Stack*> stacks();
   /// Also marks the rows that filling makes uncertain, and gives them their deviations.
   Outcome evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
                    Matrix& fill_deviations,
                    const std::function<void(Index, const Answer&)>& on_lead = {}) const;
+  /// The part of a diagnosis that needs no fit.
+  void inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) const;
   /// Applies what the references since the last tuning have shown.
   void correct(Job& job, const Predictor& predictor, const Ledger& ledger, const MatrixView& rows,
                Outcome& outcome) const;
@@ -129,6 +154,7 @@ class FittedModel {
   bool in_series_;
   std::vector<View> views_;
   std::vector<Predictor> predictors_;
+  std::optional<ClassModel> classes_;
   Extent extent_;
   Index rows_derived_from_;
   Index rows_since_ = 0;

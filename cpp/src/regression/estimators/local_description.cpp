@@ -75,7 +75,7 @@ LocalModel FittedModel::local_model(const VectorView& x, const Execution& execut
     result.vip = (result.vip * views_.front().scaling().spreads().sign().sum()).cwiseSqrt();
   }
 
-  result.coef = Eigen::Map<const Matrix>(whole.coef.data(), samples_.outputs(), x.size());
+  result.coef = Eigen::Map<const Matrix>(whole.coef.data(), outputs(), x.size());
   result.intercept = whole.intercept.transpose();
   result.center_prediction = whole.prediction.transpose() +
                              result.coef.lazyProduct(Vector(result.center - point.transpose()));

@@ -5,7 +5,7 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/upkeep/growth.hpp"
+#include "regression/upkeep/transfer.hpp"
 #include "regression/estimators/options.hpp"
 #include "support/validation.hpp"
 
@@ -27,6 +27,7 @@ LocalRegressor& LocalRegressor::fit(const MatrixView& X, const MatrixView& y,
                                     const IndexVector& groups) {
   model_ = fit_plain(Samples(X, y, sample_weight, groups).newest(options_.max_samples), options_,
                      execution);
+  set_metadata(labelled(options_.labels));
   return *this;
 }
 
@@ -45,6 +46,15 @@ bool LocalRegressor::try_append(const MatrixView& X, const MatrixView& y,
                               options_.max_samples, {1, {}}, {});
 }
 
+LocalRegressor LocalRegressor::transfer(const PairedScans& scans, const Execution& execution) const {
+  LocalRegressor moved(with_columns_of(scans, options_));
+  moved.model_ = transfer_model(model(), scans, [&](Samples all) {
+    return fit_plain(std::move(all), moved.options_, execution);
+  });
+  moved.set_metadata(labelled(moved.options_.labels, metadata()));
+  return moved;
+}
+
 Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execution,
                                     Report* report) const {
   const Index k = n_components().value_or(0);
@@ -52,7 +62,9 @@ Matrix LocalRegressor::predict_path(const MatrixView& X, const Execution& execut
           "predict_path needs a component count, but n_components is a share of the variance");
   require(k <= kLongestPath, "predict_path needs n_components of at most ", kLongestPath, ", got ",
           k);
-  return model_->predict_path(X, k, execution, report);
+  return model_->on_given_rows(X, report, [&](const MatrixView& rows) {
+    return model_->predict_path(rows, k, execution, report);
+  });
 }
 
 std::optional<Index> LocalRegressor::n_components() const {
@@ -69,28 +81,20 @@ Index LocalRegressor::n_iter() const {
   return model().leading().domain.value_or(Domain()).most_iterations;
 }
 
-Record LocalRegressor::record() const {
-  Record record = model().record();
-  record.set("options", record_of(options_));
-  return record;
-}
-
-LocalRegressor LocalRegressor::from_record(const Record& record) {
-  LocalRegressor model(local_options_from(record.record("options")));
-  model.model_ = std::make_shared<FittedModel>(record);
-  model.options_.wavelengths = model.model_->samples().wavelengths;
-  for (const Predictor& predictor : model.model_->predictors()) {
-    require_intact(!predictor.errors, "a plain model has held-out errors");
-  }
-  return model;
-}
-
 std::string LocalRegressor::to_bytes(const Metadata& metadata) const {
-  return encode_model(kRegressorType, record(), metadata, n_features());
+  return encode_model(kRegressorType, model().record().set("options", record_of(options_)),
+                      completed(metadata), n_features());
 }
 
 LocalRegressor LocalRegressor::from_bytes(std::string_view bytes) {
-  return from_record(decode_model(bytes, kRegressorType));
+  Metadata metadata;
+  const Record record = decode_model(bytes, kRegressorType, &metadata);
+  LocalRegressor model(local_options_from(record.record("options")));
+  model.model_ = load_model(record, model.options_);
+  for (const Predictor& predictor : model.model_->predictors())
+    require_intact(!predictor.errors, "a plain model has held-out errors");
+  model.set_metadata(std::move(metadata));
+  return model;
 }
 
 }  // namespace localdr

@@ -19,13 +19,14 @@ void require_positive(const char* name, std::optional<double> value) {
 }
 
 bool same_values(const MatrixView& a, const MatrixView& b) {
-  return a.rows() == b.rows() && a.cols() == b.cols() && a == b;
+  return a.rows() == b.rows() && a.cols() == b.cols() &&
+         (a.array() == b.array() || (a.array().isNaN() && b.array().isNaN())).all();
 }
 
 auto scalars(const LocalOptions& o) {
   return std::tie(o.method, o.n_components, o.variance, o.max_iter, o.tol, o.n_neighbors, o.kernel,
                   o.bandwidth, o.metric, o.metric_components, o.scale, o.extrapolation,
-                  o.max_samples, o.half_life, o.outliers, o.preprocess);
+                  o.max_samples, o.half_life, o.outliers, o.preprocess, o.labels);
 }
 
 }  // namespace
@@ -58,13 +59,13 @@ bool operator==(const LocalOptions& a, const LocalOptions& b) {
 
 bool operator==(const AutoOptions& a, const AutoOptions& b) {
   return a.scale == b.scale && a.outliers == b.outliers && a.preprocess == b.preprocess &&
-         a.max_samples == b.max_samples && same_values(a.wavelengths, b.wavelengths);
+         a.max_samples == b.max_samples && a.then_automatic == b.then_automatic && a.labels == b.labels && same_values(a.wavelengths, b.wavelengths);
 }
 
 Record record_of(const AutoOptions& options) {
   Record record;
   if (options.preprocess) record.set("preprocess", records_of(*options.preprocess));
-  return record.set("scale", options.scale)
+  return record.set("scale", options.scale).set("then_automatic", options.then_automatic)
       .set("outliers", options.outliers)
       .set("max_samples", options.max_samples);
 }
@@ -73,6 +74,7 @@ AutoOptions auto_options_from(const Record& record) {
   AutoOptions options;
   if (record.has("scale")) options.scale = record.flag("scale");
   if (record.has("preprocess")) options.preprocess = steps_from(record.records("preprocess"));
+  options.then_automatic = record.has("then_automatic") && record.flag("then_automatic");
   options.outliers = record.choice("outliers", Outliers::kKeep);
   options.max_samples = record.optional_integer("max_samples", 1);
   return options;

@@ -6,7 +6,7 @@
 
 namespace localdr {
 
-// The wavelengths are saved with the samples.
+// The labels and wavelengths are saved with the samples.
 
 Record record_of(const AutoOptions& options);
 AutoOptions auto_options_from(const Record& record);

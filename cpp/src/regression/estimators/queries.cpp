@@ -18,34 +18,6 @@ constexpr Index kFewestRowsAtOnce = 256;
 // A missing input is decisive if filling it adds this many times the model's own error.
 constexpr double kDecisiveGap = 2;
 
-Diagnosis empty_diagnosis(Index rows, Index inputs, Index outputs) {
-  Diagnosis result;
-  result.prediction.resize(rows, outputs);
-  result.intercept.resize(rows, outputs);
-  result.coef.resize(rows, outputs * inputs);
-  result.n_components.resize(rows);
-  for (Vector* column : {&result.effective_sample_size, &result.t2, &result.q_residual,
-                         &result.neighbor_distance, &result.local_share}) {
-    column->resize(rows);
-  }
-  result.global_distance.setZero(rows);
-  result.n_missing.setZero(rows);
-  result.in_domain.setConstant(rows, true);
-  return result;
-}
-
-void describe_lead(const Answer& answer, double weight, const FitSource& source, Index row,
-                   Diagnosis& result) {
-  const Query& query = *answer.query;
-  const DomainLimits values = in_users_units(domain_values(query, answer.entry), source);
-  result.n_components[row] = query.estimates.components[answer.entry];
-  result.effective_sample_size[row] = query.neighborhood.effective_sample_size();
-  result.t2[row] = values.t2;
-  result.q_residual[row] = values.q_residual;
-  result.neighbor_distance[row] = values.neighbor_distance;
-  result.local_share[row] = weight * answer.local_share;
-}
-
 }  // namespace
 
 Context FittedModel::lead_context(const Predictor& predictor) const {
@@ -64,11 +36,11 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   require_queries(X, samples_.inputs(), "X", inputs_ ? Gaps::kAllowed : Gaps::kRefused);
   Job job(execution, passes * X.rows());
   Report noticed;
-  const Index step = std::max(kValuesAtOnce / (X.cols() + samples_.outputs()), kFewestRowsAtOnce);
+  const Index step = std::max(kValuesAtOnce / (X.cols() + outputs()), kFewestRowsAtOnce);
   for (Index first = 0; first < X.rows(); first += step) {
     const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
     ScreenedQueries screened(job, given, inputs(), extent_, screens());
-    Chunk chunk{first, screened.rows(), screened.gaps, BoolVector::Zero(given.rows()),
+    Chunk chunk{first, screened.rows(), screened.gaps, screened.repairs, BoolVector::Zero(given.rows()),
                 BoolVector::Zero(given.rows())};
     visit(job, chunk);
     for (const Outlier& repair : screened.repairs)
@@ -115,10 +87,10 @@ Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk
                                              slopes || !chunk.gaps.empty(), on_lead);
   chunk.held_back = chunk.held_back.array() || outcome.held_back.array();
   if (predictor.ledger) correct(job, predictor, *predictor.ledger, chunk.rows, outcome);
-  const std::vector<Index>& outputs = predictor.stack.targets().columns;
-  fill_deviations.setZero(chunk.rows.rows(), size_of(outputs));
-  for (Index j = 0; j < size_of(outputs) && !chunk.gaps.empty(); ++j) {
-    const double limit = kDecisiveGap * error_scale(outputs[j]);
+  const std::vector<Index>& served = predictor.stack.targets().columns;
+  fill_deviations.setZero(chunk.rows.rows(), size_of(served));
+  for (Index j = 0; j < size_of(served) && !chunk.gaps.empty(); ++j) {
+    const double limit = kDecisiveGap * error_scale(served[j]);
     for (Index i = 0; i < chunk.rows.rows(); ++i) {
       if (chunk.gaps[i].empty()) continue;
       fill_deviations(i, j) =
@@ -137,15 +109,15 @@ void FittedModel::mark_uncertain(Job& job, Chunk& chunk) const {
 
 Matrix FittedModel::predict(const MatrixView& X, const Execution& execution, Report* report,
                             Matrix* fill_deviations) const {
-  Matrix predictions(X.rows(), samples_.outputs());
+  Matrix predictions(X.rows(), outputs());
   if (fill_deviations) fill_deviations->resizeLike(predictions);
   for_each_chunk(X, execution, member_count(), report, [&](Job& job, Chunk& chunk) {
     const auto rows = Eigen::seqN(chunk.first, chunk.rows.rows());
     Matrix deviations;
     for (const Predictor& predictor : predictors_) {
-      const std::vector<Index>& outputs = predictor.stack.targets().columns;
-      predictions(rows, outputs) = evaluate(job, predictor, chunk, false, deviations).prediction;
-      if (fill_deviations) (*fill_deviations)(rows, outputs) = deviations;
+      const std::vector<Index>& served = predictor.stack.targets().columns;
+      predictions(rows, served) = evaluate(job, predictor, chunk, false, deviations).prediction;
+      if (fill_deviations) (*fill_deviations)(rows, served) = deviations;
     }
   });
   return predictions;
@@ -155,7 +127,7 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
                                         const Execution& execution, Report* report) const {
   require(coverage > 0 && coverage < 1,
           "coverage must be a share between 0 and 1, both excluded, got ", coverage);
-  Intervals intervals{Matrix(X.rows(), samples_.outputs()), Matrix(X.rows(), samples_.outputs())};
+  Intervals intervals{Matrix(X.rows(), outputs()), Matrix(X.rows(), outputs())};
   const double normal = normal_multiple(coverage);
   const Index passes = member_count() + size_of(predictors_);
   for_each_chunk(X, execution, passes, report, [&](Job& job, Chunk& chunk) {
@@ -194,7 +166,7 @@ predictor.held_out();
 
 Matrix FittedModel::predict_path(const MatrixView& X, Index components, const Execution& execution,
                                  Report* report) const {
-  const Index q = samples_.outputs();
+  const Index q = outputs();
   Matrix path(X.rows(), components * q);
   for_each_chunk(X, execution, size_of(predictors_), report, [&](Job& job, Chunk& chunk) {
     const Index first = chunk.first;
@@ -213,58 +185,6 @@ Matrix FittedModel::predict_path(const MatrixView& X, Index components, const Ex
     }
   });
   return path;
-}
-
-Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution) const {
-  const Index p = samples_.inputs();
-  require_queries(X, p, "X", Gaps::kAllowed);
-  Diagnosis result = empty_diagnosis(X.rows(), p, samples_.outputs());
-  const Predictor& shown = leading();
-  const FitSource source = shown.stack.lead().source(lead_context(shown));
-  result.limits = in_users_units(shown.domain.value_or(Domain()).limits, source);
-  result.limits.global_distance =
-      inputs_ ? inputs_->distance_limit : std::numeric_limits<double>::infinity();
-
-  for_each_chunk(X, execution, member_count(), nullptr, [&](Job& job, Chunk& chunk) {
-    const Index first = chunk.first;
-    const MatrixView& rows = chunk.rows;
-    for (const Predictor& predictor : predictors_) {
-      const auto on_lead = [&](Index i, const Answer& answer) {
-        if (&predictor == &shown)
-          describe_lead(answer, shown.errors ? 1 : shown.stack.lead_weight(), source, first + i,
-                        result);
-        if (predictor.domain && !predictor.domain->holds(*answer.query, answer.entry))
-          result.in_domain[first + i] = false;
-      };
-      Matrix deviations;
-      const Outcome outcome = evaluate(job, predictor, chunk, true, deviations, on_lead);
-      for (Index j = 0; j < outcome.prediction.cols(); ++j) {
-        const Index output = predictor.stack.targets().columns[j];
-        result.coef.block(first, output * p, rows.rows(), p) = outcome.coef.middleCols(j * p, p);
-        for (Index i = 0; i < rows.rows(); ++i) {
-          result.prediction(first + i, output) = outcome.prediction(i, j);
-          result.intercept(first + i, output) =
-              outcome.prediction(i, j) - dot(&outcome.coef(i, j * p), rows.row(i).data(), p);
-        }
-      }
-    }
-    const auto inspect = [&](Index begin, Index end) {
-      const Vector departures =
-          inputs_ ? inputs_->largest_departures(rows.middleRows(begin, end - begin),
-                                                &result.global_distance[first + begin])
-                  : Vector::Zero(end - begin);
-      for (Index i = begin; i < end; ++i) {
-        if (!chunk.gaps.empty()) result.n_missing[first + i] = size_of(chunk.gaps[i]);
-        result.in_domain[first + i] =
-            result.in_domain[first + i] && !chunk.uncertain[i] && !chunk.held_back[i] &&
-            departures[i - begin] <= 1 &&
-            result.global_distance[first + i] <= result.limits.global_distance &&
-            !views_.front().scaling().moves_a_constant(rows.row(i).data());
-      }
-    };
-    parallel_for(job, rows.rows(), kFewestRowsAtOnce, [&] { return inspect; });
-  });
-  return result;
 }
 
 Neighbors FittedModel::kneighbors(const MatrixView& X, const Execution& execution) const {

@@ -26,7 +26,7 @@ Review FittedModel::review(const Execution& execution) const {
   const Index n = size_of(rows);
   Job job(execution, n * size_of(predictors_));
   Review result{IndexVector(n), samples_.given_y.select(rows),
-                Matrix::Constant(n, samples_.outputs(), std::numeric_limits<double>::quiet_NaN()),
+                Matrix::Constant(n, outputs(), std::numeric_limits<double>::quiet_NaN()),
                 Vector::Zero(n)};
   for (Index i = 0; i < n; ++i) result.rows[i] = samples_.arrivals[rows[i]];
   if (inputs_) {
@@ -41,8 +41,8 @@ Review FittedModel::review(const Execution& execution) const {
     if (plan.tested(1).empty()) continue;
     const auto record = [&](Index i, Index /*fit*/, const Query& query) {
       for (Index j = 0; j < targets.outputs(); ++j) {
-        result.errors(i, targets.columns[j]) =
-            query.estimates.predictions(0, j) - samples_.y.row(rows[i])[targets.columns[j]];
+        const double reference = classes_ ? targets.value(rows[i], j) : samples_.y.row(rows[i])[targets.columns[j]];
+        result.errors(i, targets.columns[j]) = query.estimates.predictions(0, j) - reference;
       }
       if (!predictor.domain) return;
       const DomainLimits values = domain_values(query, 0);

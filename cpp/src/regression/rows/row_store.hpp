@@ -20,7 +20,7 @@ class RowStore {
     std::copy_n(values, cols_, row(rows_++));
   }
   void append(const MatrixView& rows) {
-    for (Index i = 0; i < rows.rows(); ++i) append(rows.row(i).data());
+    for (Index i = 0; i < rows.rows(); ++i) append(rows.data() + i * rows.outerStride());
   }
 
   Index rows() const { return rows_; }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "regression/rows/arrangement.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -18,6 +19,16 @@ Matrix zeros_for_gaps(const RowStore& values) {
   return values.matrix().array().isNaN().select(0.0, values.matrix());
 }
 
+Matrix checked_classes(const MatrixView& X, const ClassView& y) {
+  require_training_data(X, "X", Gaps::kAllowed);
+  require(y.size() == X.rows(), "X and y must have the same number of rows, got ", X.rows(),
+          " and ", y.size());
+  require(y.minCoeff() >= 0, "y must number the classes from 0, got ", y.minCoeff());
+  require(y.maxCoeff() < LazyClassifier::kMostClasses, "y must have at most ", LazyClassifier::kMostClasses,
+          " classes, got class number ", y.maxCoeff());
+  return y.cast<double>();
+}
+
 // Format version 2 kept the corrections in their place.
 Matrix given_references(const Record& record, const MatrixView& y) {
   if (record.has("corrections")) return y - record.matrix("corrections", y.rows(), y.cols());
@@ -26,18 +37,34 @@ Matrix given_references(const Record& record, const MatrixView& y) {
 
 }  // namespace
 
-Samples::Samples(Index inputs, Index outputs, Index capacity)
-    : x(inputs, capacity),
+Samples::Samples(std::shared_ptr<const Layout> layout, Index outputs, Index capacity)
+    : x(size_of(layout->order()), capacity),
       y(outputs, capacity),
       given_y(outputs, capacity),
       shares(outputs, capacity),
-      predictions(outputs, capacity) {}
+      predictions(outputs, capacity),
+      layout(std::move(layout)),
+      ignored(size_of(this->layout->ignored())) {}
 
 Samples::Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                  const IndexVector& given_groups)
-    : Samples(X.cols(), Y.cols(), std::min(X.rows(), Y.rows())) {
+    : Samples(std::make_shared<const Layout>(X.cols()), Y.cols(), std::min(X.rows(), Y.rows())) {
   take(X, Y, sample_weight, given_groups);
   require(size() > 0, "column 0 of y has no values: it is NaN in every row of positive weight");
+}
+
+Samples Samples::of_classes(const MatrixView& X, const ClassView& classes,
+                            const VectorView& sample_weight, const IndexVector& given_groups) {
+  Samples samples(X, checked_classes(X, classes), sample_weight, given_groups);
+  samples.classes = classes.maxCoeff() + 1;
+  return samples;
+}
+
+Samples Samples::later_classes(const MatrixView& X, const ClassView& y,
+                               const VectorView& sample_weight, const IndexVector& given_groups) const {
+  Samples rows = later(X, checked_classes(X, y), sample_weight, given_groups);
+  rows.classes = std::max(classes, y.maxCoeff() + 1);
+  return rows;
 }
 
 void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
@@ -52,6 +79,7 @@ void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& s
   for (Index i = 0; i < given; ++i) {
     if (checked[i] == 0 || Y.row(i).array().isNaN().all()) continue;
     x.append(X.row(i).data());
+    ignored.append(X.row(i).data());
     y.append(Y.row(i).data());
     shares.append(Y.row(i).data());
     gaps.push_back(gaps_in(X.row(i).data(), inputs()));
@@ -68,16 +96,18 @@ void Samples::take(const MatrixView& X, const MatrixView& Y, const VectorView& s
 Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                        const IndexVector& given_groups) const {
   const bool all_absent = sample_weight.size() == X.rows() && (sample_weight.array() == 0).all();
-  Samples rows(X.cols(), Y.cols(), 0);
+  Samples rows(std::make_shared<const Layout>(X.cols()), Y.cols(), 0);
   rows.take(X, Y, all_absent ? Vector() : Vector(sample_weight), given_groups);
-  require(X.cols() == inputs(), "X must have ", inputs(), " columns, got ", X.cols());
+  require(X.cols() == layout->given_cols(), "X must have ", layout->given_cols(), " columns, got ", X.cols());
   require(Y.cols() == outputs(), "y must have ", outputs(), " columns, got ", Y.cols());
+  arrange(rows, layout);
   if (all_absent) rows.keep_newest(0);
   return rows.live();
 }
 
 void Samples::append_row(const Samples& other, Index row) {
   x.append(other.x.row(row));
+  ignored.append(other.ignored.row(row));
   y.append(other.y.row(row));
   given_y.append(other.given_y.row(row));
   shares.append(other.shares.row(row));
@@ -94,10 +124,12 @@ void Samples::append(const Samples& later) {
   for (Index row = later.first; row < later.end(); ++row) append_row(later, row);
   for (const Outlier& outlier : later.outliers) outliers.emplace_back(outlier).row += given;
   given += later.given;
+  classes = std::max(classes, later.classes);
+  indicators = std::max(indicators, later.indicators);
 }
 
 Samples Samples::select(const std::vector<Index>& rows) const {
-  Samples part(inputs(), outputs(), size_of(rows));
+  Samples part(layout, outputs(), size_of(rows));
   for (const Index row : rows) part.append_row(*this, row);
   part.given = given;
   return part;
@@ -112,9 +144,8 @@ void Samples::keep_newest(std::optional<Index> count) {
 }
 
 Samples Samples::live() const {
-  Samples copy(inputs(), outputs(), size());
+  Samples copy(layout, outputs(), size());
   copy.append(*this);
-  copy.wavelengths = wavelengths;
   return copy;
 }
 
@@ -187,23 +218,21 @@ RowArray Samples::with_gaps(Index row) const {
 
 Matrix Samples::as_given(const std::vector<Index>& rows) const {
   Matrix values = x.select(rows);
+  put_back_readings(rows, values);
+  return values;
+}
+
+void Samples::put_back_readings(const std::vector<Index>& rows, Matrix& values) const {
   for (const Outlier& outlier : outliers) {
     const auto [place, after] = std::equal_range(rows.begin(), rows.end(), row_of(outlier.row));
     if (outlier.is_reading() && place != after)
       values(place - rows.begin(), outlier.column) = outlier.value;
   }
-  return values;
 }
 
 RowArray Samples::corrections(Index row) const {
   const RowArray added = y.matrix().row(row) - given_y.matrix().row(row);
   return added.isNaN().select(0.0, added);
-}
-
-Index Samples::class_of(Index row) const {
-  Index place = 0;
-  const double largest = y.matrix().row(row).maxCoeff(&place);
-  return outputs() == 1 ? static_cast<Index>(largest > 0) : place;
 }
 
 Index Samples::row_of(Index arrival) const {
@@ -228,14 +257,17 @@ Record Samples::record() const {
   record.set("weights", as_vector(weights, first)).set("shares_with_gaps", as_vector(lowered));
   if (((y.matrix(first) - given_y.matrix(first)).array().abs() > 0).any())
     record.set_with_gaps("given_y", given_y.matrix(first));
-  record.set("predictions", predictions.matrix(first)).set("wavelengths", wavelengths);
+  record.set("predictions", predictions.matrix(first));
+  layout->save(record);
+  if (ignored.cols() > 0) record.set_with_gaps("ignored", ignored.matrix(first));
+  if (classes > 0) record.set("indicators", indicators);
   record.set("labels", tail(labels, first));
   record.set("groups", tail(groups, first)).set("arrivals", tail(arrivals, first));
   record.set("given", given).set("outliers", std::move(set_aside));
   return record;
 }
 
-Samples::Samples(const Record& record)
+Samples::Samples(const Record& record, Index classes)
     : x(record.matrix("x")),
       y(record.matrix_with_gaps("y", end())),
       given_y(given_references(record, y.matrix())),
@@ -245,7 +277,8 @@ Samples::Samples(const Record& record)
                                             : zeros_for_gaps(y)),
       labels(record.integers("labels", end(), kNoLabel)),
       given(record.integer("given", end(), Record::kLargest / 2)),
-      wavelengths(record.vector("wavelengths")) {
+      layout(std::make_shared<const Layout>(record, inputs())),
+      ignored(layout->ignored().empty() ? Matrix(end(), 0) : record.matrix_with_gaps("ignored", end(), size_of(layout->ignored()))) {
   groups = record.integers("groups", end(), 0, given - 1);
   arrivals = record.integers("arrivals", end(), 0, given - 1);
   require_intact(x.matrix().size() > 0 && outputs() > 0 && as_vector(weights).minCoeff() > 0 &&
@@ -284,6 +317,28 @@ Samples::Samples(const Record& record)
         "a wrong reading has no filling");
     set_aside(outlier);
   }
+  if (classes == 0) return;
+  indicators = record.has("indicators") ? record.integer("indicators", std::max<Index>(classes - 1, 1), classes) : outputs();
+  read_classes(classes, !record.has("indicators"));
+}
+
+// Files before version 3 have a column of y for each indicator.
+void Samples::read_classes(Index count, bool are_indicators) {
+  classes = count;
+  if (are_indicators) {
+    require_intact(indicators == (classes == 2 ? 1 : classes), "its outputs do not match its classes");
+    Matrix numbers(end(), 1);
+    for (Index row = 0, place = 0; row < end(); ++row) {
+      const bool is_set = y.matrix().row(row).maxCoeff(&place) > 0;
+      numbers(row, 0) = static_cast<double>(classes == 2 && is_set ? 1 : place);
+    }
+    given_y = predictions = y = RowStore(numbers);
+    shares = RowStore(Matrix(shares.matrix().col(0)));
+  }
+  const auto numbers = y.matrix().array();
+  require_intact(outputs() == 1 && (numbers >= 0 && numbers < static_cast<double>(classes) && numbers == numbers.round()).all() &&
+                     std::all_of(outliers.begin(), outliers.end(), [](const Outlier& each) { return each.reason == Outlier::Reason::kInputs; }),
+                 "a row's class is out of range");
 }
 
 }  // namespace localdr

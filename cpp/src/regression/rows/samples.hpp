@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "inputs/column_model.hpp"
+#include "inputs/layout.hpp"
 #include "io/record.hpp"
-#include "localdr/lazy_regressor.hpp"
+#include "localdr/lazy_classifier.hpp"
 #include "regression/rows/row_store.hpp"
 
 namespace localdr {
@@ -20,12 +22,17 @@ struct Samples {
   /// Checks the arguments, in which NaN is a missing value. `given_groups` may be empty.
   Samples(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
           const IndexVector& given_groups = {});
-  explicit Samples(const Record& record);
+  static Samples of_classes(const MatrixView& X, const ClassView& classes,
+                            const VectorView& sample_weight, const IndexVector& given_groups);
+  /// `classes` is the number of them, or 0 for quantities.
+  Samples(const Record& record, Index classes);
   Record record() const;
 
-  /// Checks rows that are to follow these. All of them may be left out.
+  /// Checks rows that are to follow these, and gives them this layout. All may be left out.
   Samples later(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
                 const IndexVector& given_groups) const;
+  Samples later_classes(const MatrixView& X, const ClassView& y, const VectorView& sample_weight,
+                        const IndexVector& given_groups) const;
   /// Adds rows that arrived after these.
   void append(const Samples& later);
   /// Retires all but the newest `count`.
@@ -56,20 +63,22 @@ struct Samples {
   RowArray with_gaps(Index row) const;
   /// The inputs of some rows, in rising order, with their wrong readings and not those fillings.
   Matrix as_given(const std::vector<Index>& rows) const;
+  /// Writes those readings over `values`.
+  void put_back_readings(const std::vector<Index>& rows, Matrix& values) const;
   /// What has been added to a row's references, or 0 where they are missing.
   RowArray corrections(Index row) const;
-  /// If the outputs are the indicators of classes.
-  Index class_of(Index row) const;
+  Index class_of(Index row) const { return static_cast<Index>(*y.row(row)); }
 
   Index inputs() const { return x.cols(); }
   Index outputs() const { return y.cols(); }
+  Index fitted_outputs() const { return classes > 0 ? indicators : outputs(); }
   /// The live rows are numbered from `first` to before `end()`.
   Index end() const { return x.rows(); }
   Index size() const { return end() - first; }
   /// The place in store of a row that `arrivals` holds.
   Index row_of(Index arrival) const;
 
-  /// `x` has NaN only until its gaps are filled. `y` keeps them.
+  /// `x` has the working columns, and NaN only until its gaps are filled. `y` keeps its gaps.
   RowStore x;
   RowStore y;
   /// The references as they were given. `y` differs once it has been brought to the present level
@@ -95,11 +104,17 @@ struct Samples {
   Index given = 0;
   Index first = 0;
   std::vector<Outlier> outliers;
-  /// Empty, or one for each column of `x`.
-  Vector wavelengths;
+  std::shared_ptr<const Layout> layout;
+  /// The columns that the layout ignores, as they were given.
+  RowStore ignored;
+  /// With classes, `y` is the number of each row's. Fits see an indicator for each of the last
+  /// `indicators` classes.
+  Index classes = 0;
+  Index indicators = 0;
 
  private:
-  Samples(Index inputs, Index outputs, Index capacity);
+  Samples(std::shared_ptr<const Layout> layout, Index outputs, Index capacity);
+  void read_classes(Index count, bool are_indicators);
   void append_row(const Samples& other, Index row);
   void take(const MatrixView& X, const MatrixView& Y, const VectorView& sample_weight,
             const IndexVector& given_groups);

@@ -13,13 +13,28 @@ constexpr double kNegligibleWeight = 1e-100;
 // A row this old has a thousandth of the weight of the newest.
 constexpr double kHalfLivesRemembered = 10;
 
+Index first_class_of(const Samples& samples) {
+  return samples.classes > 0 ? samples.classes - samples.indicators : -1;
+}
+
 }  // namespace
 
 Targets::Targets(const Samples& samples, std::vector<Index> columns, bool scale,
                  std::optional<double> half_life)
-    : columns(std::move(columns)), y(size_of(this->columns), samples.end()), half_life_(half_life) {
+    : columns(std::move(columns)),
+      y(samples.classes > 0 ? 1 : outputs(), samples.end()),
+      first_class_(first_class_of(samples)),
+      class_counts_(RowArray::Zero(samples.classes)),
+      half_life_(half_life) {
   follow(samples);
-  scaling = Scaling(y.matrix(), as_vector(weights_), scale);
+  if (!are_classes()) {
+    scaling = Scaling(y.matrix(), as_vector(weights_), scale);
+    return;
+  }
+  RowArray totals = RowArray::Zero(samples.classes);
+  const double heaviest = as_vector(weights_).maxCoeff();
+  for (Index row = 0; row < y.rows(); ++row) totals[class_of(row)] += weight(row) / heaviest;
+  scaling = Scaling(totals.tail(outputs()) / totals.sum());
 }
 
 Targets Targets::of_rows(const Samples& samples, Index output, const std::vector<Index>& rows) {
@@ -32,10 +47,12 @@ Targets Targets::of_rows(const Samples& samples, Index output, const std::vector
 }
 
 Targets::Targets(const Record& record, const Samples& samples)
-    : columns(record.integers("columns", Record::kAny, 0, samples.outputs() - 1)),
-      y(size_of(columns)),
+    : columns(record.integers("columns", Record::kAny, 0, samples.fitted_outputs() - 1)),
+      y(samples.classes > 0 ? 1 : outputs()),
+      first_class_(first_class_of(samples)),
+      class_counts_(RowArray::Zero(samples.classes)),
       half_life_(record.optional_number("half_life")) {
-  require_intact(!columns.empty() && outputs() <= samples.outputs() && half_life_.value_or(1) > 0,
+  require_intact(!columns.empty() && outputs() <= samples.fitted_outputs() && (!are_classes() || columns == first_numbers(samples.indicators)) && half_life_.value_or(1) > 0,
                  "its outputs are out of range");
   follow(samples);
   scaling = Scaling(record.record("scaling"), outputs());
@@ -48,33 +65,41 @@ Record Targets::record() const {
   return record;
 }
 
+void Targets::count(Index row, Index change) {
+  if (!present(row)) return;
+  present_count_ += change;
+  if (are_classes()) class_counts_[class_of(row)] += static_cast<double>(change);
+}
+
 // An absent row holds zeros, since products with its weight must be zero too.
 void Targets::take_up(const Samples& samples, Index row) {
   const double share = samples.shares.row(row)[columns[0]];
   const double weight =
       share > 0 ? std::max(samples.weights[row] * share, std::numeric_limits<double>::denorm_min())
                 : 0;
-  for (Index j = 0; j < outputs(); ++j)
+  count(row, -1);
+  for (Index j = 0; j < y.cols(); ++j)
     y.row(row)[j] = weight > 0 ? samples.y.row(row)[columns[j]] : 0;
-  present_count_ += (weight > 0 ? 1 : 0) - (present(row) ? 1 : 0);
   weights_[row] = weight;
+  count(row, 1);
   equal_weights_ = equal_weights_ && (weight == 0 || weight == samples.weights.front());
 }
 
 void Targets::follow(const Samples& samples) {
-  const Vector zeros = Vector::Zero(outputs());
+  const Vector zeros = Vector::Zero(y.cols());
   for (Index row = y.rows(); row < samples.end(); ++row) {
     y.append(zeros.data());
     weights_.push_back(0);
     take_up(samples, row);
   }
   for (; retired_ < samples.first; ++retired_) {
-    present_count_ -= present(retired_) ? 1 : 0;
+    count(retired_, -1);
     weights_[retired_] = 0;
   }
 }
 
 bool Targets::suits(const Samples& later) const {
+  if (are_classes()) return true;
   const Matrix shares = later.shares.matrix()(Eigen::indexing::all, columns);
   return shares == shares.col(0).replicate(1, outputs()) &&
          scaling.suits(later.y.matrix()(Eigen::indexing::all, columns), shares.col(0));
@@ -137,6 +162,7 @@ Neighborhood Targets::evenly(std::vector<Index> rows) const {
 }
 
 std::vector<std::vector<Index>> joint_outputs(const Samples& samples) {
+  if (samples.classes > 0) return {first_numbers(samples.indicators)};
   const auto shares = samples.shares.matrix();
   std::vector<std::vector<Index>> sets;
   for (Index j = 0; j < samples.outputs(); ++j) {

@@ -35,7 +35,16 @@ class Targets {
   /// A copy in which all other rows are absent.
   Targets only(const std::vector<Index>& rows) const;
 
-  Index outputs() const { return y.cols(); }
+  Index outputs() const { return size_of(columns); }
+  /// Whether the outputs are the indicators of classes. `y` then holds each row's class.
+  bool are_classes() const { return first_class_ >= 0; }
+  Index class_of(Index row) const { return static_cast<Index>(*y.row(row)); }
+  /// The present rows of each class.
+  const RowArray& class_counts() const { return class_counts_; }
+  double value(Index row, Index output) const {
+    if (!are_classes()) return y.row(row)[output];
+    return class_of(row) == first_class_ + output ? 1 : 0;
+  }
   bool present(Index row) const { return weights_[row] > 0; }
   bool all_present() const { return present_count_ == size_of(weights_); }
   std::vector<Index> present_rows() const;
@@ -52,11 +61,11 @@ class Targets {
 
   /// One output of `row` less that of `anchor`, in scaled units.
   double offset(Index row, Index anchor, Index output) const {
-    return (y.row(row)[output] - y.row(anchor)[output]) * scaling.factors()(0, output);
+    return (value(row, output) - value(anchor, output)) * scaling.factors()(0, output);
   }
   /// One output of `anchor` plus an offset in scaled units.
   double value_at(Index anchor, Index output, double offset) const {
-    return clamp_to_finite(y.row(anchor)[output] + offset * scaling.units()[output]);
+    return clamp_to_finite(value(anchor, output) + offset * scaling.units()[output]);
   }
   /// a − b in scaled units, cut off where its square would overflow.
   double difference(double a, double b, Index output = 0) const {
@@ -69,6 +78,11 @@ class Targets {
   Scaling scaling;
 
  private:
+  void count(Index row, Index change);
+
+  // The class of the first indicator.
+  Index first_class_ = -1;
+  RowArray class_counts_;
   std::vector<double> weights_;
   std::optional<double> half_life_;
   Index retired_ = 0;

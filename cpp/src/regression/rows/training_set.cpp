@@ -56,7 +56,7 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
   x_scaling.rounding(x.row(anchor), center.x_mean.data(), block.variances.data(),
                      block.rounding.data());
   for (Index j = 0; j < q; ++j) {
-    block.rounding(0, p + j) = y_scaling.rounding(output(j), targets.y.row(anchor)[output(j)],
+    block.rounding(0, p + j) = y_scaling.rounding(output(j), targets.value(anchor, output(j)),
                                                   center.y_mean(0, j), block.variances(0, p + j));
   }
   block.y_unit = std::clamp(y_scaling.common_unit() / x_scaling.common_unit(),

@@ -23,12 +23,11 @@ void require_values(const RowStore& values, const char* name) {
 // The steps of cleaning, and what each leaves for the next.
 class Cleaner {
  public:
-  Cleaner(Job& job, Samples& samples, Outliers mode, OutputKind kind,
+  Cleaner(Job& job, Samples& samples, Outliers mode,
           const std::function<std::vector<View>()>& make_views)
       : job_(job),
         samples_(samples),
         mode_(mode),
-        kind_(kind),
         make_views_(make_views),
         suspects_(screens() ? set_aside_far_readings(samples) : std::vector<Suspect>()),
         order_(samples),
@@ -38,7 +37,7 @@ class Cleaner {
   // the references have errors, which may show that they matter.
   Cleaned run() && {
     fill_gaps();
-    find_relations(job_, samples_, order_, kind_ == OutputKind::kQuantities);
+    find_relations(job_, samples_, order_, samples_.classes == 0);
     if (screens()) find_contradicted_inputs();
     std::vector<Outlier> wrong = screen_references();
     if (!suspects_.empty() && take_back_real_inputs()) wrong = screen_references();
@@ -144,7 +143,7 @@ class Cleaner {
     // Beyond this, the rows' inner products cost more than the screen's local fits.
     constexpr Index kMostRowsForShortcut = 1000;
     std::vector<Outlier> wrong;
-    if (kind_ == OutputKind::kClasses || !(screens() || has_gaps())) return wrong;
+    if (samples_.classes > 0 || !(screens() || has_gaps())) return wrong;
     std::vector<View> views = make_views_();
     for (Index j = 0; j < samples_.outputs(); ++j) {
       const Holdout plan = plan_for([&](Index row) { return samples_.shares.row(row)[j] > 0; });
@@ -202,7 +201,7 @@ class Cleaner {
   bool take_back_real_inputs() {
     const Holdout plan = plan_for([](Index /*row*/) { return true; });
     Company company = company_for(plan, plan.groups());
-    const bool classes = kind_ == OutputKind::kClasses;
+    const bool classes = samples_.classes > 0;
     const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
     Evidence of_rows{strangeness_.departures, references, {}};
     Evidence of_readings{{}, classes ? references : scaled_errors(), {}};
@@ -246,7 +245,6 @@ class Cleaner {
   Job& job_;
   Samples& samples_;
   const Outliers mode_;
-  const OutputKind kind_;
   const std::function<std::vector<View>()>& make_views_;
   // The inputs that are set aside.
   std::vector<Suspect> suspects_;
@@ -262,12 +260,11 @@ class Cleaner {
 
 }  // namespace
 
-Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
+Cleaned clean(Job& job, Samples& samples, Outliers mode,
               const std::function<std::vector<View>()>& make_views) {
-  samples.restore();
   require_values(samples.x, "X");
   require_values(samples.y, "y");
-  Cleaned cleaned = Cleaner(job, samples, mode, kind, make_views).run();
+  Cleaned cleaned = Cleaner(job, samples, mode, make_views).run();
   for (Index j = 0; j < samples.outputs(); ++j) {
     require(samples.shares.matrix().col(j).maxCoeff() > 0, "column ", j,
             " of y has values only in rows whose inputs are wrong");

@@ -19,13 +19,10 @@ struct Cleaned {
   Outliers mode;
 };
 
-/// What the outputs are. Classes are never wrong by degrees, and say nothing about replicates.
-enum class OutputKind { kQuantities, kClasses };
-
 /// The first step of every fit: finds the groups, turns wrong values into gaps, and fills the gaps.
 /// `make_views` is called once they are filled. Each output is judged in the view that predicts it
-/// best.
-Cleaned clean(Job& job, Samples& samples, Outliers mode, OutputKind kind,
+/// best. Classes are never wrong by degrees, and say nothing about replicates.
+Cleaned clean(Job& job, Samples& samples, Outliers mode,
               const std::function<std::vector<View>()>& make_views);
 
 /// Roughly the progress that it will report.

@@ -11,6 +11,10 @@ GlobalMember::GlobalMember(DirectSolver& solver, Index components) {
   }
 }
 
+GlobalMember::GlobalMember(std::map<Index, LinearFit> fits) : fits_(std::move(fits)) {
+  for (const auto& [count, fit] : fits_) candidates.push_back({std::nullopt, count, 0});
+}
+
 GlobalMember::GlobalMember(LinearFit fit, Index count, double weight) {
   fits_[count] = std::move(fit);
   candidates.push_back({std::nullopt, count, weight});

@@ -13,6 +13,8 @@ class GlobalMember : public Member {
   /// It has a candidate for each count from 1, after `solver.prepare`.
   GlobalMember(DirectSolver& solver, Index components);
   /// It has one candidate.
+  /// A candidate for each count.
+  explicit GlobalMember(std::map<Index, LinearFit> fits);
   GlobalMember(LinearFit fit, Index count, double weight);
   GlobalMember(const Record& record, const Context& context, const std::vector<Candidate>& saved);
 

@@ -28,6 +28,7 @@ class KernelMember::Worker {
     anchor_ = nearby.rows[0];
     y_.resize(m);
     for (Index i = 0; i < m; ++i) y_[i] = set_.targets.offset(nearby.rows[i], anchor_, 0);
+    if (set_.targets.are_classes() && !count_classes(nearby, weights)) return;
     mean_ = (weights * y_).sum() / weights.sum();
     y_ -= mean_;
     // A lighter row is a noisier one.
@@ -51,6 +52,17 @@ class KernelMember::Worker {
     return clamp_to_finite(share_ * own + (1 - share_) * global_);
   }
 
+  // The fit of each class's indicator.
+  const double* vote(const Setting& setting) {
+    if (classes_.empty()) return class_shares_.data();
+    ridges_ = setting.ridge * noises_;
+    model_.fit(setting.shape, ridges_, y_);
+    const ConstRow weights = model_.weights_at_origin();
+    votes_ = (1 - weights.sum()) * class_shares_;
+    for (Index i = 0; i < weights.size(); ++i) votes_[classes_[i]] += weights[i];
+    return votes_.data();
+  }
+
   // Of the last prediction, in scaled units.
   const Table& slopes() {
     workspace_.resize(1, points_.cols());
@@ -64,6 +76,17 @@ class KernelMember::Worker {
   }
 
  private:
+  // Returns false, and lists no classes, if the neighbours all have the same.
+  bool count_classes(const Neighborhood& nearby, const ConstRow& weights) {
+    class_shares_.setZero(set_.outputs());
+    classes_.clear();
+    for (Index i = 0; i < weights.size(); ++i)
+      class_shares_[classes_.emplace_back(set_.targets.class_of(nearby.rows[i]))] += weights[i];
+    class_shares_ /= class_shares_.sum();
+    if ((class_shares_ > 0).count() == 1) classes_.clear();
+    return !classes_.empty();
+  }
+
   // The query takes the neighbours' values in their flat columns, and the global model the
   // difference.
   void move_to_set_points(const Neighborhood& nearby) {
@@ -118,6 +141,9 @@ class KernelMember::Worker {
   double global_ = 0;
   Table workspace_;
   Table slopes_;
+  std::vector<Index> classes_;
+  RowArray class_shares_;
+  RowArray votes_;
 };
 
 KernelMember::KernelMember(const Context& context, Embedding embedding, Index n_neighbors,
@@ -142,7 +168,7 @@ KernelMember::KernelMember(const Record& record, const Context& context,
   for (const auto& [locality, count, weight] : saved) {
     require_intact(locality &&
                        locality->n_neighbors.value_or(Record::kLargest) <= kMostSavedNeighbors &&
-                       count <= size_of(settings_) && context.set.outputs() == 1 &&
+                       count <= size_of(settings_) && context.set.outputs() == std::max<Index>(context.set.targets.class_counts().size(), 1) &&
                        index_.embedding().map().rows() > 0,
                    "a kernel member is out of range");
   }
@@ -180,7 +206,12 @@ void KernelMember::answer(Job& job, const Context& context, const MatrixView& qu
     return [&, worker = Worker(*this, context.set)](Index row, Neighborhood& nearby) mutable {
       worker.start(queries.row(row), nearby, locality.n_neighbors.value_or(0));
       for (Index c = 0; c < size_of(candidates); ++c) {
-        const double prediction = worker.predict(settings_[candidates[c].count - 1]);
+        const Setting& setting = settings_[candidates[c].count - 1];
+        if (context.set.targets.are_classes()) {
+          listen(row, c, {worker.vote(setting), none});
+          continue;
+        }
+        const double prediction = worker.predict(setting);
         listen(row, c, {&prediction, slopes ? worker.slopes() : none});
       }
     };

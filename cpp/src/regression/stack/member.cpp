@@ -32,6 +32,8 @@ std::vector<StackMember> Member::describe() const {
     if (candidate.weight == 0) continue;
     if (!previous || !(previous->locality == candidate.locality))
       entries.push_back(entry_for(candidate));
+    constexpr Index kMostListedCounts = 1000;  // far more than a fit writes
+    require_intact(candidate.count <= kMostListedCounts, "a count is out of range");
     previous = &candidate;
     Vector& weights = entries.back().weights;
     weights.conservativeResizeLike(Vector::Zero(std::max(weights.size(), candidate.count)));

@@ -59,7 +59,7 @@ Stack::Stack(const Record& record, const Samples& samples, const std::vector<Vie
     total += members_.emplace_back(Member::from(member, {samples, view, targets_}))->weight();
   }
   find_lead();
-  require_intact(std::abs(total - 1) < 1e-9 && lead_weight_ >= 0, "its weights are out of range");
+  require_intact(std::abs(total - 1) < 1e-9 && (has_lead() || !record.has("trust")), "its weights are out of range");
   if (record.has("trust"))
     trust_.emplace(record.record("trust"), views[lead().view].set(samples, targets_));
 }

@@ -22,8 +22,8 @@ struct Outcome {
 /// estimator's has one member with one candidate.
 class Stack {
  public:
-  /// The weights sum to 1. Members of one view follow each other. Some member of the first view can
-  /// lead, though it may have no weight.
+  /// The weights sum to 1. Members of one view follow each other. Unless they are votes for classes,
+  /// some member of the first view can lead, though it may have no weight.
   Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
   Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
   Record record() const;
@@ -49,6 +49,7 @@ class Stack {
 
   /// The lead describes the queries. It is the heaviest local fit on the first member's view, at
   /// its heaviest count.
+  bool has_lead() const { return lead_weight_ >= 0; }
   const Lead& lead() const { return *members_[lead_member_]->as_lead(); }
   LocalFit lead_fit() const { return lead().fit(lead_candidate_); }
   Index lead_candidate() const { return lead_candidate_; }

@@ -1,20 +1,22 @@
 #include "regression/stack/view.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "support/job.hpp"
+#include "support/validation.hpp"
 
 namespace localdr {
 
 View::View(const Samples& samples, bool scale, std::vector<Step> steps)
-    : recipe_(std::move(steps), samples.inputs(), samples.wavelengths) {
+    : recipe_(std::move(steps), *samples.layout) {
   follow_rows(samples);
   scaling_ = {rows(samples).matrix(), as_vector(samples.input_weights), scale};
 }
 
 View::View(const Record& record, const Samples& samples)
-    : recipe_(steps_from(record.records("steps")), samples.inputs(), samples.wavelengths),
+    : recipe_(steps_from(record.records("steps")), *samples.layout),
       scaling_(record.record("scaling"), recipe_.cols()) {
   follow_rows(samples);
   require_intact(scaling_.in_range(rows(samples).matrix(), as_vector(samples.input_weights)),
@@ -27,6 +29,21 @@ Record View::record() const {
 
 View View::weighted(const RowArray& weights) const {
   return {recipe_, rows_, scaling_.weighted(weights)};
+}
+
+View View::in_units(const RowArray& units) const { return {recipe_, rows_, scaling_.in_units(units)}; }
+
+double View::positive_share(const Samples& samples) const {
+  Index positive = 0;
+  Index all = 0;
+  for (const auto& [start, size, is_spectrum] : recipe_.spans()) {
+    for (Index row = 0; row < samples.end() && is_spectrum; ++row) {
+      if (samples.input_weights[row] == 0) continue;
+      positive += (ConstRow(rows(samples).row(row) + start, size) > 0).count();
+      all += size;
+    }
+  }
+  return all > 0 ? static_cast<double>(positive) / static_cast<double>(all) : 1;
 }
 
 bool View::sees_as(const View& other) const {
@@ -66,6 +83,17 @@ void View::follow_rows(const Samples& samples) {
   for (Index row = rows_->rows(); row < samples.end(); ++row) {
     rows_->append(recipe_.apply(samples.x.row(row), workspace));
     checkpoint();
+  }
+}
+
+void require_logarithms(const Samples& samples, const std::vector<Step>& steps) {
+  // Dark noise makes a few readings negative.
+  constexpr double kLeastPositiveShare = 0.99;
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    if (!std::holds_alternative<Log>(*step)) continue;
+    const double share = View(samples, false, {steps.begin(), step}).positive_share(samples);
+    require(share >= kLeastPositiveShare, "Log needs positive values, but ", std::ceil(100 * (1 - share)),
+            "% of those that it gets are not");
   }
 }
 

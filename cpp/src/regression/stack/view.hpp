@@ -20,6 +20,10 @@ class View {
 
   /// The same rows with a weight for each column.
   View weighted(const RowArray& weights) const;
+  /// The same rows, each column divided by its own unit.
+  View in_units(const RowArray& units) const;
+  /// Of the values in its spectra.
+  double positive_share(const Samples& samples) const;
   bool sees_as(const View& other) const;
   std::string describe() const;
 
@@ -58,6 +62,9 @@ class View {
   NeighborIndex index_;
   ProductCache cache_;
 };
+
+/// Refuses steps that would take the logarithm of more than a few values that are not positive.
+void require_logarithms(const Samples& samples, const std::vector<Step>& steps);
 
 /// What a member reads: its view, and the training set through it.
 struct Context {

@@ -24,7 +24,7 @@ class CountErrors {
   // Threads may add different rows at once.
   void add(Index i, Index count, const double* prediction) {
     for (Index j = 0; j < targets_.outputs(); ++j) {
-      const double error = targets_.difference(prediction[j], targets_.y.row(rows_[i])[j], j);
+      const double error = targets_.difference(prediction[j], targets_.value(rows_[i], j), j);
       squares_[count](i, j) = error * error;
     }
   }
@@ -94,6 +94,9 @@ Index best_count(const TrainingSet& set, Method method, Index rows,
 }
 
 Neighborhood global_rows(const Targets& targets, Index most) {
+  // A fit holds every row's outputs, which may be the indicators of many classes.
+  constexpr Index kMostIndicators = 2'000'000;
+  if (targets.are_classes()) most = std::min(most, kMostIndicators / targets.outputs());
   return targets.evenly(spread_sample(targets.present_rows(), std::min(most, kMostGlobalRows)));
 }
 

@@ -26,7 +26,9 @@ Family::Family(Job& job, const Context& context, Index components, Breadth bread
       wanted_(std::move(wanted)),
       global_pls_(context.set, {}) {
   global_pls_.prepare(global_rows(context.set.targets), {std::max(components, kMostDirections)});
-  for (const MemberKind& kind : member_kinds()) kind.enter(*this);
+  for (const MemberKind& kind : member_kinds()) {
+    if (kind.is_for_classes == context.set.targets.are_classes()) kind.enter(*this);
+  }
 }
 
 void Family::add(const std::function<std::shared_ptr<Member>()>& make) {

@@ -29,6 +29,21 @@ std::function<bool(Index)> remembered_rows(const Targets& targets) {
   return [&targets, oldest](Index row) { return row >= oldest && targets.present(row); };
 }
 
+// A class that is a single group would vanish with it, so its rows are held out one by one.
+void split_lone_groups(const Samples& samples, const std::vector<Index>& rows,
+                       std::vector<Index>& groups) {
+  std::vector<Index> first_group(samples.classes, -1);
+  std::vector<bool> has_others(samples.classes);
+  for (const Index row : rows) {
+    Index& first = first_group[samples.class_of(row)];
+    if (first < 0) first = groups[row];
+    if (first != groups[row]) has_others[samples.class_of(row)] = true;
+  }
+  for (const Index row : rows) {
+    if (!has_others[samples.class_of(row)]) groups[row] = samples.arrivals[row];
+  }
+}
+
 // As scikit-learn's KFold: the first folds take the rows that are left over.
 Index fold_at(Index place, Index rows, Index folds) {
   const Index size = rows / folds;
@@ -67,7 +82,13 @@ RowOrder::RowOrder(const Samples& samples) : by_value(samples.size()) {
 }
 
 void RowOrder::check_sorted(const Samples& samples) {
-  for (Index j = 0; j < samples.outputs() && !is_sorted; ++j) {
+  if (samples.classes > 0) {
+    Index changes = 0;
+    for (Index row = samples.first + 1; row < samples.end(); ++row)
+      changes += samples.class_of(row) != samples.class_of(row - 1) ? 1 : 0;
+    is_sorted = static_cast<double>(changes) < kMostTravel * static_cast<double>(samples.classes);
+  }
+  for (Index j = 0; j < samples.outputs() && !is_sorted && samples.classes == 0; ++j) {
     std::vector<double> known;
     for (Index row = samples.first; row < samples.end(); ++row) {
       if (samples.shares.row(row)[j] > 0) known.push_back(samples.y.row(row)[j]);
@@ -96,6 +117,7 @@ Holdout::Holdout(const Samples& samples, const RowOrder& order,
                                     [](Index label) { return label != Samples::kNoLabel; });
 
   std::vector<Index> usual = labelled && !cv.splits.empty() ? samples.arrivals : samples.groups;
+  if (samples.classes > 0) split_lone_groups(samples, rows_, usual);
   std::unordered_map<Index, Index> sizes;
   for (Index row = 0; row < samples.end(); ++row) {
     if (usual[row] != samples.arrivals[row]) ++sizes[usual[row]];

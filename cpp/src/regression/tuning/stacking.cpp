@@ -9,21 +9,6 @@
 namespace localdr {
 namespace {
 
-using Members = std::vector<std::shared_ptr<Member>>;
-
-// Outputs share the views that they have in common.
-Index place_among(std::vector<View>& views, View view) {
-  const auto same = std::find_if(views.begin(), views.end(),
-                                 [&](const View& other) { return view.sees_as(other); });
-  const Index place = same - views.begin();
-  if (same == views.end()) {
-    views.push_back(std::move(view));
-  } else {
-    *same = std::move(view);
-  }
-  return place;
-}
-
 Members weighted_members(Job& job, const Context& context, Breadth breadth, const Trial& trial,
                          const RowArray& weights, bool needs_lead) {
   std::vector<bool> wanted(trial.entrants.back().member + 1);
@@ -44,6 +29,7 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
         std::remove_if(all.begin(), all.end(), [](const Candidate& c) { return c.weight == 0; }),
         all.end());
   }
+  if (context.set.targets.are_classes()) return kept;
   if (needs_lead && std::none_of(kept.begin(), kept.end(), std::mem_fn(&Member::as_lead)))
     kept.push_back(weightless_lead(context, trial.global_count));
   const FallbackRule rule{family.global_pls().linear_fit(trial.global_count),
@@ -53,6 +39,18 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
 }
 
 }  // namespace
+
+Index place_among(std::vector<View>& views, View view) {
+  const auto same = std::find_if(views.begin(), views.end(),
+                                 [&](const View& other) { return view.sees_as(other); });
+  const Index place = same - views.begin();
+  if (same == views.end()) {
+    views.push_back(std::move(view));
+  } else {
+    *same = std::move(view);
+  }
+  return place;
+}
 
 Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> proposals,
                         const TestedRows& tested, std::vector<View>& views) {
@@ -69,7 +67,15 @@ Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> 
                          tested.shares, tested.parts);
   const RowArray weights = weigh(entries, loss, tested.shares);
 
-  Stacking stacking{{}, cross_fit(job, entries, loss, tested.shares, tested.parts, weights)};
+  CrossFit held_out = cross_fit(job, entries, loss, tested.shares, tested.parts, weights);
+  return {keep_members(job, samples, std::move(proposals), trials, weights, targets, views),
+          std::move(held_out)};
+}
+
+Members keep_members(Job& job, const Samples& samples, std::vector<Proposal> proposals,
+                     const std::vector<Trial>& trials, const RowArray& weights,
+                     const Targets& targets, std::vector<View>& views) {
+  Members members;
   for (Index f = 0, first = 0; f < size_of(proposals); first += size_of(trials[f++].entrants)) {
     const RowArray own = weights.segment(first, size_of(trials[f].entrants));
     if (f > 0 && own.sum() == 0) continue;
@@ -78,9 +84,9 @@ Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> 
                                                      : std::move(proposals[f].view));
     for (const auto& member : weighted_members(job, {samples, views[view], targets},
                                                proposals[f].breadth, trials[f], own, f == 0))
-      stacking.members.emplace_back(member)->view = view;
+      members.emplace_back(member)->view = view;
   }
-  return stacking;
+  return members;
 }
 
 }  // namespace localdr

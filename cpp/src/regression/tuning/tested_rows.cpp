@@ -44,10 +44,10 @@ std::vector<Index> cut_into_parts(const FoldList& list) {
 
 }  // namespace
 
-TestedRows::TestedRows(const Targets& targets, const Holdout& plan)
+TestedRows::TestedRows(const Targets& targets, const Holdout& plan, Index most)
     : targets(targets),
       plan(plan),
-      folds(plan.folds(kMostFolds, kMost)),
+      folds(plan.folds(kMostFolds, most)),
       parts(cut_into_parts(folds)) {
   require(folds.tested.size() >= 2,
           "cv must test at least 2 rows of positive weight that have a value in column ",

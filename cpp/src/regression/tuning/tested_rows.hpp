@@ -6,7 +6,7 @@ namespace localdr {
 
 /// The rows that are tested for one output.
 struct TestedRows {
-  TestedRows(const Targets& targets, const Holdout& plan);
+  TestedRows(const Targets& targets, const Holdout& plan, Index most = kMost);
 
   const Targets& targets;
   const Holdout& plan;

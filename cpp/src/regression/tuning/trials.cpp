@@ -17,8 +17,6 @@ namespace {
 constexpr Index kFirstTrialComponents = 20;
 constexpr Index kMostTrialComponents = 80;
 constexpr double kStillFalling = 0.85;
-// The folds in memory at once hold at most this many values, unless one alone does.
-constexpr Index kTrialValues = 8'000'000;
 // Falling back costs more the more the local models gain over the global one. So the limit of
 // remoteness starts here and grows with the square of the ratio of their squared errors.
 constexpr double kLeastRemoteness = 8;

@@ -6,6 +6,9 @@
 
 namespace localdr {
 
+/// The folds in memory at once hold at most this many values, unless one alone does.
+constexpr Index kTrialValues = 8'000'000;
+
 /// How a family's candidates did, from folds that had not seen the rows.
 struct Trial {
   /// A member by its place in the family, and one of its candidates.

@@ -1,21 +1,20 @@
 #include "regression/tuning/view_choice.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <cstdlib>
 #include <utility>
 
 #include "inputs/spectrum.hpp"
-#include "regression/tuning/count_search.hpp"
-#include "regression/tuning/family.hpp"
+#include "regression/tuning/view_maker.hpp"
 
 namespace localdr {
 namespace {
 
+using Steps = std::vector<Step>;
+
 // On spectra the two errors are alike. A much larger one means that the units differ after all.
 constexpr double kToleratedErrorRatio = 1.5;
-constexpr Index kChoiceRows = 1000;
-constexpr Index kChoiceFolds = 10;
-constexpr Index kChoiceComponents = 20;
+constexpr Index kRowsForShape = 1000;
 
 // Local members on every treatment did no better than on this many.
 constexpr Index kTreatmentsKept = 3;
@@ -24,45 +23,60 @@ constexpr Index kBands = 4;
 // One round of learning the columns' weights leans towards some bands, and three leave little else.
 constexpr Index kFocusRounds[] = {1, 3};
 constexpr Index kFocusedTreatments = 3;
-constexpr Index kFocusedViews = kFocusedTreatments * std::size(kFocusRounds);
+// On absorbances the two errors differ by luck, which must not decide.
+constexpr double kWorthALogarithm = 0.9;
+// A shorter curve may be a few lags of one tag among others.
+constexpr Index kFewestSureChannels = 64;
 
 Index next_odd(Index n) { return n + 1 - n % 2; }
 
-// A derivative's window grows with the channels, since finer ones are noisier.
-SavitzkyGolay first_derivative(Index channels) {
-  return {next_odd(std::clamp<Index>(channels / 50, 7, 15)), 2, 1};
+Steps given_steps(const AutoOptions& options) { return options.preprocess.value_or(Steps()); }
+
+Steps then(Steps steps, const Steps& more) {
+  steps.insert(steps.end(), more.begin(), more.end());
+  return steps;
 }
 
-SavitzkyGolay second_derivative(Index channels) {
-  return {next_odd(std::clamp<Index>(channels / 20, 13, 41)), 3, 2};
+Index channels_after(const Steps& steps, const Samples& samples) {
+  return samples.layout->channels() > 0 ? Recipe(steps, *samples.layout).channels() : 0;
 }
 
-// The first kFocusedTreatments also get learnt column weights.
-std::vector<std::vector<Step>> treatments(Index channels) {
-  const Step first = first_derivative(channels);
-  const Step second = second_derivative(channels);
-  return {{},       {first}, {Snv(), first}, {Snv(), second},
-          {second}, {Snv()}, {first, Snv()}, {second, Snv()}};
+// A derivative's window grows with the channels, since finer ones are noisier. The first
+// kFocusedTreatments also get learnt column weights, and serve for quick choices.
+std::vector<Steps> treatments(const Steps& base, const Samples& samples, Index count) {
+  const Index channels = channels_after(base, samples);
+  const Step first = SavitzkyGolay{next_odd(std::clamp<Index>(channels / 50, 7, 15)), 2, 1};
+  const Step second = SavitzkyGolay{next_odd(std::clamp<Index>(channels / 20, 13, 41)), 3, 2};
+  std::vector<Steps> all{{},      {first},         {Snv(), first}, {second},
+                         {Snv()}, {Snv(), second}, {first, Snv()}, {second, Snv()}};
+  all.resize(std::min(count, size_of(all)));
+  for (Steps& steps : all) steps = then(base, steps);
+  return all;
 }
 
-Step band_of(Index band, Index channels, const Vector& wavelengths) {
-  const Index start = band * channels / kBands;
-  const Index stop = (band + 1) * channels / kBands;
-  const bool in_order = std::is_sorted(wavelengths.begin(), wavelengths.end()) ||
-                        std::is_sorted(wavelengths.begin(), wavelengths.end(), std::greater());
-  if (wavelengths.size() == 0 || !in_order) return Columns{start, stop};
-  return Band{wavelengths[start], wavelengths[stop - 1]};
+std::vector<ViewMaker::Judged> make_all(const ViewMaker& maker, const std::vector<Steps>& steps) {
+  std::vector<ViewMaker::Judged> views;
+  views.reserve(steps.size() + 1);
+  for (const Steps& each : steps) views.push_back(maker.make(each));
+  return views;
 }
 
-// The least held-out error of global PLS, and its count.
-std::pair<double, Index> best_global(Job& job, const TrainingSet& set, const Holdout& plan) {
-  const std::vector<double> errors = global_errors(
-      job, set, {}, plan, Request::up_to(kChoiceComponents).counts, kChoiceFolds, kChoiceRows);
-  Index best = 0;
-  for (Index c = 0; c < kChoiceComponents; ++c) {
-    if (clearly_less(errors[c], errors[best])) best = c;
-  }
-  return {errors[best], best + 1};
+std::vector<double> errors_of(const std::vector<ViewMaker::Judged>& views) {
+  std::vector<double> errors(views.size());
+  std::transform(views.begin(), views.end(), errors.begin(), std::mem_fn(&ViewMaker::Judged::error));
+  return errors;
+}
+
+// The quick treatments of the rows or of their logarithms, whichever do better.
+std::vector<ViewMaker::Judged> quick_views(const ViewMaker& maker, const Steps& base,
+                                           const Samples& samples) {
+  std::vector<ViewMaker::Judged> plain = make_all(maker, treatments(base, samples, kFocusedTreatments));
+  if (plain[0].view.positive_share(samples) < 1) return plain;
+  std::vector<ViewMaker::Judged> logs =
+      make_all(maker, treatments(then(base, {Log()}), samples, kFocusedTreatments));
+  return as_vector(errors_of(logs)).minCoeff() < kWorthALogarithm * as_vector(errors_of(plain)).minCoeff()
+             ? std::move(logs)
+             : std::move(plain);
 }
 
 }  // namespace
@@ -72,21 +86,33 @@ bool is_curve(const Samples& samples, const View& view) {
   for (Index row = 0; row < samples.end(); ++row) {
     if (samples.input_weights[row] > 0) rows.push_back(row);
   }
-  return is_spectrum(view.rows(samples).select(spread_sample(rows, kChoiceRows)));
+  return view.recipe().spans().size() == 1 &&
+         is_spectrum(view.rows(samples).select(spread_sample(rows, kRowsForShape)));
 }
 
-bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
-                   const std::vector<Targets>& targets, const std::vector<Holdout>& plans) {
-  const View unscaled(samples, false, steps);
-  if (!is_curve(samples, unscaled)) return true;
-  const View scaled(samples, true, steps);
-  double unscaled_error = 0;
-  double scaled_error = 0;
-  for (std::size_t j = 0; j < targets.size(); ++j) {
-    unscaled_error += best_global(job, unscaled.set(samples, targets[j]), plans[j]).first;
-    scaled_error += best_global(job, scaled.set(samples, targets[j]), plans[j]).first;
-  }
-  return unscaled_error > kToleratedErrorRatio * scaled_error;
+bool has_automatic_views(const Samples& samples, const AutoOptions& options) {
+  return (!options.preprocess || options.then_automatic) &&
+         channels_after(given_steps(options), samples) >= kFewestChannels;
+}
+
+std::vector<View> screening_views(const Samples& samples, const AutoOptions& options) {
+  std::vector<View> views;
+  const Steps base = given_steps(options);
+  for (const Steps& steps : has_automatic_views(samples, options)
+                                ? treatments(base, samples, kFocusedTreatments)
+                                : std::vector<Steps>(1, base))
+    views.emplace_back(samples, views.empty(), steps);
+  return views;
+}
+
+std::vector<bool> useful_columns(Job& job, const Samples& samples, const AutoOptions& options,
+                                 const Targets& targets, const Holdout& plan) {
+  const Steps base = given_steps(options);
+  if (samples.layout->spans().size() == 1 || !has_automatic_views(samples, options) ||
+      channels_after(base, samples) < kFewestSureChannels)
+    return std::vector(samples.inputs(), true);
+  return ViewMaker(job, samples, {}, targets, plan)
+      .useful_columns(treatments(base, samples, kFocusedTreatments));
 }
 
 bool needs_kernels(const Targets& targets, bool is_curve) {
@@ -95,54 +121,64 @@ bool needs_kernels(const Targets& targets, bool is_curve) {
   return !is_curve || targets.present_count() >= kFewestSpectraForKernels;
 }
 
-std::vector<View> screening_views(const Samples& samples) {
-  std::vector<View> views;
-  views.emplace_back(samples, true);
-  views.emplace_back(samples, false, std::vector<Step>{first_derivative(samples.inputs())});
-  views.emplace_back(samples, false, std::vector<Step>{Snv(), first_derivative(samples.inputs())});
-  return views;
+// A table is scaled, and so are curves that do much worse without.
+Proposal only_proposal(Job& job, const Samples& samples, const AutoOptions& options,
+                       const std::vector<Targets>& targets, const std::vector<Holdout>& plans) {
+  const Steps steps = given_steps(options);
+  View view(samples, options.scale.value_or(true), steps);
+  const bool has_spectrum = samples.layout->channels() > 0;
+  const bool is_one_curve = !options.scale && is_curve(samples, view);
+  if (is_one_curve || (!options.scale && has_spectrum && !steps.empty() && view.recipe().spans().size() > 1)) {
+    const View unscaled = ViewMaker(job, samples, {}, targets[0], plans[0]).view(steps);
+    double unscaled_error = 0;
+    double scaled_error = 0;
+    for (Index j = 0; j < size_of(targets); ++j) {
+      const ViewMaker maker(job, samples, {}, targets[j], plans[j]);
+      unscaled_error += maker.judge(unscaled).error;
+      scaled_error += maker.judge(view).error;
+    }
+    if (unscaled_error <= kToleratedErrorRatio * scaled_error) view = unscaled;
+  }
+  return {std::move(view), {}};
 }
 
 std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
-                                         std::optional<bool> scale, const Targets& targets,
+                                         const AutoOptions& options, const Targets& targets,
                                          const Holdout& plan) {
-  std::vector<View> views;
-  for (std::vector<Step>& steps : treatments(samples.inputs()))
-    views.emplace_back(samples, scale.value_or(false), std::move(steps));
-  if (!scale) views.emplace_back(samples, true);
-  std::vector<double> errors(views.size());
-  std::vector<Index> counts(views.size());
-  for (Index v = 0; v < size_of(views); ++v)
-    std::tie(errors[v], counts[v]) = best_global(job, views[v].set(samples, targets), plan);
-  const std::vector<Index> ranking = ranked(errors);
+  constexpr Index kTreatmentsForClasses = 5;
+  const ViewMaker maker(job, samples, options.scale, targets, plan);
+  std::vector<ViewMaker::Judged> views = quick_views(maker, given_steps(options), samples);
+  const Steps base = views[0].view.recipe().steps();
+  std::vector<Steps> steps =
+      treatments(base, samples, targets.are_classes() ? kTreatmentsForClasses : Record::kLargest);
+  for (Index v = size_of(views); v < size_of(steps); ++v) views.push_back(maker.make(steps[v]));
+  if (!options.scale) views.push_back(maker.judge(View(samples, true, base)));
+  const std::vector<Index> ranking = ranked(errors_of(views));
 
   std::vector<Proposal> proposals;
-  proposals.reserve(kTreatmentsKept + kBands + kFocusedViews);
+  if (targets.are_classes()) {
+    const char* w = getenv("WIDE");
+    for (const Index v : ranking) proposals.push_back({views[v].view, {size_of(proposals) >= (w ? atoi(w) : 1), true}});
+    return proposals;
+  }
   for (Index rank = 0; rank < kTreatmentsKept; ++rank)
-    proposals.push_back({views[ranking[rank]], {}});
-  // Kernels do best on raw spectra, whose noise no derivative has magnified.
-  if (needs_kernels(targets, true)) {
-    const Index raw = scale ? 0 : size_of(views) - 1;
+    proposals.push_back({views[ranking[rank]].view, {}});
+  // Kernels do best on raw spectra, whose noise no derivative has magnified. Beside other columns,
+  // or as several short curves, the row may be a table after all, and gets all that a table does.
+  const bool may_be_a_table = views[0].view.recipe().spans().size() > 1;
+  if (needs_kernels(targets, !may_be_a_table)) {
+    const Index raw = options.scale ? 0 : size_of(views) - 1;
     const Index rank = std::find(ranking.begin(), ranking.end(), raw) - ranking.begin();
-    if (rank >= kTreatmentsKept) proposals.push_back({views[raw], kNarrow});
+    if (rank >= kTreatmentsKept) proposals.push_back({views[raw].view, {!may_be_a_table, false}});
     proposals[std::min(rank, kTreatmentsKept)].breadth.has_kernels = true;
   }
-  for (Index band = 0; band < kBands; ++band) {
-    proposals.push_back({View(samples, scale.value_or(false),
-                              {first_derivative(samples.inputs()),
-                               band_of(band, samples.inputs(), samples.wavelengths)}),
-                         kNarrow});
-  }
+  for (Index band = 0; band < kBands; ++band)
+    proposals.push_back({maker.view(then(steps[1], {Stretch{band, kBands}})), kNarrow});
   for (Index v = 0; v < kFocusedTreatments; ++v) {
     for (const Index rounds : kFocusRounds)
-      proposals.push_back({views[v], kNarrow, rounds, counts[v]});
+      proposals.push_back({views[v].view, kNarrow, rounds, views[v].count});
   }
   return proposals;
-}
-
-Index spectral_work(Index folds, Index tested) {
-  return kTreatmentsKept * Family::work(folds, tested, {}) +
-         (kBands + kFocusedViews) * Family::work(folds, tested, kNarrow);
 }
 
 }  // namespace localdr

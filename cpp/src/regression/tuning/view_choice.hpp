@@ -1,36 +1,39 @@
 #pragma once
 
+// Which views the automatic estimators build.
+
 #include <optional>
 #include <vector>
 
+#include "localdr/auto_lwpls.hpp"
 #include "regression/tuning/plan.hpp"
 #include "regression/tuning/proposal.hpp"
 
-// The views on which `AutoLWPLS` tries its members.
-
 namespace localdr {
 
-/// Whether the rows of a view are sampled curves, such as spectra.
+/// Whether a view's rows are one sampled curve, such as a spectrum.
 bool is_curve(const Samples& samples, const View& view);
 
-/// Whether to divide the columns by their standard deviations. The channels of a spectrum share one
-/// unit, and scaling them magnifies those that are mostly noise. All other data is scaled.
-/// There is a plan for each of the targets.
-bool needs_scaling(Job& job, const Samples& samples, const std::vector<Step>& steps,
-                   const std::vector<Targets>& targets, const std::vector<Holdout>& plans);
+/// Whether the options ask for automatic views, and leave a spectrum for them.
+bool has_automatic_views(const Samples& samples, const AutoOptions& options);
 
-/// Whether kernel members are worth a trial.
-bool needs_kernels(const Targets& targets, bool is_curve);
+/// A few views in which to judge the references, where there are automatic ones.
+std::vector<View> screening_views(const Samples& samples, const AutoOptions& options);
 
-/// A few views of spectra, of which one should predict well enough to find gross errors.
-std::vector<View> screening_views(const Samples& samples);
+/// For each working column, whether to keep it. Only beside a long spectrum are any left out.
+std::vector<bool> useful_columns(Job& job, const Samples& samples, const AutoOptions& options,
+                                 const Targets& targets, const Holdout& plan);
 
-/// The usual treatments of spectra on which global PLS does best, best first; then bands, and
-/// columns with learnt weights. Unless `scale` is given, scaling is one more treatment.
+/// The one view where there are no automatic ones. Each of the `targets` has its plan.
+Proposal only_proposal(Job& job, const Samples& samples, const AutoOptions& options,
+                       const std::vector<Targets>& targets, const std::vector<Holdout>& plans);
+
+/// For one output, the best treatment first; or for classes.
 std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
-                                         std::optional<bool> scale, const Targets& targets,
+                                         const AutoOptions& options, const Targets& targets,
                                          const Holdout& plan);
-/// The progress that trying them will report.
-Index spectral_work(Index folds, Index tested);
+
+/// Whether kernel members are worth their time, on sampled curves or on a table.
+bool needs_kernels(const Targets& targets, bool is_curve);
 
 }  // namespace localdr

@@ -21,6 +21,18 @@ bool is_due(const FittedModel& model, Index rows, std::optional<Index> max_sampl
   return added >= tuned_on || (keeps_score(model) && retired >= (tuned_on + 1) / 2);
 }
 
+// What was derived from the rows knows a class that has doubled as little as it would twice the rows.
+bool a_class_has_doubled(const FittedModel& model, const Samples& later) {
+  const Samples& samples = model.samples();
+  if (later.classes > samples.classes) return true;
+  if (samples.classes == 0) return false;
+  RowArray added = RowArray::Zero(samples.classes);
+  for (Index row = model.settled_end(); row < samples.end(); ++row) ++added[samples.class_of(row)];
+  const RowArray settled = model.leading().stack.targets().class_counts() - added;
+  for (Index row = 0; row < later.end(); ++row) ++added[later.class_of(row)];
+  return (added > 0 && added >= settled).any();
+}
+
 bool suit(const FittedModel& model, const Samples& rows) {
   const auto suits_view = [&](const View& view) {
     return view.suits(rows.x.matrix(), as_vector(rows.input_weights));
@@ -72,19 +84,6 @@ Samples all_rows(const FittedModel& model, const Samples& later, std::optional<I
             "max_samples=", *max_samples, " would retire the last values in column ", j,
             " of y; add rows that have one, or fit again without it");
   }
-  // A window can outlast a dead sensor's last reading. Its fillings then stand for readings.
-  std::vector<Index> missing(all.inputs());
-  for (Index row = 0; row < all.end(); ++row) {
-    for (const Index col : all.gaps[row]) missing[col] += std::isnan(all.x.row(row)[col]) ? 0 : 1;
-  }
-  const auto is_dead = [&](Index col) { return missing[col] == all.end(); };
-  for (std::vector<Index>& gaps : all.gaps)
-    gaps.erase(std::remove_if(gaps.begin(), gaps.end(), is_dead), gaps.end());
-  const auto of_dead = [&](const Outlier& outlier) {
-    return outlier.is_reading() && is_dead(outlier.column);
-  };
-  all.outliers.erase(std::remove_if(all.outliers.begin(), all.outliers.end(), of_dead),
-                     all.outliers.end());
   return all;
 }
 
@@ -112,7 +111,7 @@ std::shared_ptr<FittedModel> derive_again(const FittedModel& model, const Sample
 
 bool add_rows(std::shared_ptr<FittedModel>& model, const Samples& later,
               std::optional<Index> max_samples, const Execution& execution, const Derive& derive) {
-  if (!is_due(*model, later.size(), max_samples)) {
+  if (!is_due(*model, later.size(), max_samples) && !a_class_has_doubled(*model, later)) {
     const Intake intake(*model, later, execution);
     if (can_append(*model, intake, max_samples) && !intake.needs_a_closer_look()) {
       // Keeping score can be cancelled part-way.

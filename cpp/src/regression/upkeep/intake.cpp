@@ -58,6 +58,11 @@ Intake::Intake(const FittedModel& model, Samples later, const Execution& executi
   if (later_.size() == 0 || !(model.screens() || has_gaps)) return;
 
   Report report;
+  if (model.classes()) {
+    model.for_each_chunk(later_.x.matrix(), execution, 0, &report, [](Job&, Chunk&) {});
+    set_aside_inputs(report.repairs);
+    return;
+  }
   Matrix fill_deviations;
   const Matrix predictions = model.predict(later_.x.matrix(), execution, &report, &fill_deviations);
   set_aside_inputs(report.repairs);

@@ -77,6 +77,7 @@ Levels level_references(const FittedModel& model, Samples& all) {
 
 void carry_over(const FittedModel& earlier, const Levels& levels, FittedModel& fresh) {
   for (Predictor& predictor : fresh.predictors()) {
+    if (!predictor.errors) continue;
     const Targets& targets = predictor.stack.targets();
     const Predictor& old = earlier.predictor_of(targets.columns[0]).first;
     if (!old.ledger) continue;

@@ -1,4 +1,4 @@
-#include "regression/tuning/class_search.hpp"
+#include "regression/classes/class_search.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,11 +25,11 @@ double brier_score(const ClassDistances& found, Index entry, double sharpness, I
 }  // namespace
 
 void measure_classes(Job& job, const FitSource& source, const LocalFit& fit,
-                     const std::vector<Index>& labels, const MatrixView& queries,
+                     const MatrixView& queries,
                      const RowFilter& filter,
                      const std::function<void(Index, const ClassDistances&)>& consume) {
   weigh_queries(job, source, fit.locality, queries, filter, [&]() -> NeighborConsumer {
-    return [&, discriminant = std::make_shared<Discriminant>(source.set, source.model, labels),
+    return [&, discriminant = std::make_shared<Discriminant>(source.set, source.model),
             found = ClassDistances()](Index row, Neighborhood& nearby) mutable {
       discriminant->measure(queries.row(row).data(), nearby, fit.request, found);
       consume(row, found);
@@ -39,31 +39,20 @@ void measure_classes(Job& job, const FitSource& source, const LocalFit& fit,
 }
 
 ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit, bool choose_count,
-                                const std::vector<Index>& labels, const Holdout& plan) {
+                                const Holdout& plan) {
   const std::vector<Index> tested =
       plan.tested(kTimesMoreTested * traits_of(source.model.method).most_tested);
-  if (tested.empty()) return {choose_count ? 1 : fit.request.counts[0], 1};
+  if (tested.empty()) return {choose_count ? 1 : fit.request.counts[0], 1, {}, {}};
   const Matrix queries = source.set.x.select(tested);
   const std::vector<double> weights = source.set.targets.evenly(tested).weights;
-  // A class that is a single group would vanish with it, so its rows are held out one by one.
-  std::map<Index, bool> has_other_groups;
-  std::map<Index, Index> first_row;
-  for (const Index row : plan.rows()) {
-    const Index first = first_row.emplace(labels[row], row).first->second;
-    has_other_groups[labels[row]] = has_other_groups[labels[row]] || plan.informs(first, row);
-  }
-  std::vector<char> alone(tested.size());
-  for (Index i = 0; i < size_of(tested); ++i)
-    alone[i] = has_other_groups[labels[tested[i]]] ? 0 : 1;
-  const RowFilter filter = [&](Index i, Index row) {
-    return alone[i] != 0 ? row != tested[i] : plan.informs(row, tested[i]);
-  };
+  const RowFilter filter = plan.withholding(tested);
+  const Targets& targets = source.set.targets;
 
+  std::vector<ClassDistances> found(tested.size());
   std::map<Index, double> best_sharpness;
   const auto errors_for = [&](const std::vector<Index>& counts) {
     fit.request.counts = counts;
-    std::vector<ClassDistances> found(tested.size());
-    measure_classes(job, source, fit, labels, queries, filter,
+    measure_classes(job, source, fit, queries, filter,
                     [&](Index i, const ClassDistances& at) { found[i] = at; });
     std::vector<double> errors(counts.size(), std::numeric_limits<double>::infinity());
     for (Index c = 0; c < size_of(counts); ++c) {
@@ -71,7 +60,7 @@ ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit,
         const double sharpness = kLeastSharpness * std::exp2(step / 2.0);
         double error = 0;
         for (Index i = 0; i < size_of(tested); ++i)
-          error += weights[i] * brier_score(found[i], c, sharpness, labels[tested[i]]);
+          error += weights[i] * brier_score(found[i], c, sharpness, targets.class_of(tested[i]));
         if (!clearly_less(error, errors[c])) continue;
         errors[c] = error;
         best_sharpness[counts[c]] = sharpness;
@@ -86,8 +75,14 @@ ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit,
           ? best_count(source.set, source.model.method,
                        std::min(fit.locality.n_neighbors.value_or(others), others), errors_for)
           : fit.request.counts[0];
-  if (best_sharpness.count(count) == 0) errors_for({count});
-  return {count, best_sharpness[count]};
+  if (best_sharpness.empty() || count < fit.request.counts[0]) errors_for({count});
+  const std::vector<Index>& counts = fit.request.counts;
+  const Index entry = std::find(counts.begin(), counts.end(), count) - counts.begin();
+  ClassChoice choice{count, best_sharpness[count], tested,
+                     Matrix::Zero(size_of(tested), targets.class_counts().size())};
+  for (Index i = 0; i < size_of(tested); ++i)
+    choice.probabilities(i, found[i].classes) = found[i].probabilities(entry, choice.sharpness);
+  return choice;
 }
 
 }  // namespace localdr

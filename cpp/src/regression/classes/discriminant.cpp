@@ -1,4 +1,4 @@
-#include "regression/engine/discriminant.hpp"
+#include "regression/classes/discriminant.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -30,10 +30,10 @@ void Discriminant::measure(const double* x, const Neighborhood& nearby, const Re
   std::vector<double> shares;
   for (Index i = 0; i < nearby.size(); ++i) {
     if (nearby.weights[i] == 0) continue;
-    places_[i] = std::find(out.classes.begin(), out.classes.end(), labels_[nearby.rows[i]]) -
+    places_[i] = std::find(out.classes.begin(), out.classes.end(), set_.targets.class_of(nearby.rows[i])) -
                  out.classes.begin();
     if (places_[i] == size_of(out.classes)) {
-      out.classes.push_back(labels_[nearby.rows[i]]);
+      out.classes.push_back(set_.targets.class_of(nearby.rows[i]));
       shares.push_back(0);
     }
     shares[places_[i]] += nearby.weights[i];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regression/engine/discriminant.hpp"
+#include "regression/classes/discriminant.hpp"
 #include "regression/engine/query_worker.hpp"
 #include "regression/tuning/plan.hpp"
 
@@ -8,18 +8,21 @@ namespace localdr {
 
 /// Measures each query's distance from the classes. Threads call `consume` at once.
 void measure_classes(Job& job, const FitSource& source, const LocalFit& fit,
-                     const std::vector<Index>& labels, const MatrixView& queries,
+                     const MatrixView& queries,
                      const RowFilter& filter,
                      const std::function<void(Index, const ClassDistances&)>& consume);
 
 struct ClassChoice {
   Index count = 1;
   double sharpness = 1;
+  /// The rows that were held out, and their probabilities.
+  std::vector<Index> tested;
+  Matrix probabilities;
 };
 
 /// The sharpness, and with `choose_count` the count, whose probabilities for held-out rows have the
 /// least squared error.
 ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit, bool choose_count,
-                                const std::vector<Index>& labels, const Holdout& plan);
+                                const Holdout& plan);
 
 }  // namespace localdr

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <localdr/lazy_regressor.hpp>
+#include <localdr/lazy_model.hpp>
 
 #include "bindings.hpp"
 
@@ -17,14 +17,14 @@ auto on_copy(Result (Owner::*method)(Arguments...) const) {
   };
 }
 
-/// Adds the members of a `LazyRegressor`.
+/// Adds the members of a `LazyModel`, and those that every kind of it has.
 template <class Model>
-void bind_lazy_regressor(py::class_<Model>& type) {
+void bind_lazy_model(py::class_<Model>& type) {
   type.def("copy", [](const Model& model) { return model; })
       .def("fit", &Model::fit, py::return_value_policy::reference, ReleaseGil())
       .def("partial_fit", &Model::partial_fit, py::return_value_policy::reference, ReleaseGil())
       .def("try_append", &Model::try_append)
-      .def("predict", on_copy<Model>(&Model::predict))
+      .def("transfer", on_copy<Model>(&Model::transfer))
       .def("diagnose", on_copy<Model>(&Model::diagnose))
       .def("kneighbors", on_copy<Model>(&Model::kneighbors))
       .def("local_model", on_copy<Model>(&Model::local_model))
@@ -33,6 +33,8 @@ void bind_lazy_regressor(py::class_<Model>& type) {
       .def_property_readonly("is_shared", &Model::is_shared)
       .def_property_readonly("outliers", &Model::outliers)
       .def_property_readonly("groups", &Model::groups)
+      .def_property_readonly("blocks", &Model::blocks)
+      .def_property_readonly("wavelengths", &Model::wavelengths)
       .def_property_readonly("options", &Model::options)
       .def_property_readonly("scale", &Model::scale)
       .def_property_readonly("n_features", &Model::n_features)

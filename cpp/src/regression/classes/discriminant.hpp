@@ -19,10 +19,7 @@ struct ClassDistances {
 /// One thread's linear discriminant in the local scores of a regression on class indicators.
 class Discriminant {
  public:
-  /// `labels` has the class of each stored row, and must outlive it.
-  Discriminant(const TrainingSet& set, const ModelOptions& options,
-               const std::vector<Index>& labels)
-      : set_(set), labels_(labels), solver_(set, options) {}
+  Discriminant(const TrainingSet& set, const ModelOptions& options) : set_(set), solver_(set, options) {}
 
   void measure(const double* x, const Neighborhood& nearby, const Request& request,
                ClassDistances& out);
@@ -31,7 +28,6 @@ class Discriminant {
   void whiten_offsets(const LatentModel& model, const Neighborhood& nearby, const RowArray& priors);
 
   const TrainingSet set_;
-  const std::vector<Index>& labels_;
   DirectSolver solver_;
   // For each neighbour: its class's place in the result. Then the neighbours less the query.
   std::vector<Index> places_;

@@ -1,0 +1,99 @@
+#include "regression/classes/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "support/order_statistics.hpp"
+
+namespace localdr {
+namespace {
+
+double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
+// A class's usual distance starts as if this many rows had shown that of all classes.
+constexpr double kPriorRows = 5;
+// Distances that vary by less than this factor, as a logarithm, are all alike.
+constexpr double kLeastSpread = 0.1;
+
+}  // namespace
+
+Calibration::Calibration(const Samples& samples, const std::vector<Index>& tested,
+                         const Matrix& probabilities, const Matrix& distances)
+    : taken_for_(tested.size()), own_(tested.size()), usual_(samples.classes, distances.cols()) {
+  const Index n = size_of(tested);
+  std::vector<std::vector<Index>> places(samples.classes);
+  double total = 0;
+  for (Index i = 0; i < n; ++i) {
+    arrivals_.push_back(samples.arrivals[tested[i]]);
+    places[classes_.emplace_back(samples.class_of(tested[i]))].push_back(i);
+    probabilities.row(i).maxCoeff(&taken_for_[i]);
+    own_[i] = taken_for_[i] == classes_[i] ? 1 : probabilities(i, classes_[i]);
+    total += samples.weights[tested[i]];
+    accuracy_ += taken_for_[i] == classes_[i] ? samples.weights[tested[i]] : 0;
+  }
+  accuracy_ /= total;
+
+  weights_.resize(distances.cols());
+  for (Index m = 0; m < distances.cols(); ++m) {
+    const double overall = quantile(as_list(distances.col(m)), 0.5);
+    for (Index c = 0; c < samples.classes; ++c) {
+      const auto count = static_cast<double>(places[c].size());
+      const double own = quantile(as_list(distances(places[c], m)), 0.5);
+      usual_(c, m) = overall + (own - overall) * count / (count + knob("PR", kPriorRows));
+    }
+    const Vector sizes = (distances.col(m) - usual_(classes_, m)).cwiseAbs();
+    weights_[m] = 1 / std::max(quantile(as_list(sizes), 0.8), kLeastSpread);
+  }
+  std::vector<double> values(n);
+  for (Index i = 0; i < n; ++i)
+    values[i] = strangeness({&distances(i, 0), distances.cols()}, taken_for_[i]);
+  limit_ = quantile(values, knob("Q", 0.99)) + knob("M", 0);
+  for (Index i = 0; i < n; ++i) {
+    if (values[i] > limit_) own_[i] = -1;
+  }
+}
+
+double Calibration::strangeness(const ConstRow& distances, Index likeliest) const {
+  const RowArray z = (distances - usual_.row(likeliest).array()) * weights_;
+  const double w = knob("MX", 0);
+  return (1 - w) * z.mean() + w * z.maxCoeff();
+}
+
+// Of n rows of a class, a new one is below the kth lowest with the chance k / (n + 1). A class with
+// too few rows for that takes its lowest, or the threshold of all rows if that is lower.
+RowArray Calibration::thresholds(double coverage) const {
+  const auto threshold = [&](std::vector<double> values, double of_all) {
+    const auto rank = static_cast<Index>((1 - coverage) * static_cast<double>(values.size() + 1) + 1e-9);
+    std::sort(values.begin(), values.end());
+    // No threshold brings a stranger back.
+    const auto lowest = std::lower_bound(values.begin(), values.end(), 0.0);
+    if (lowest == values.end()) return of_all;
+    return rank > lowest - values.begin() ? values[std::min(rank, size_of(values)) - 1]
+                                          : std::min(*lowest, of_all);
+  };
+  std::vector<std::vector<double>> by_class(usual_.rows());
+  for (Index i = 0; i < own_.size(); ++i) by_class[classes_[i]].push_back(own_[i]);
+  const double of_all = threshold(as_list(own_), 1);
+  RowArray result(usual_.rows());
+  for (Index c = 0; c < result.size(); ++c) result[c] = threshold(std::move(by_class[c]), of_all);
+  return result;
+}
+
+Calibration::Calibration(const Record& record, const Samples& samples, Index measures)
+    : arrivals_(record.integers("arrivals", Record::kAny, 0, samples.given - 1)),
+      classes_(record.integers("classes", size_of(arrivals_), 0, samples.classes - 1)),
+      taken_for_(record.integers("taken_for", size_of(arrivals_), 0, samples.classes - 1)),
+      own_(record.vector("own", size_of(arrivals_))),
+      accuracy_(record.number("accuracy")),
+      usual_(record.matrix("usual", samples.classes, measures)),
+      weights_(record.matrix("weights", 1, measures)),
+      limit_(record.number("limit")) {}
+
+Record Calibration::record() const {
+  Record record;
+  record.set("arrivals", arrivals_).set("classes", classes_).set("taken_for", taken_for_);
+  record.set("own", own_).set("accuracy", accuracy_).set("usual", usual_);
+  return record.set("weights", weights_).set("limit", limit_);
+}
+
+}  // namespace localdr

@@ -1,0 +1,117 @@
+#include "regression/classes/voting.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "regression/classes/log_loss.hpp"
+#include "regression/tuning/family.hpp"
+#include "regression/tuning/stacking.hpp"
+
+namespace localdr {
+namespace {
+
+constexpr Index kClassComponents = 30;
+// With many classes fewer rows are tested, so that a candidate has about this many scores.
+constexpr Index kMostScores = 60'000;
+constexpr Index kFewestTestedRows = 200;
+
+Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
+                     const TestedRows& tested) {
+  const Index classes = samples.classes;
+  Trial trial;
+  trial.components = kClassComponents;
+  std::once_flag listed;
+  const auto list_entrants = [&](const Family& family) {
+    for (Index m = 0, fit = -1; m < size_of(family.members); ++m) {
+      for (Index c = 0; c < size_of(family.members[m]->candidates); ++c) {
+        trial.entrants.push_back({m, c});
+        trial.entries.fits.push_back(c > 0 && family.members[m]->shares_fit_with_previous(c) ? fit : ++fit);
+      }
+    }
+    trial.entries.results.resize(size_of(trial.entrants), classes * tested.shares.size());
+  };
+  const auto try_fold = [&](Index f, Index /*end*/) {
+    const Fold& fold = tested.folds.folds[f];
+    const Targets training = tested.targets.only(tested.plan.training(fold));
+    const Context context(samples, proposal.view, training);
+    const Family family(job, context, trial.components, proposal.breadth);
+    std::call_once(listed, list_entrants, family);
+    const Matrix queries = context.set.x.select(fold.tested);
+    Index first = 0;
+    for (const auto& member : family.members) {
+      member->answer(job, context, queries, false, [&](Index i, Index c, const Answer& answer) {
+        const ConstRow scores(answer.prediction, classes);
+        trial.entries.results.row(first + c).segment((fold.start + i) * classes, classes) =
+            (scores - scores.mean()).min(Targets::kLargestDifference).max(-Targets::kLargestDifference);
+      });
+      first += size_of(member->candidates);
+    }
+  };
+  parallel_for(job, size_of(tested.folds.folds), 1, [&] { return try_fold; },
+               kTrialValues / proposal.view.rows(samples).matrix().size());
+  return trial;
+}
+
+// Divides each candidate's scores by their typical size, and returns the factors.
+RowArray standardize(Table& scores, Index classes) {
+  RowArray factors(scores.rows());
+  for (Index c = 0; c < scores.rows(); ++c) {
+    const Eigen::Map<const Matrix> rows(scores.data(c), scores.cols() / classes, classes);
+    const double size = quantile(as_list(rows.rowwise().maxCoeff()), 0.5);
+    constexpr double kRounding = 1e-3;
+    scores.row(c) *= factors[c] = 1 / std::max(size, kRounding);
+  }
+  return factors;
+}
+
+}  // namespace
+
+ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> proposals,
+                        const Targets& targets, const Holdout& plan, std::vector<View>& views) {
+  const Index classes = samples.classes;
+  const TestedRows tested(targets, plan,
+                          std::clamp(kMostScores / classes, kFewestTestedRows, TestedRows::kMost));
+  const std::vector<Index>& rows = tested.folds.tested;
+  std::vector<Trial> trials;
+  Entries entries;
+  for (Proposal& proposal : proposals) {
+    if (!proposal.breadth.is_narrow) proposal.view.prepare_search(samples);
+    entries.append(std::exchange(
+        trials.emplace_back(try_on_classes(job, samples, proposal, tested)).entries, {}));
+  }
+  const RowArray factors = standardize(entries.results, classes);
+
+  // A row whose class was held out as a whole says nothing about the weights.
+  RowArray shares = tested.shares;
+  std::vector<Index> truths;
+  for (const Fold& fold : tested.folds.folds) {
+    std::vector<bool> is_known(classes);
+    for (const Index row : plan.training(fold)) is_known[samples.class_of(row)] = true;
+    for (const Index row : fold.tested) {
+      if (!is_known[truths.emplace_back(samples.class_of(row))]) shares[size_of(truths) - 1] = 0;
+    }
+  }
+  shares = shares.sum() > 0 ? RowArray(shares / shares.sum()) : tested.shares;
+
+  const LogLoss loss(std::move(truths));
+  RowArray weights = weigh(entries, loss, shares);
+  const Vector scores = cross_fit(job, entries, loss, shares, tested.parts, weights).results;
+  Matrix probabilities = Eigen::Map<const Matrix>(scores.data(), size_of(rows), classes);
+  for (Index i = 0; i < probabilities.rows(); ++i) softmax({&probabilities(i, 0), classes});
+
+  weights *= factors;
+  ClassModel model;
+  model.sharpness = weights.sum();
+  model.votes.emplace(targets, keep_members(job, samples, std::move(proposals), trials,
+                                            weights / weights.sum(), targets, views));
+  std::vector<Index> fair;
+  std::vector<Index> fair_rows;
+  for (Index i = 0; i < shares.size(); ++i) {
+    if (shares[i] > 0) fair_rows.push_back(rows[fair.emplace_back(i)]);
+  }
+  model.calibrate(job, samples, views, plan, fair_rows, probabilities(fair, Eigen::indexing::all));
+  return model;
+}
+
+}  // namespace localdr

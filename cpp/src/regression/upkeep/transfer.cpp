@@ -1,0 +1,32 @@
+#include "regression/upkeep/transfer.hpp"
+
+#include "inputs/transfer.hpp"
+#include "regression/rows/arrangement.hpp"
+#include "regression/upkeep/levels.hpp"
+#include "support/validation.hpp"
+
+namespace localdr {
+
+std::shared_ptr<FittedModel> transfer_model(const FittedModel& model, const PairedScans& scans,
+                                            const Derive& derive) {
+  const Layout& old_layout = *model.samples().layout;
+  require_training_data(scans.X_new, "X_new", Gaps::kAllowed);
+  require_training_data(scans.X_old, "X_old", Gaps::kAllowed);
+  require_queries(scans.X_old, old_layout.given_cols(), "X_old", Gaps::kAllowed);
+  const Index cols = scans.X_new.cols();
+  const bool has_own_columns = !scans.labels.empty() || scans.wavelengths.size() > 0;
+  const BoolVector is_empty = scans.X_new.array().isNaN().colwise().all().transpose();
+  require(!is_empty.all(), "X_new has no values");
+  const Layout layout = (has_own_columns || cols != old_layout.given_cols() ? Layout(cols, scans.labels, scans.wavelengths) : old_layout).found_in(scans.X_new, {is_empty.begin(), is_empty.end()});
+
+  Samples all = model.samples().live();
+  const Levels levels = level_references(model, all);
+  const Matrix rows = old_layout.in_given_order(all.x.matrix(), kGap);
+  replace_inputs(all, transferred(rows, old_layout, scans.X_old, layout, scans.X_new),
+                 std::make_shared<const Layout>(cols));
+  std::shared_ptr<FittedModel> fresh = derive(std::move(all));
+  carry_over(model, levels, *fresh);
+  return fresh;
+}
+
+}  // namespace localdr

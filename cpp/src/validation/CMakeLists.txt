@@ -1,0 +1,6 @@
+target_sources(localdr PRIVATE
+  classes.cpp
+  quantities.cpp
+  scans.cpp
+  student.cpp
+)
