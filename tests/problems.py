@@ -29,6 +29,17 @@ def sheet(seed, n=400, p=10, noise=0.1):
     return X, y + noise * rng.standard_normal(n)
 
 
+def spectra(seed, n, p=80):
+    """Absorbances of mixtures of four substances on a sloping baseline, and the first's amount."""
+    rng = np.random.default_rng(seed)
+    places = np.linspace(0, 1, p)
+    bands = np.exp(-(((places - np.array([[0.4], [0.2], [0.55], [0.8]])) / 0.1) ** 2))
+    amounts = rng.standard_normal((n, 4))
+    baseline = 1 + 0.1 * rng.standard_normal((n, 2)) @ np.array([np.ones(p), places])
+    X = baseline + 0.1 * amounts @ bands + 0.002 * rng.standard_normal((n, p))
+    return X, amounts[:, 0] + 0.05 * rng.standard_normal(n)
+
+
 def assert_close(actual, expected, tolerance, unit=1.0):
     """The same shape, and every difference within `tolerance` units."""
     assert np.shape(actual) == np.shape(expected)

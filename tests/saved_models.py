@@ -63,6 +63,7 @@ def fitted_models():
         "classifier": localdr.LWPLSClassifier().fit(
             X, np.take(["lo", "mid", "hi"], (t + 1.5).astype(int))
         ),
+        "auto_classifier": localdr.AutoLWPLSClassifier(3).fit(spectra, np.sign(t)),
         "principal_curve": localdr.PrincipalCurve(df=3).fit(X),
         "principal_tree": localdr.PrincipalTree(forked[:2]).fit(forked),
         "reciprocal_curves": localdr.ReciprocalCurves(df=3).fit(X, Y),
@@ -79,7 +80,7 @@ def result_of(model):
         warnings.simplefilter("ignore", localdr.ExtrapolationWarning)
         if isinstance(model, localdr.AutoLWPLS):
             return model.predict_interval(rows)[1]
-        if isinstance(model, localdr.LWPLSClassifier):
+        if isinstance(model, localdr.LWPLSClassifier | localdr.AutoLWPLSClassifier):
             return model.predict_proba(rows)
         if isinstance(model, localdr.PrincipalCurve):
             return model.inverse_transform(model.transform(rows))

@@ -24,8 +24,10 @@ void bind_model_file(py::module_& module) {
   py::register_local_exception_translator(translate_file_error);
 
   py::class_<Metadata>(module, "Metadata")
-      .def(py::init<std::vector<std::string>, std::vector<std::string>, std::string, std::vector<std::string>>(),
-           "feature_names"_a, "class_labels"_a, "python"_a, "output_names"_a = std::vector<std::string>())
+      .def(py::init<std::vector<std::string>, std::vector<std::string>, std::string,
+                    std::vector<std::string>>(),
+           "feature_names"_a, "class_labels"_a, "python"_a,
+           "output_names"_a = std::vector<std::string>())
       .def_readonly("feature_names", &Metadata::feature_names)
       .def_readonly("class_labels", &Metadata::class_labels)
       .def_readonly("output_names", &Metadata::output_names)

@@ -38,8 +38,10 @@ void bind_validation(py::module_& module) {
       .def_readonly("mistakes", &ClassValidation::mistakes);
   module.def("validate_quantity",
              py::overload_cast<const Predicted&, const VectorView&, const IndexVector&>(&validate));
-  module.def("validate_classes", py::overload_cast<const MatrixView&, const BoolMatrix&,
-                                                   const ClassView&, const IndexVector&>(&validate));
+  module.def(
+      "validate_classes",
+      py::overload_cast<const MatrixView&, const BoolMatrix&, const ClassView&, const IndexVector&>(
+          &validate));
 }
 
 }  // namespace localdr::python

@@ -141,7 +141,9 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
         A set is empty only for a row that resembles no class, which gets no warning here.
         """
         model, share = self._fitted(), check.number("coverage", coverage)
-        sets, _ = self._by_class(X, lambda rows, *rest: model.predict_set(rows, share, *rest), "predict_set")
+        sets, _ = self._by_class(
+            X, lambda rows, *rest: model.predict_set(rows, share, *rest), "predict_set"
+        )
         return sets
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:

@@ -40,6 +40,7 @@ localdr_test(online allocations.cpp THREADED)
 localdr_test(screening INTERNAL)
 localdr_test(stack INTERNAL)
 localdr_test(auto THREADED)
+localdr_test(columns)
 localdr_test(model_files use_model.cpp INTERNAL)
 target_compile_definitions(test_model_files PRIVATE MODELS_FOLDER="${PROJECT_SOURCE_DIR}/../models")
 

@@ -47,6 +47,7 @@ Matrix use_regressor(LocalRegressor model) {
   if (model.options().max_iter > LocalOptions().max_iter) return predictions;
   model.diagnose(x, kSerial);
   model.kneighbors(x, kSerial);
+  model.training_data();
   model.local_model(x.row(0).transpose(), kSerial);
   model.review(kSerial);
   if (model.options().outliers == Outliers::kAuto) model.diagnose(with_a_gap(x), kSerial);
@@ -65,6 +66,18 @@ Matrix use_stack(AutoLWPLS model) {
   model.try_append(x, x.col(0).replicate(1, model.n_outputs()));
   model.predict_interval(x, 0.9, kSerial);
   return upper;
+}
+
+template <class Classifier>
+Matrix use_classifier(Classifier model) {
+  const Matrix x = queries(model.n_features());
+  Matrix probabilities = model.predict_proba(x, kSerial);
+  if (model.has_sets()) model.predict_set(x, 0.9, kSerial);
+  model.cv_predictions();
+  model.diagnose(x, kSerial);
+  model.try_append(x.topRows(1), IndexVector::Zero(1));
+  model.predict(x, kSerial);
+  return probabilities;
 }
 
 Matrix use_learner(OnlineLWPLS model) {
@@ -92,10 +105,8 @@ Matrix use_model(std::string_view bytes) {
   if (type == "AutoLWPLS") return use_stack(reopened<AutoLWPLS>(bytes));
   if (type == "OnlineLWPLS") return use_learner(reopened<OnlineLWPLS>(bytes));
   if (type == "PrincipalTree") return use_tree(reopened<PrincipalTree>(bytes));
-  if (type == "LocalClassifier") {
-    const auto model = reopened<LocalClassifier>(bytes);
-    return model.predict_proba(queries(model.n_features()), kSerial);
-  }
+  if (type == "LocalClassifier") return use_classifier(reopened<LocalClassifier>(bytes));
+  if (type == "AutoLWPLSClassifier") return use_classifier(reopened<AutoLWPLSClassifier>(bytes));
   if (type == "LocalModel") {
     const auto model = reopened<LocalModel>(bytes);
     model.transform(queries(model.n_features()));

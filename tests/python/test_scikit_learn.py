@@ -24,7 +24,15 @@ def expected_failures(estimator):
 
 @pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 @parametrize_with_checks(
-    [make() for make in (*ESTIMATORS.values(), localdr.AutoLWPLS, localdr.LWPLSClassifier)],
+    [
+        make()
+        for make in (
+            *ESTIMATORS.values(),
+            localdr.AutoLWPLS,
+            localdr.LWPLSClassifier,
+            localdr.AutoLWPLSClassifier,
+        )
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_estimator_checks(estimator, check):

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -68,13 +69,80 @@ def test_the_offset_is_in_predictions_intervals_and_intercept():
     assert (np.diff(widths, axis=0) >= 0).all()
 
 
-def test_a_batch_equals_its_rows_one_by_one():
+@pytest.mark.parametrize("shift", [0, 0.3])
+def test_a_batch_has_no_order(shift):
     X, y = sheet(1, 260)
-    y[200:] += 0.3
-    one = AutoLWPLS().fit(X[:200], y[:200])
-    other = copy.copy(one).partial_fit(X[200:], y[200:])
-    replay(one, X[200:], y[200:])
+    y[200:] += shift
+    model = AutoLWPLS().fit(X[:200], y[:200])
+    one, other = (
+        copy.copy(model).partial_fit(X[rows], y[rows])
+        for rows in (np.arange(200, 260), 200 + np.argsort(y[200:]))
+    )
     assert_close(one.predict_interval(X), other.predict_interval(X), 1e-9)
+    assert_close(np.mean(one.predict(X[:200]) - y[:200]), shift, 0.08)
+
+
+@SEEDS
+@pytest.mark.parametrize("batch", [1, 40])
+@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
+def test_new_products_correct_only_rows_like_them(seed, batch):
+    X, y = sheet(seed, 1000)
+    product = np.r_[np.zeros(500, int), np.arange(500) % 2 + 1]
+    X += np.r_[np.zeros((1, 10)), 0.3 * np.eye(2, 10)][product]
+    y += np.array([0, 0.8, -0.8])[product]
+    model = AutoLWPLS().fit(X[:300], y[:300])
+    before = rmse(model.predict(X[300:500]), y[300:500])
+    for start in range(500, 540, batch):
+        model.partial_fit(X[start : start + batch], y[start : start + batch])
+    fresh = AutoLWPLS().fit(X[np.r_[:300, 500:540]], y[np.r_[:300, 500:540]])
+    usual, new = (
+        localdr.validate(model, X[rows], y[rows]) for rows in (np.r_[300:500], np.r_[540:1000])
+    )
+    assert usual.rmsep < 1.15 * max(before, rmse(fresh.predict(X[300:500]), y[300:500]))
+    assert new.rmsep < 1.15 * rmse(fresh.predict(X[540:]), y[540:])
+    assert min(usual.coverage, new.coverage) > 0.8
+    assert abs(model.bias_) < 0.05
+
+
+@SEEDS
+def test_equal_counts_are_no_scans(seed):
+    X, signal = sheet(seed, 1100)
+    rate = 0.2 * np.exp(np.tanh(signal))
+    y = np.random.default_rng(seed).poisson(rate)
+    model = AutoLWPLS().fit(X[:300], y[:300])
+    before = rmse(model.predict(X[500:]), rate[500:])
+    for row in range(300, 500):
+        model.partial_fit(X[[row]], y[[row]])
+    assert rmse(model.predict(X[500:]), rate[500:]) < 1.15 * before
+
+
+@pytest.mark.parametrize("shifted", [10, 11, 20])
+def test_a_tuning_soon_after_a_shift_keeps_it(shifted):
+    X, y = sheet(0, 400)
+    model = AutoLWPLS(5, max_samples=20).fit(X[:20], y[:20])
+    for row in range(20, 20 + shifted):
+        model.partial_fit(X[[row]], y[[row]] + 20)
+    assert_close(np.mean(model.predict(X[100:]) - y[100:]), 20, 1)
+
+
+def test_writers_take_turns_and_copies_are_independent():
+    X, y = sheet(0, 400)
+    model = localdr.LWPLS().fit(X[:50], y[:50])
+    twin, before = copy.copy(model), model.predict(X[:5])
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda row: model.partial_fit(X[[row]], y[[row]]), range(50, 400)))
+    assert sorted(model.training_data().y) == sorted(y)
+    assert (twin.predict(X[:5]) == before).all()
+
+
+def test_a_file_from_mid_stream_goes_on_learning():
+    model = localdr.load(saved_models.FOLDER / "v2" / "spectra.ldr")
+    X, y = model.training_data()[:2]
+    assert X.shape == (21, 16)
+    level = model.predict(X).mean()
+    for rows in np.split(np.arange(21), 7) * 2:
+        model.partial_fit(X[rows] + 1e-3, y[rows] + 6)
+    assert_close(model.predict(X).mean() - level, 6, 1.5)
 
 
 def test_a_typo_and_a_missing_reference_do_no_harm():
@@ -92,14 +160,17 @@ def test_a_typo_and_a_missing_reference_do_no_harm():
 def test_further_scans_of_a_sample_are_learnt_but_not_scored():
     X, y = sheet(0, 201)
     once = AutoLWPLS().fit(X[:200], y[:200])
-    thrice = copy.copy(once).partial_fit(X[[200] * 3], y[[200] * 3] + 0.3)
-    assert thrice.bias_ == once.partial_fit(X[[200]], y[[200]] + 0.3).bias_ != 0
+    thrice = copy.copy(once)
+    for model in once, thrice, thrice, thrice:
+        model.partial_fit(X[[200]], y[[200]] + 0.3)
+    assert thrice.bias_ == once.bias_ != 0
     assert thrice.n_samples_fit_ == 203
     X, y = sheet(0, 205)
     once = AutoLWPLS().fit(X[:200], y[:200])
-    rows = np.r_[200:205, 200:205]
-    in_turn = copy.copy(once).partial_fit(X[rows], y[rows], groups=rows)
-    assert in_turn.bias_ == once.partial_fit(X[200:], y[200:]).bias_
+    in_turn, rows = copy.copy(once), np.arange(200, 205)
+    for model in once, in_turn, in_turn:
+        model.partial_fit(X[rows], y[rows], groups=rows)
+    assert in_turn.bias_ == once.bias_
 
 
 @pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")

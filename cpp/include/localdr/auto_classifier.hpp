@@ -11,8 +11,8 @@ class AutoLWPLSClassifier : public LazyClassifier, public Saveable<AutoLWPLSClas
  public:
   explicit AutoLWPLSClassifier(AutoOptions options = {}) : options_(std::move(options)) {}
 
-  /// But for y, the arguments of these three are as for `AutoLWPLS`. Folds that are given as a count
-  /// have their share of each class.
+  /// But for y, the arguments of these three are as for `AutoLWPLS`. Folds that are given as a
+  /// count have their share of each class.
   AutoLWPLSClassifier& fit(const MatrixView& X, const ClassView& y,
                            const VectorView& sample_weight = Vector(),
                            const CrossValidation& cv = {}, const Execution& execution = {});

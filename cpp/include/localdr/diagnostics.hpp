@@ -39,7 +39,8 @@ struct Report {
   Index held_back_rows = 0;
   /// Readings that the rest of their rows contradict, and that were treated as missing.
   std::vector<Outlier> repairs;
-  /// Rows that resemble none of the classes.
+  /// Rows that resemble none of the classes. It is 0 if they are as few, and as near, as some of
+  /// any members would be.
   Index unfamiliar_rows = 0;
 };
 

@@ -89,7 +89,8 @@ void Layout::arrange(const std::vector<std::vector<Index>>& spectra,
     if (is_ignored[column]) {
       ignored_.push_back(column);
     } else if (s < 0) {
-      if (spans_.empty() || spans_.back().is_spectrum) spans_.push_back({size_of(order_), 0, false});
+      if (spans_.empty() || spans_.back().is_spectrum)
+        spans_.push_back({size_of(order_), 0, false});
       ++spans_.back().size;
       order_.push_back(column);
     } else if (!is_placed[s]) {

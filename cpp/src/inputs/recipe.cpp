@@ -133,7 +133,8 @@ void Recipe::keep_stretch(const Stretch& stretch, const Layout& layout, std::ost
           "Stretch needs 0 <= part < parts, and no more parts than columns");
   keep([&, part = part, parts = parts](const Span& span, Index place) {
     const Index j = place - span.start;
-    return !span.is_spectrum || (j >= part * span.size / parts && j < (part + 1) * span.size / parts);
+    return !span.is_spectrum ||
+           (j >= part * span.size / parts && j < (part + 1) * span.size / parts);
   });
   const char* separator = "";
   for (const Span& span : spans_) {

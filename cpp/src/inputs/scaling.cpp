@@ -121,7 +121,8 @@ Scaling::Scaling(const Record& record, Index cols)
                  "a column's weight is out of range");
   if (record.has("own_units")) {
     own_units_ = record.matrix("own_units", 1, cols);
-    require_intact((spreads() == 0 || own_units_ >= kSmallestSpread).all(), "a unit is out of range");
+    require_intact((spreads() == 0 || own_units_ >= kSmallestSpread).all(),
+                   "a unit is out of range");
   }
   set_units();
 }
@@ -149,13 +150,16 @@ Scaling Scaling::in_units(const RowArray& units) const {
 
 void Scaling::set_units() {
   const double widest = spreads().maxCoeff();
-  common_unit_ = standardize_ || own_units_.size() > 0 || widest == 0 ? 1 : std::ldexp(1.0, std::ilogb(widest));
+  common_unit_ = standardize_ || own_units_.size() > 0 || widest == 0
+                     ? 1
+                     : std::ldexp(1.0, std::ilogb(widest));
   units_.set_zero(1, cols());
   factors_.set_zero(1, cols());
   for (Index j = 0; j < cols(); ++j) {
     if (spreads_(0, j) == 0) continue;
     const double unit = standardize_ ? spreads_(0, j) : common_unit_;
-    units_(0, j) = (own_units_.size() > 0 ? own_units_[j] : unit) / (is_weighted() ? weights_[j] : 1);
+    units_(0, j) =
+        (own_units_.size() > 0 ? own_units_[j] : unit) / (is_weighted() ? weights_[j] : 1);
     factors_(0, j) = 1 / units_(0, j);
   }
 }

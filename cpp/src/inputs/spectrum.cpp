@@ -91,7 +91,8 @@ bool Profile::is_spectrum(const std::vector<Index>& columns) const {
 double Profile::mean_square_step(Index a, Index b) const {
   const RowArray squares = (values_.row(a) - values_.row(b)).array().square();
   const Index known = (!squares.isNaN()).count();
-  return squares.isNaN().select(0.0, squares).sum() / static_cast<double>(std::max<Index>(known, 1));
+  return squares.isNaN().select(0.0, squares).sum() /
+         static_cast<double>(std::max<Index>(known, 1));
 }
 
 double Profile::roughness(const std::vector<Index>& columns) const {
@@ -111,8 +112,8 @@ bool Profile::move_together(Index a, Index b) const {
   return (first * second).sum() > kSmoothAcrossAJump * (first.square() + second.square()).sum() / 2;
 }
 
-// Whether a curve that is followed in a `direction`, 1 or −1, has its last column at `place`. Step j
-// leads from column j to the next. After a sharp peak or a dead channel, a curve comes back.
+// Whether a curve that is followed in a `direction`, 1 or −1, has its last column at `place`. Step
+// j leads from column j to the next. After a sharp peak or a dead channel, a curve comes back.
 bool Profile::ends_at(const std::vector<Index>& columns, const std::vector<double>& steps,
                       Index place, Index direction) const {
   const Index first = direction > 0 ? place - kStepsCompared : place;
@@ -134,7 +135,8 @@ std::vector<std::vector<Index>> Profile::spectra_in(const std::vector<Index>& co
   std::vector<double> steps(n - 1);
   for (Index j = 0; j + 1 < n; ++j) steps[j] = mean_square_step(columns[j], columns[j + 1]);
   for (Index start = 0, j = 0; j < n; ++j) {
-    if (j + 1 < n && !ends_at(columns, steps, j, 1) && !ends_at(columns, steps, j + 1, -1)) continue;
+    if (j + 1 < n && !ends_at(columns, steps, j, 1) && !ends_at(columns, steps, j + 1, -1))
+      continue;
     std::vector<Index> piece(columns.begin() + start, columns.begin() + j + 1);
     if (is_spectrum(piece)) spectra.push_back(std::move(piece));
     start = j + 1;

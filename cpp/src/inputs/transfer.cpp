@@ -42,7 +42,8 @@ Source between_wavelengths(const Layout& old_layout, double wavelength) {
     for (Index j = 0; j + 1 < span.size; ++j) {
       const double step = old[columns[j + 1]] - old[columns[j]];
       const double share = (wavelength - old[columns[j]]) / step;
-      if (share >= 0 && share <= 1 && (std::abs(step) <= kWidestStep * usual || share * (1 - share) == 0))
+      if (share >= 0 && share <= 1 &&
+          (std::abs(step) <= kWidestStep * usual || share * (1 - share) == 0))
         return {columns[j], columns[j + 1], share};
     }
   }
@@ -89,8 +90,10 @@ RowArray gains_of(const Matrix& old_scans, const Matrix& scans, const std::vecto
   for (const auto& [start, size, is_spectrum] : spans) {
     const Index reach = size / kStretches / 2;
     for (Index j = start; j < start + size && is_spectrum; ++j) {
-      const auto around = Eigen::seq(std::max(j - reach, start), std::min(j + reach, start + size - 1));
-      if (before(around).sum() > 0) gains[j] = std::sqrt(after(around).sum() / before(around).sum());
+      const auto around =
+          Eigen::seq(std::max(j - reach, start), std::min(j + reach, start + size - 1));
+      if (before(around).sum() > 0)
+        gains[j] = std::sqrt(after(around).sum() / before(around).sum());
     }
   }
   return gains;
@@ -98,7 +101,8 @@ RowArray gains_of(const Matrix& old_scans, const Matrix& scans, const std::vecto
 
 // Both are centered, and in units of each column's spread.
 void require_pairs(const Matrix& old_scans, const Matrix& scans) {
-  // Pairs by chance have no correlation. Real ones have above 0.8, on the instruments that we tried.
+  // Pairs by chance have no correlation. Real ones have above 0.8, on the instruments that we
+  // tried.
   constexpr double kLeastCorrelation = 0.5;
   const Index m = scans.rows();
   Table products;
@@ -133,7 +137,8 @@ Matrix unexplained(const Matrix& rows) {
   // A large constant makes the weights sum to 1.
   products.matrix() = products.matrix().array() + total;
   products.matrix().diagonal().array() += kRidge * total;
-  const std::optional<Table> inverse = solve_positive_definite(products, Table(Matrix::Identity(m, m)));
+  const std::optional<Table> inverse =
+      solve_positive_definite(products, Table(Matrix::Identity(m, m)));
   if (!inverse) return rows;
   Table parts;
   multiply(*inverse, Table(rows), parts);
@@ -153,7 +158,8 @@ void add_differences(const Matrix& differences, Matrix& rows) {
   Table sum(1, rows.cols());
   const RowArray places = RowArray::LinSpaced(rows.cols(), 0, kStretches);
   for (auto row : rows.rowwise()) {
-    for (double& weight : mixture) weight = std::cos(angle()) * std::sqrt(2.0 / static_cast<double>(m - 1));
+    for (double& weight : mixture)
+      weight = std::cos(angle()) * std::sqrt(2.0 / static_cast<double>(m - 1));
     combine_rows(mixture.data(), known, m, sum.data());
     RowArray phases = RowArray::Constant(rows.cols(), angle());
     for (Index k = 0; k < kStretches; ++k)
@@ -183,7 +189,8 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   std::vector<Index> lacking;
   for (Index j = 0; j < size_of(layout.order()); ++j) {
     const Index column = layout.order()[j];
-    if (result.col(column).hasNaN() || before.col(column).array().isNaN().all()) lacking.push_back(j);
+    if (result.col(column).hasNaN() || before.col(column).array().isNaN().all())
+      lacking.push_back(j);
   }
   require(lacking.size() < layout.order().size(),
           "X_new has no column or wavelength in common with the model");
@@ -201,12 +208,16 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   const RowArray gains = gains_of(centered(before), centered(after), shared.spans());
   before = centered(before) * gains.matrix().asDiagonal();
   after = centered(after);
-  const RowArray spreads = (before.colwise().squaredNorm() + after.colwise().squaredNorm()).cwiseSqrt();
+  const RowArray spreads =
+      (before.colwise().squaredNorm() + after.colwise().squaredNorm()).cwiseSqrt();
   require(spreads.maxCoeff() > 0, "the rows of X_new and X_old are all the same sample");
   const Vector factors = (spreads > 0).select(spreads.inverse(), 0.0).transpose();
   require_pairs(before * factors.asDiagonal(), after * factors.asDiagonal());
 
-  Matrix moved = ((result(Eigen::indexing::all, columns).array().rowwise() - old_mean).rowwise() * gains).rowwise() + mean;
+  Matrix moved =
+      ((result(Eigen::indexing::all, columns).array().rowwise() - old_mean).rowwise() * gains)
+          .rowwise() +
+      mean;
   add_differences(after - before, moved);
   return shared.in_given_order(moved, kNoValue);
 }

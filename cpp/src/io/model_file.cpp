@@ -9,6 +9,8 @@
 #if defined(_WIN32)
 #include <io.h>
 #else
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -29,11 +31,31 @@ File open(const fs::path& path, bool write) {
   return File(_wfopen(path.c_str(), write ? L"wb" : L"rb"));
 }
 bool reaches_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
+void keep_owner(std::FILE* /*file*/, const fs::path& /*older*/) {}
+void sync_folder(const fs::path& /*folder*/) {}
 #else
 File open(const fs::path& path, bool write) {
   return File(std::fopen(path.c_str(), write ? "wb" : "rb"));
 }
 bool reaches_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
+
+// Only root may give a file away. Anyone else keeps at least its group, if they belong to that.
+void keep_owner(std::FILE* file, const fs::path& older) {
+  struct stat status{};
+  if (stat(older.c_str(), &status) != 0) return;
+  for (const uid_t owner : {status.st_uid, static_cast<uid_t>(-1)}) {
+    if (fchown(fileno(file), owner, status.st_gid) == 0) return;
+  }
+}
+
+// The new name lasts through a power cut only once its folder is on the disk. Not every file system
+// can say so, and the model has been saved either way.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = ::open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
 #endif
 
 [[noreturn]] void fail(const char* action, const fs::path& path) {
@@ -93,10 +115,14 @@ void write_model_file(const fs::path& path, std::string_view bytes) {
       target.parent_path() / (".localdr-" + std::to_string(std::random_device()()) + ".tmp");
   try {
     File file = open(temporary, true);
-    if (file && fs::exists(status)) fs::permissions(temporary, status.permissions());
+    if (file && fs::exists(status)) {
+      keep_owner(file.get(), target);
+      fs::permissions(temporary, status.permissions());
+    }
     if (!write_all(file, bytes) || !reaches_disk(file.get())) fail("cannot write the model", path);
     file.reset();
     fs::rename(temporary, target);
+    sync_folder(target.parent_path());
   } catch (...) {
     std::error_code ignored;
     fs::remove(temporary, ignored);

@@ -37,7 +37,8 @@ ClassValidation validate(const MatrixView& probabilities, const BoolMatrix& sets
     if (taken != truth) mistakes.insert(mistakes.end(), scans.begin(), scans.end());
     if (sets.size() == 0) continue;
     const BoolVector set =
-        2 * sets(scans, Eigen::indexing::all).colwise().count().transpose().array() >= size_of(scans);
+        2 * sets(scans, Eigen::indexing::all).colwise().count().transpose().array() >=
+        size_of(scans);
     covered += truth < set.size() && set[truth] ? 1 : 0;
     empty += set.any() ? 0 : 1;
     sizes += static_cast<double>(set.count());
@@ -47,7 +48,8 @@ ClassValidation validate(const MatrixView& probabilities, const BoolMatrix& sets
   const Vector members = counts.rowwise().sum();
   found.accuracy = right.sum() / n;
   found.sensitivity = right.array() / members.array();
-  found.specificity = 1 - (counts.colwise().sum().transpose() - right).array() / (n - members.array());
+  found.specificity =
+      1 - (counts.colwise().sum().transpose() - right).array() / (n - members.array());
   found.mistakes = sorted_rows(std::move(mistakes));
   if (sets.size() > 0) {
     found.coverage = covered / n;

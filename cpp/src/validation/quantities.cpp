@@ -30,13 +30,16 @@ BoolVector outlying(const Vector& errors, double rounding) {
   constexpr double kShareInScale = 0.75;
   const Vector sizes = (errors.array() - interpolated_quantile(errors, 0.5)).abs();
   const double scale = quantile(as_list(sizes), kShareInScale) / normal_multiple(kShareInScale);
-  return sizes.array() > std::max(student_multiple(kShareWithin, errors.size() / 2) * scale, rounding);
+  return sizes.array() >
+         std::max(student_multiple(kShareWithin, errors.size() / 2) * scale, rounding);
 }
 
 void add_statistics(Validation& found) {
   const Index count = found.references.size();
   const auto n = static_cast<double>(count);
-  const auto centered = [](const Vector& values) -> Vector { return values.array() - values.mean(); };
+  const auto centered = [](const Vector& values) -> Vector {
+    return values.array() - values.mean();
+  };
   const Vector errors = found.references - found.predictions;
   const Vector references = centered(found.references);
   const Vector predictions = centered(found.predictions);
@@ -86,7 +89,8 @@ Validation validate(const Predicted& predicted, const VectorView& references,
                     const IndexVector& groups) {
   const auto& [predictions, lower, upper, in_domain] = predicted;
   const Index rows = predictions.size();
-  require(references.size() == rows, "y must have ", rows, " rows, as X has, got ", references.size());
+  require(references.size() == rows, "y must have ", rows, " rows, as X has, got ",
+          references.size());
   require(lower.size() == upper.size() && (lower.size() == 0 || lower.size() == rows) &&
               (in_domain.size() == 0 || in_domain.size() == rows),
           "the bounds and the domain must be empty, or have an entry for each prediction");
@@ -98,7 +102,8 @@ Validation validate(const Predicted& predicted, const VectorView& references,
     return static_cast<double>((!references(scans).array().isNaN()).count());
   };
   std::vector<std::vector<Index>> samples = scans_of_samples(groups, rows);
-  samples.erase(std::remove_if(samples.begin(), samples.end(), std::not_fn(measured)), samples.end());
+  samples.erase(std::remove_if(samples.begin(), samples.end(), std::not_fn(measured)),
+                samples.end());
   const Index n = size_of(samples);
   require(n >= 3, "validation needs at least 3 samples with a reference, got ", n);
 

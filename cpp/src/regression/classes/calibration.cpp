@@ -1,21 +1,34 @@
 #include "regression/classes/calibration.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstdlib>
+#include <numeric>
 
+#include "inputs/scaling.hpp"
 #include "support/order_statistics.hpp"
 
 namespace localdr {
 namespace {
 
-double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
+// This share of the held-out rows lies beyond the limit.
+constexpr double kShareOfStrangers = 0.02;
 // A class's usual distance starts as if this many rows had shown that of all classes.
 constexpr double kPriorRows = 5;
 // Distances that vary by less than this factor, as a logarithm, are all alike.
 constexpr double kLeastSpread = 0.1;
 
 }  // namespace
+
+double log_distance(const Neighborhood& nearby) {
+  // The distance to a single row would be small beside any replicate.
+  std::array<double, 3> nearest{};
+  const auto end = std::partial_sort_copy(nearby.distances.begin(), nearby.distances.end(),
+                                          nearest.begin(), nearest.end());
+  // In scaled units. It makes rows that coincide only a little nearer than those that nearly do.
+  constexpr double kLeastDistance = 1e-6;
+  return std::log(clamp_to_finite(std::accumulate(nearest.begin(), end, kLeastDistance)));
+}
 
 Calibration::Calibration(const Samples& samples, const std::vector<Index>& tested,
                          const Matrix& probabilities, const Matrix& distances)
@@ -39,7 +52,7 @@ Calibration::Calibration(const Samples& samples, const std::vector<Index>& teste
     for (Index c = 0; c < samples.classes; ++c) {
       const auto count = static_cast<double>(places[c].size());
       const double own = quantile(as_list(distances(places[c], m)), 0.5);
-      usual_(c, m) = overall + (own - overall) * count / (count + knob("PR", kPriorRows));
+      usual_(c, m) = overall + (own - overall) * count / (count + kPriorRows);
     }
     const Vector sizes = (distances.col(m) - usual_(classes_, m)).cwiseAbs();
     weights_[m] = 1 / std::max(quantile(as_list(sizes), 0.8), kLeastSpread);
@@ -47,23 +60,30 @@ Calibration::Calibration(const Samples& samples, const std::vector<Index>& teste
   std::vector<double> values(n);
   for (Index i = 0; i < n; ++i)
     values[i] = strangeness({&distances(i, 0), distances.cols()}, taken_for_[i]);
-  limit_ = quantile(values, knob("Q", 0.99)) + knob("M", 0);
+  limit_ = quantile(values, 1 - kShareOfStrangers);
+  far_limit_ = std::max(limit_, 2 * limit_ - quantile(values, 0.5));
   for (Index i = 0; i < n; ++i) {
     if (values[i] > limit_) own_[i] = -1;
   }
 }
 
 double Calibration::strangeness(const ConstRow& distances, Index likeliest) const {
-  const RowArray z = (distances - usual_.row(likeliest).array()) * weights_;
-  const double w = knob("MX", 0);
-  return (1 - w) * z.mean() + w * z.maxCoeff();
+  return ((distances - usual_.row(likeliest).array()) * weights_).mean();
+}
+
+bool Calibration::holds_strangers(const Vector& strangeness) const {
+  const Index count = (strangeness.array() > limit_).count();
+  const double expected = kShareOfStrangers * static_cast<double>(strangeness.size());
+  return strangeness.maxCoeff() > far_limit_ ||
+         static_cast<double>(count) > expected + 3 * std::sqrt(expected);
 }
 
 // Of n rows of a class, a new one is below the kth lowest with the chance k / (n + 1). A class with
 // too few rows for that takes its lowest, or the threshold of all rows if that is lower.
 RowArray Calibration::thresholds(double coverage) const {
   const auto threshold = [&](std::vector<double> values, double of_all) {
-    const auto rank = static_cast<Index>((1 - coverage) * static_cast<double>(values.size() + 1) + 1e-9);
+    const auto rank =
+        static_cast<Index>((1 - coverage) * static_cast<double>(values.size() + 1) + 1e-9);
     std::sort(values.begin(), values.end());
     // No threshold brings a stranger back.
     const auto lowest = std::lower_bound(values.begin(), values.end(), 0.0);
@@ -87,13 +107,14 @@ Calibration::Calibration(const Record& record, const Samples& samples, Index mea
       accuracy_(record.number("accuracy")),
       usual_(record.matrix("usual", samples.classes, measures)),
       weights_(record.matrix("weights", 1, measures)),
-      limit_(record.number("limit")) {}
+      limit_(record.number("limit")),
+      far_limit_(record.number("far_limit")) {}
 
 Record Calibration::record() const {
   Record record;
   record.set("arrivals", arrivals_).set("classes", classes_).set("taken_for", taken_for_);
   record.set("own", own_).set("accuracy", accuracy_).set("usual", usual_);
-  return record.set("weights", weights_).set("limit", limit_);
+  return record.set("weights", weights_).set("limit", limit_).set("far_limit", far_limit_);
 }
 
 }  // namespace localdr

@@ -3,25 +3,30 @@
 #include <vector>
 
 #include "io/record.hpp"
+#include "neighbors/neighborhood.hpp"
 #include "regression/rows/samples.hpp"
 
 namespace localdr {
+
+/// The logarithm of a query's mean distance to its few nearest neighbours.
+double log_distance(const Neighborhood& nearby);
 
 /// What held-out rows showed about a classifier: which probabilities are too low for a true class,
 /// and how far from the training rows a member of each class lies.
 class Calibration {
  public:
-  /// For each tested row, `probabilities` has one column a class, and `distances` one for each way
-  /// in which `log_distances` measures.
+  /// For each tested row, `probabilities` has one column a class, and `distances` a `log_distance`
+  /// in each of some metrics.
   Calibration(const Samples& samples, const std::vector<Index>& tested, const Matrix& probabilities,
               const Matrix& distances);
   Calibration(const Record& record, const Samples& samples, Index measures);
   Record record() const;
 
-  /// Whether a row, which is most likely of one class, resembles none.
-  bool is_stranger(const ConstRow& distances, Index likeliest) const {
-    return strangeness(distances, likeliest) > limit_;
-  }
+  /// How unlike the class that it is most likely of a row is. Beyond the limit it resembles none.
+  double strangeness(const ConstRow& distances, Index likeliest) const;
+  double limit() const { return limit_; }
+  /// Whether more of some rows are beyond the limit, or any further, than chance explains.
+  bool holds_strangers(const Vector& strangeness) const;
   /// For each class, the least probability that puts it in a set.
   RowArray thresholds(double coverage) const;
 
@@ -31,8 +36,6 @@ class Calibration {
   double accuracy() const { return accuracy_; }
 
  private:
-  double strangeness(const ConstRow& distances, Index likeliest) const;
-
   std::vector<Index> arrivals_;
   std::vector<Index> classes_;
   std::vector<Index> taken_for_;
@@ -44,6 +47,7 @@ class Calibration {
   Matrix usual_;
   RowArray weights_;
   double limit_ = 0;
+  double far_limit_ = 0;
 };
 
 }  // namespace localdr

@@ -1,7 +1,6 @@
 #include "regression/classes/class_entries.hpp"
 
 #include <cmath>
-#include <cstdlib>
 #include <map>
 
 #include "linalg/cholesky.hpp"
@@ -14,16 +13,17 @@
 namespace localdr {
 namespace {
 
-double knob3(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
 constexpr Index kGlobalCounts[] = {2, 4, 7, 10, 14, 20, 30};
 constexpr Index kVotingNeighbors = 94;
-constexpr KernelMember::Setting kVotes[] = {{KernelShape::kLaplace, 0.01}, {KernelShape::kMatern, 0.003}};
+constexpr KernelMember::Setting kVotes[] = {{KernelShape::kLaplace, 0.01},
+                                            {KernelShape::kMatern, 0.003}};
 
 // Global PLS scores, whitened by their covariance within classes.
 class WhitenedScores {
  public:
   WhitenedScores(const TrainingSet& set, const LatentModel& model) : set_(set) {
-    const double kAddedVariance = knob3("AV", 0.001);
+    // This share of each score's whole variance keeps the covariance positive definite.
+    constexpr double kAddedShare = 0.001;
     const Neighborhood rows = global_rows(set.targets);
     const Index k = model.count();
     anchor_ = rows.rows[0];
@@ -48,7 +48,7 @@ class WhitenedScores {
     }
     Table within;
     column_products(scores, within);
-    for (Index a = 0; a < k; ++a) within(a, a) += kAddedVariance * model.score_variances[a];
+    for (Index a = 0; a < k; ++a) within(a, a) += kAddedShare * model.score_variances[a];
     if (!cholesky(within)) return;
     map_ = model.rotations;
     solve_lower(within, map_);
@@ -56,7 +56,9 @@ class WhitenedScores {
   }
 
   // The factor is triangular, so its leading rows serve every smaller count.
-  Table map(Index count) const { return Table(map_.matrix().topRows(std::min(count, map_.rows()))); }
+  Table map(Index count) const {
+    return Table(map_.matrix().topRows(std::min(count, map_.rows())));
+  }
 
   // A class without rows is taken to lie at the center, and to be as rare as the rarest.
   LinearFit discriminant(Index count) const {
@@ -78,7 +80,8 @@ class WhitenedScores {
   const TrainingSet set_;
   Index anchor_ = 0;
   RowArray priors_;
-  // From scaled units to the scores, and a column for each class: its mean less the anchor's scores.
+  // From scaled units to the scores, and a column for each class: its mean less the anchor's
+  // scores.
   Table map_;
   Table means_;
 };
@@ -105,9 +108,8 @@ void enter_discriminants(Family& family) {
       return member;
     });
   };
-  if (knob3("KE", 1) > 0) add_kernel(StackMetric::kEuclidean, [&] { return LearntMetrics(set).map_after(0, false); });
-  if (knob3("K1", 20) > 0) add_kernel(StackMetric::kPls, [&] { return scores.map(knob3("K1", 20)); });
-  if (knob3("K2", 0) > 0) add_kernel(StackMetric::kPls, [&] { return scores.map(knob3("K2", 0)); });
+  add_kernel(StackMetric::kEuclidean, [&] { return LearntMetrics(set).map_after(0, false); });
+  add_kernel(StackMetric::kPls, [&] { return scores.map(Family::kMostDirections); });
   if (family.breadth.is_narrow) return;
   family.add([&] {
     return std::make_shared<DiscriminantMember>(kUsualLocality, std::vector<Index>{4, 8, 15}, 0.25);

@@ -4,7 +4,6 @@
 
 #include "regression/classes/calibration.hpp"
 #include "regression/stack/stack.hpp"
-#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 
@@ -15,10 +14,6 @@ struct ClassModel {
                          const std::vector<View>& views);
   void save(Record& record) const;
 
-  /// Makes the calibration from the held-out `probabilities` of the `tested` rows.
-  void calibrate(Job& job, const Samples& samples, std::vector<View>& views, const Holdout& plan,
-                 const std::vector<Index>& tested, const Matrix& probabilities);
-
   /// Its scores are the logarithms of the probabilities, over the sharpness. Without it they come
   /// from the lead's local discriminant.
   std::optional<Stack> votes;
@@ -27,10 +22,5 @@ struct ClassModel {
   /// Empty in a model from a file before version 3, and where no row could be held out.
   std::optional<Calibration> calibration;
 };
-
-/// One column a view: the logarithm of each query's mean distance to its few nearest stored rows.
-/// The views must be prepared for search. It reports one unit of progress for each query and view.
-Matrix log_distances(Job& job, const Samples& samples, const std::vector<View>& views,
-                     const Targets& targets, const MatrixView& queries, const RowFilter& filter = {});
 
 }  // namespace localdr

@@ -25,8 +25,7 @@ double brier_score(const ClassDistances& found, Index entry, double sharpness, I
 }  // namespace
 
 void measure_classes(Job& job, const FitSource& source, const LocalFit& fit,
-                     const MatrixView& queries,
-                     const RowFilter& filter,
+                     const MatrixView& queries, const RowFilter& filter,
                      const std::function<void(Index, const ClassDistances&)>& consume) {
   weigh_queries(job, source, fit.locality, queries, filter, [&]() -> NeighborConsumer {
     return [&, discriminant = std::make_shared<Discriminant>(source.set, source.model),
@@ -42,7 +41,7 @@ ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit,
                                 const Holdout& plan) {
   const std::vector<Index> tested =
       plan.tested(kTimesMoreTested * traits_of(source.model.method).most_tested);
-  if (tested.empty()) return {choose_count ? 1 : fit.request.counts[0], 1, {}, {}};
+  if (tested.empty()) return {choose_count ? 1 : fit.request.counts[0], 1, {}, {}, {}};
   const Matrix queries = source.set.x.select(tested);
   const std::vector<double> weights = source.set.targets.evenly(tested).weights;
   const RowFilter filter = plan.withholding(tested);
@@ -79,9 +78,12 @@ ClassChoice choose_discriminant(Job& job, const FitSource& source, LocalFit fit,
   const std::vector<Index>& counts = fit.request.counts;
   const Index entry = std::find(counts.begin(), counts.end(), count) - counts.begin();
   ClassChoice choice{count, best_sharpness[count], tested,
-                     Matrix::Zero(size_of(tested), targets.class_counts().size())};
-  for (Index i = 0; i < size_of(tested); ++i)
+                     Matrix::Zero(size_of(tested), targets.class_counts().size()),
+                     Vector(tested.size())};
+  for (Index i = 0; i < size_of(tested); ++i) {
     choice.probabilities(i, found[i].classes) = found[i].probabilities(entry, choice.sharpness);
+    choice.distances[i] = found[i].log_distance;
+  }
   return choice;
 }
 

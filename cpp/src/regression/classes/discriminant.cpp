@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linalg/cholesky.hpp"
+#include "regression/classes/calibration.hpp"
 
 namespace localdr {
 namespace {
@@ -25,13 +26,15 @@ RowArray ClassDistances::probabilities(Index entry, double sharpness) const {
 
 void Discriminant::measure(const double* x, const Neighborhood& nearby, const Request& request,
                            ClassDistances& out) {
+  out.log_distance = log_distance(nearby);
   out.classes.clear();
   places_.assign(nearby.size(), 0);
   std::vector<double> shares;
   for (Index i = 0; i < nearby.size(); ++i) {
     if (nearby.weights[i] == 0) continue;
-    places_[i] = std::find(out.classes.begin(), out.classes.end(), set_.targets.class_of(nearby.rows[i])) -
-                 out.classes.begin();
+    places_[i] =
+        std::find(out.classes.begin(), out.classes.end(), set_.targets.class_of(nearby.rows[i])) -
+        out.classes.begin();
     if (places_[i] == size_of(out.classes)) {
       out.classes.push_back(set_.targets.class_of(nearby.rows[i]));
       shares.push_back(0);

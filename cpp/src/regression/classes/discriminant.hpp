@@ -11,6 +11,8 @@ struct ClassDistances {
   RowArray log_priors;
   /// A row for each requested count: squared Mahalanobis distances from the classes' means.
   Matrix distances;
+  /// From the nearest rows, whatever their classes.
+  double log_distance = 0;
 
   /// One for each of `classes`. A sharpness of 1 gives those of Gaussians with one covariance.
   RowArray probabilities(Index entry, double sharpness) const;
@@ -19,7 +21,8 @@ struct ClassDistances {
 /// One thread's linear discriminant in the local scores of a regression on class indicators.
 class Discriminant {
  public:
-  Discriminant(const TrainingSet& set, const ModelOptions& options) : set_(set), solver_(set, options) {}
+  Discriminant(const TrainingSet& set, const ModelOptions& options)
+      : set_(set), solver_(set, options) {}
 
   void measure(const double* x, const Neighborhood& nearby, const Request& request,
                ClassDistances& out);

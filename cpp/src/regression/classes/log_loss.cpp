@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <utility>
 
 namespace localdr {
 namespace {
 
-double knob2(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
 // Each weight costs its square times this, over the number of rows. That spreads the weights, and
 // keeps them finite when no held-out row is wrong.
-constexpr double kLogLossRidge = 1;
+constexpr double kLogLossRidge = 4;
 constexpr int kMostNewtonSteps = 30;
 constexpr int kMostHalvings = 20;
 constexpr int kMostSweeps = 200;
@@ -43,7 +41,8 @@ double LogLoss::loss_at(const Table& scores, const RowArray& shares, const RowAr
   double loss = 0;
   for (Index i = 0; i < shares.size(); ++i) {
     softmax({sum.data() + i * width, width});
-    loss -= shares[i] * std::log(sum(0, i * width + classes_[i]) + std::numeric_limits<double>::min());
+    loss -=
+        shares[i] * std::log(sum(0, i * width + classes_[i]) + std::numeric_limits<double>::min());
   }
   return loss;
 }
@@ -54,7 +53,7 @@ RowArray LogLoss::best_weights(const Entries& entries, const RowArray& shares,
   const Table& scores = entries.results;
   const Index count = scores.rows();
   const Index width = scores.cols() / shares.size();
-  const double ridge = knob2("RIDGE", kLogLossRidge) * shares.square().sum();
+  const double ridge = kLogLossRidge * shares.square().sum();
   Table probabilities(1, scores.cols());
   const auto cost_at = [&](const RowArray& weights) {
     return loss_at(scores, shares, weights, probabilities) + ridge * weights.square().sum();

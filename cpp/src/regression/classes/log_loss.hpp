@@ -10,8 +10,8 @@ inline void softmax(Row scores) {
   scores /= scores.sum();
 }
 
-/// For results that are each class's score, of about unit size: the log loss of the softmax of their
-/// weighted sum, plus a ridge. The weights may have any sum.
+/// For results that are each class's score, of about unit size: the log loss of the softmax of
+/// their weighted sum, plus a ridge. The weights may have any sum.
 class LogLoss : public Loss {
  public:
   /// The class of each tested row.

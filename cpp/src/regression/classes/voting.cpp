@@ -16,17 +16,29 @@ constexpr Index kClassComponents = 30;
 constexpr Index kMostScores = 60'000;
 constexpr Index kFewestTestedRows = 200;
 
+// The best views always keep the member that spots strangers, if need be with next to no weight.
+constexpr Index kViewsForStrangers = 3;
+constexpr double kLeastSpotterWeight = 1e-6;
+
+// The held-out distances of a family's member that spots strangers.
+struct Spotter {
+  Index member = 0;
+  Vector distances;
+};
+
 Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
-                     const TestedRows& tested) {
+                     const TestedRows& tested, Spotter& spotter) {
   const Index classes = samples.classes;
   Trial trial;
   trial.components = kClassComponents;
   std::once_flag listed;
   const auto list_entrants = [&](const Family& family) {
     for (Index m = 0, fit = -1; m < size_of(family.members); ++m) {
+      if (family.members[m]->spots_strangers()) spotter = {m, Vector(tested.shares.size())};
       for (Index c = 0; c < size_of(family.members[m]->candidates); ++c) {
         trial.entrants.push_back({m, c});
-        trial.entries.fits.push_back(c > 0 && family.members[m]->shares_fit_with_previous(c) ? fit : ++fit);
+        trial.entries.fits.push_back(
+            c > 0 && family.members[m]->shares_fit_with_previous(c) ? fit : ++fit);
       }
     }
     trial.entries.results.resize(size_of(trial.entrants), classes * tested.shares.size());
@@ -41,16 +53,38 @@ Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
     Index first = 0;
     for (const auto& member : family.members) {
       member->answer(job, context, queries, false, [&](Index i, Index c, const Answer& answer) {
+        if (member->spots_strangers()) spotter.distances[fold.start + i] = answer.log_distance;
         const ConstRow scores(answer.prediction, classes);
         trial.entries.results.row(first + c).segment((fold.start + i) * classes, classes) =
-            (scores - scores.mean()).min(Targets::kLargestDifference).max(-Targets::kLargestDifference);
+            (scores - scores.mean())
+                .min(Targets::kLargestDifference)
+                .max(-Targets::kLargestDifference);
       });
       first += size_of(member->candidates);
     }
   };
-  parallel_for(job, size_of(tested.folds.folds), 1, [&] { return try_fold; },
-               kTrialValues / proposal.view.rows(samples).matrix().size());
+  parallel_for(
+      job, size_of(tested.folds.folds), 1, [&] { return try_fold; },
+      kTrialValues / proposal.view.rows(samples).matrix().size());
   return trial;
+}
+
+// Returns a column of distances for each of those members that has weight.
+Matrix keep_spotters(const std::vector<Trial>& trials, const std::vector<Spotter>& spotters,
+                     RowArray& weights) {
+  Matrix distances(spotters[0].distances.size(), 0);
+  const double least = kLeastSpotterWeight * weights.sum();
+  for (Index f = 0, first = 0; f < size_of(trials); first += size_of(trials[f++].entrants)) {
+    std::vector<Index> own;
+    for (Index e = 0; e < size_of(trials[f].entrants); ++e) {
+      if (trials[f].entrants[e].member == spotters[f].member) own.push_back(first + e);
+    }
+    if (f < kViewsForStrangers && weights(own).sum() == 0) weights[own[0]] = least;
+    if (weights(own).sum() == 0) continue;
+    distances.conservativeResize(Eigen::NoChange, distances.cols() + 1);
+    distances.rightCols(1) = spotters[f].distances;
+  }
+  return distances;
 }
 
 // Divides each candidate's scores by their typical size, and returns the factors.
@@ -74,11 +108,14 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
                           std::clamp(kMostScores / classes, kFewestTestedRows, TestedRows::kMost));
   const std::vector<Index>& rows = tested.folds.tested;
   std::vector<Trial> trials;
+  std::vector<Spotter> spotters;
   Entries entries;
   for (Proposal& proposal : proposals) {
     if (!proposal.breadth.is_narrow) proposal.view.prepare_search(samples);
     entries.append(std::exchange(
-        trials.emplace_back(try_on_classes(job, samples, proposal, tested)).entries, {}));
+        trials.emplace_back(try_on_classes(job, samples, proposal, tested, spotters.emplace_back()))
+            .entries,
+        {}));
   }
   const RowArray factors = standardize(entries.results, classes);
 
@@ -101,6 +138,7 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
   for (Index i = 0; i < probabilities.rows(); ++i) softmax({&probabilities(i, 0), classes});
 
   weights *= factors;
+  const Matrix distances = keep_spotters(trials, spotters, weights);
   ClassModel model;
   model.sharpness = weights.sum();
   model.votes.emplace(targets, keep_members(job, samples, std::move(proposals), trials,
@@ -110,7 +148,8 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
   for (Index i = 0; i < shares.size(); ++i) {
     if (shares[i] > 0) fair_rows.push_back(rows[fair.emplace_back(i)]);
   }
-  model.calibrate(job, samples, views, plan, fair_rows, probabilities(fair, Eigen::indexing::all));
+  model.calibration.emplace(samples, fair_rows, probabilities(fair, Eigen::indexing::all),
+                            distances(fair, Eigen::indexing::all));
   return model;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regression/classes/class_model.hpp"
+#include "regression/tuning/plan.hpp"
 #include "regression/tuning/proposal.hpp"
 
 namespace localdr {

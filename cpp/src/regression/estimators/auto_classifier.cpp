@@ -16,9 +16,11 @@ constexpr std::string_view kAutoClassifierType = "AutoLWPLSClassifier";
 
 AutoLWPLSClassifier& AutoLWPLSClassifier::fit(const MatrixView& X, const ClassView& y,
                                               const VectorView& sample_weight,
-                                              const CrossValidation& cv, const Execution& execution) {
-  model_ = fit_stacked(Samples::of_classes(X, y, sample_weight, cv.groups).newest(options_.max_samples),
-                       options_, cv, execution, false);
+                                              const CrossValidation& cv,
+                                              const Execution& execution) {
+  model_ =
+      fit_stacked(Samples::of_classes(X, y, sample_weight, cv.groups).newest(options_.max_samples),
+                  options_, cv, execution, false);
   folds_ = cv.splits.empty() ? cv.folds : CrossValidation().folds;
   set_metadata(labelled(options_.labels));
   return *this;
@@ -29,8 +31,8 @@ AutoLWPLSClassifier& AutoLWPLSClassifier::partial_fit(const MatrixView& X, const
                                                       const Execution& execution,
                                                       const IndexVector& groups) {
   if (!fitted()) return fit(X, y, sample_weight, {folds_, groups, {}}, execution);
-  add_rows(model_, model_->samples().later_classes(X, y, sample_weight, groups), options_.max_samples,
-           execution, tuning_again(options_, folds_, execution));
+  add_rows(model_, model_->samples().later_classes(X, y, sample_weight, groups),
+           options_.max_samples, execution, tuning_again(options_, folds_, execution));
   set_metadata(with_classes(metadata(), n_classes()));
   return *this;
 }
@@ -64,7 +66,8 @@ AutoLWPLSClassifier AutoLWPLSClassifier::from_bytes(std::string_view bytes) {
   AutoLWPLSClassifier model(auto_options_from(record.record("options")));
   model.folds_ = record.integer("folds", 2);
   model.model_ = load_model(record, model.options_);
-  require_intact(model.model_->classes() && model.model_->classes()->votes, "it is of another kind");
+  require_intact(model.model_->classes() && model.model_->classes()->votes,
+                 "it is of another kind");
   model.set_metadata(std::move(metadata));
   return model;
 }

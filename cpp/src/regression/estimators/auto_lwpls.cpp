@@ -6,8 +6,8 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/upkeep/transfer.hpp"
 #include "regression/estimators/options.hpp"
+#include "regression/upkeep/transfer.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -19,7 +19,8 @@ constexpr std::string_view kAutoType = "AutoLWPLS";
 
 AutoLWPLS& AutoLWPLS::fit(const MatrixView& X, const MatrixView& y, const VectorView& sample_weight,
                           const CrossValidation& cv, const Execution& execution) {
-  model_ = fit_stacked(Samples(X, y, sample_weight, cv.groups).newest(options_.max_samples), options_, cv, execution, false);
+  model_ = fit_stacked(Samples(X, y, sample_weight, cv.groups).newest(options_.max_samples),
+                       options_, cv, execution, false);
   set_metadata(labelled(options_.labels));
   folds_ = cv.splits.empty() ? cv.folds : CrossValidation().folds;
   return *this;
@@ -81,7 +82,8 @@ Matrix AutoLWPLS::cv_predictions() const {
   // The model has never seen the values that it set aside.
   for (const Outlier& outlier : samples.outliers) {
     if (outlier.is_reading()) continue;
-    const Matrix at_row = model_->predict(samples.x.matrix().row(samples.row_of(outlier.row)), {}, nullptr);
+    const Matrix at_row =
+        model_->predict(samples.x.matrix().row(samples.row_of(outlier.row)), {}, nullptr);
     for (Index j = 0; j < n_outputs(); ++j) {
       if (outlier.whole_row || outlier.column == j) predictions(outlier.row, j) = at_row(0, j);
     }
@@ -102,7 +104,8 @@ Vector AutoLWPLS::cv_rmse() const {
 }
 
 std::string AutoLWPLS::to_bytes(const Metadata& metadata) const {
-  return encode_model(kAutoType, model().record().set("options", record_of(options_)).set("folds", folds_),
+  return encode_model(kAutoType,
+                      model().record().set("options", record_of(options_)).set("folds", folds_),
                       completed(metadata), n_features());
 }
 

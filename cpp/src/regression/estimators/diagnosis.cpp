@@ -86,7 +86,8 @@ void FittedModel::inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) 
     Table departures;
     Table workspace;
     if (inputs_) {
-      inputs_->columns.find_departures(rows, departures, workspace, &result.global_distance[chunk.first + begin]);
+      inputs_->columns.find_departures(rows, departures, workspace,
+                                       &result.global_distance[chunk.first + begin]);
       result.contributions.middleRows(chunk.first + begin, end - begin) = departures.matrix();
     }
     for (Index i = begin; i < end; ++i) {

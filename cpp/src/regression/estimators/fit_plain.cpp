@@ -87,7 +87,8 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
   Candidate& candidate = local->candidates[0];
   std::optional<ClassChoice> choice;
   if (targets.are_classes()) {
-    choice = choose_discriminant(job, source, local->fit(0), !options.n_components && !options.variance, plan);
+    choice = choose_discriminant(job, source, local->fit(0),
+                                 !options.n_components && !options.variance, plan);
     candidate.count = choice->count;
     // Only the diagnosis of a classifier uses it, so its count is not worth a search.
     if (options.extrapolation == Extrapolation::kFallback)
@@ -101,10 +102,13 @@ Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& vie
   }
   for (const auto& member : members) member->view = size_of(views) - 1;
   Predictor predictor(Stack(targets, std::move(members)));
-  predictor.domain = Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors);
+  predictor.domain =
+      Domain::measure(job, source, local->fit(0), plan, plan.tested(tested), predictors);
   if (choice) {
     classes.emplace().sharpness = choice->sharpness;
-    classes->calibrate(job, samples, views, plan, choice->tested, choice->probabilities);
+    if (!choice->tested.empty())
+      classes->calibration.emplace(samples, choice->tested, choice->probabilities,
+                                   choice->distances);
   }
   if (global) predictor.stack.limit_trust(samples, views);
   return predictor;

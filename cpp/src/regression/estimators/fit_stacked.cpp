@@ -37,15 +37,18 @@ Prepared prepare(Job& job, Samples& samples, const AutoOptions& options, const C
                  bool again) {
   job.expect(cleaning_work(samples));
   Prepared prepared{
-      clean(job, samples, options.outliers, [&] { return screening_views(samples, options); }), {}, {}};
+      clean(job, samples, options.outliers, [&] { return screening_views(samples, options); }),
+      {},
+      {}};
   RowOrder& order = prepared.cleaned.order;
   // Stretches of rows also show drift that is too slow to make a series. But they would not have
   // their share of each class.
   if (samples.classes == 0) order.is_series = !order.is_sorted;
   if (again) order.largest_group = 2 * samples.size() / 3;
   for (Index j = 0; j < samples.outputs(); ++j) {
-    prepared.targets.emplace_back(samples, samples.classes > 0 ? first_numbers(samples.classes) : std::vector{j},
-                                  samples.classes == 0);
+    prepared.targets.emplace_back(
+        samples, samples.classes > 0 ? first_numbers(samples.classes) : std::vector{j},
+        samples.classes == 0);
     prepared.plans.emplace_back(samples, order, prepared.targets[j], cv);
   }
   return prepared;
@@ -57,8 +60,9 @@ std::vector<Index> useless_columns(Job& job, const Samples& samples, const AutoO
   for (Index j = 0; j < size_of(prepared.plans) && !useless.empty(); ++j) {
     const std::vector<bool> is_useful =
         useful_columns(job, samples, options, prepared.targets[j], prepared.plans[j]);
-    useless.erase(std::remove_if(useless.begin(), useless.end(), [&](Index k) { return is_useful[k]; }),
-                  useless.end());
+    useless.erase(
+        std::remove_if(useless.begin(), useless.end(), [&](Index k) { return is_useful[k]; }),
+        useless.end());
   }
   return useless;
 }
@@ -91,7 +95,8 @@ Predictor describe_classes(Job& job, const Samples& samples, View view, const Ta
   constexpr Index kComponents = 10;
   view.prepare_search(samples);
   const Index place = place_among(views, std::move(view));
-  const std::shared_ptr<Member> lead = weightless_lead({samples, views[place], targets}, kComponents);
+  const std::shared_ptr<Member> lead =
+      weightless_lead({samples, views[place], targets}, kComponents);
   lead->view = place;
   lead->candidates[0].weight = 1;
   Predictor predictor(Stack(targets, {lead}));
@@ -121,20 +126,25 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
           ? std::nullopt
           : std::optional(only_proposal(job, samples, options, targets, plans));
   std::vector<View> views;
-  views.emplace_back(samples, only ? only->view.scaling().standardizes() : options.scale.value_or(false));
+  views.emplace_back(samples,
+                     only ? only->view.scaling().standardizes() : options.scale.value_or(false));
   std::vector<Predictor> predictors;
   std::optional<ClassModel> classes;
   for (Index j = 0; j < size_of(plans); ++j) {
     std::vector<Proposal> proposals =
         only ? std::vector{*only} : spectral_proposals(job, samples, options, targets[j], plans[j]);
-    if (only) proposals[0].breadth.has_kernels = needs_kernels(targets[j], samples.layout->channels() == samples.inputs());
+    if (only)
+      proposals[0].breadth.has_kernels =
+          needs_kernels(targets[j], samples.layout->channels() == samples.inputs());
     const Index tested = std::min(samples.size(), TestedRows::kMost);
     for (const Proposal& proposal : proposals)
       job.expect(Family::work(std::min(cv.folds, tested), tested, proposal.breadth));
     if (samples.classes == 0) {
-      predictors.push_back(fit_output(job, samples, std::move(proposals), targets[j], plans[j], views));
+      predictors.push_back(
+          fit_output(job, samples, std::move(proposals), targets[j], plans[j], views));
     } else {
-      predictors.push_back(describe_classes(job, samples, proposals[0].view, targets[j], plans[j], views));
+      predictors.push_back(
+          describe_classes(job, samples, proposals[0].view, targets[j], plans[j], views));
       classes = choose_votes(job, samples, std::move(proposals), targets[j], plans[j], views);
     }
   }

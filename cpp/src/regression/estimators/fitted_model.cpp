@@ -40,7 +40,10 @@ FittedModel::FittedModel(Samples samples, Cleaned cleaned, std::vector<View> vie
 }
 
 FittedModel::FittedModel(const Record& record)
-    : samples_(record.record("samples"), record.has("n_classes") ? record.integer("n_classes", 1, LazyClassifier::kMostClasses) : 0),
+    : samples_(record.record("samples"),
+               record.has("n_classes")
+                   ? record.integer("n_classes", 1, LazyClassifier::kMostClasses)
+                   : 0),
       screen_scales_(record.has("screen_scales") && samples_.classes == 0
                          ? record.vector("screen_scales", samples_.outputs())
                          : Vector::Zero(samples_.outputs())),
@@ -56,16 +59,17 @@ FittedModel::FittedModel(const Record& record)
   for (const Record& view : views) views_.emplace_back(view, samples_);
   std::vector<bool> served(outputs());
   for (const Record& saved : record.records("predictors")) {
-    Predictor& predictor =
-        predictors_.emplace_back(Stack(saved, samples_, views_));
+    Predictor& predictor = predictors_.emplace_back(Stack(saved, samples_, views_));
     require_intact(predictor.stack.has_lead(), "none of its members can lead");
     for (const auto& member : predictor.stack.members())
-      require_intact(samples_.classes == 0 || member->as_lead(), "a member cannot describe a query");
+      require_intact(samples_.classes == 0 || member->as_lead(),
+                     "a member cannot describe a query");
     if (holds_back(record) && !predictor.stack.limits_trust())
       predictor.stack.limit_trust(samples_, views_);
     if (saved.has("domain"))
       predictor.domain = Domain::from(saved.record("domain"), predictor.stack.targets().outputs());
-    if (saved.has("errors") && samples_.classes == 0) predictor.errors.emplace(saved.record("errors"), samples_);
+    if (saved.has("errors") && samples_.classes == 0)
+      predictor.errors.emplace(saved.record("errors"), samples_);
     if (predictor.errors && saved.has("tracker"))
       predictor.ledger.emplace(saved, samples_, columns());
     require_intact(!predictor.errors || predictor.errors->has_row(predictor.stack.targets(), 0,
@@ -110,9 +114,6 @@ void FittedModel::prepare() {
   for (const Stack* stack : stacks()) stack->prepare(samples_, views_, rows_since_ == 0);
   for (const Predictor& predictor : predictors_) {
     if (predictor.errors) views_[predictor.stack.lead().view].prepare_search(samples_);
-  }
-  for (View& view : views_) {
-    if (classes_ && classes_->calibration) view.prepare_search(samples_);
   }
   extent_ = Extent(samples_, views_.front().scaling());
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The two ways from samples to a fitted model. Both take samples of quantities or of classes, in the
-// layout that they were given or in any other.
+// The two ways from samples to a fitted model. Both take samples of quantities or of classes, in
+// the layout that they were given or in any other.
 
 #include "regression/upkeep/growth.hpp"
 
@@ -41,7 +41,8 @@ inline Metadata labelled(std::vector<std::string> labels, const Metadata& earlie
 /// Gives classes that have been added their numbers as labels, if the others have any.
 inline Metadata with_classes(Metadata metadata, Index classes) {
   std::vector<std::string>& labels = metadata.class_labels;
-  while (!labels.empty() && size_of(labels) < classes) labels.push_back(std::to_string(labels.size()));
+  while (!labels.empty() && size_of(labels) < classes)
+    labels.push_back(std::to_string(labels.size()));
   return metadata;
 }
 

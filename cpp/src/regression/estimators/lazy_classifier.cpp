@@ -28,21 +28,24 @@ Matrix from_indicators(Matrix fits, Index classes) {
 }
 
 Matrix from_votes(Job& job, const FittedModel& model, const Stack& votes, double sharpness,
-                  const MatrixView& rows) {
-  Matrix scores = votes.evaluate(job, model.samples(), model.views(), rows, false).prediction;
+                  const MatrixView& rows, Matrix& distances) {
+  Outcome outcome = votes.evaluate(job, model.samples(), model.views(), rows, false);
+  distances = std::move(outcome.log_distances);
+  Matrix scores = std::move(outcome.prediction);
   const RowArray is_known = votes.targets().class_counts().sign();
   for (Index i = 0; i < scores.rows(); ++i) {
     Row row(&scores(i, 0), scores.cols());
-    row = (is_known > 0).select((sharpness * row).unaryExpr(&clamp_to_finite) / 2,
-                                -std::numeric_limits<double>::infinity());
-    row = 2 * (row - row.maxCoeff());
+    row = (is_known > 0)
+              .select((sharpness * row).unaryExpr(&clamp_to_finite),
+                      -std::numeric_limits<double>::infinity());
     softmax(row);
   }
   return scores;
 }
 
 Matrix from_discriminant(Job& job, const FittedModel& model, double sharpness,
-                         const MatrixView& rows) {
+                         const MatrixView& rows, Matrix& distances) {
+  distances.resize(rows.rows(), 1);
   const Stack& stack = model.leading().stack;
   const Context context = model.lead_context(model.leading());
   Matrix probabilities = Matrix::Zero(rows.rows(), model.samples().classes);
@@ -50,6 +53,7 @@ Matrix from_discriminant(Job& job, const FittedModel& model, double sharpness,
   measure_classes(job, stack.lead().source(context), stack.lead_fit(),
                   context.view.see(rows, storage), {}, [&](Index i, const ClassDistances& found) {
                     probabilities(i, found.classes) = found.probabilities(0, sharpness);
+                    distances(i, 0) = found.log_distance;
                   });
   return probabilities;
 }
@@ -57,42 +61,42 @@ Matrix from_discriminant(Job& job, const FittedModel& model, double sharpness,
 struct Classified {
   Matrix probabilities;
   IndexVector likeliest;
-  BoolVector is_stranger;
+  Vector strangeness;
 };
 
 Classified classify(const FittedModel& model, const MatrixView& X, const Execution& execution,
                     Report* report) {
   const ClassModel& classes = classes_of(model);
   Classified result{Matrix(X.rows(), model.samples().classes), IndexVector(X.rows()),
-                    BoolVector::Zero(X.rows())};
+                    Vector::Zero(X.rows())};
   const auto visit = [&](Job& job, Chunk& chunk) {
     const Index n = chunk.rows.rows();
     auto probabilities = result.probabilities.middleRows(chunk.first, n);
+    Matrix distances;
     if (!classes.sharpness) {
       const Stack& stack = model.leading().stack;
       probabilities = from_indicators(
           stack.evaluate(job, model.samples(), model.views(), chunk.rows, false).prediction,
           probabilities.cols());
     } else {
-      probabilities = classes.votes
-                          ? from_votes(job, model, *classes.votes, *classes.sharpness, chunk.rows)
-                          : from_discriminant(job, model, *classes.sharpness, chunk.rows);
+      probabilities =
+          classes.votes
+              ? from_votes(job, model, *classes.votes, *classes.sharpness, chunk.rows, distances)
+              : from_discriminant(job, model, *classes.sharpness, chunk.rows, distances);
     }
     for (Index i = 0; i < n; ++i) probabilities.row(i).maxCoeff(&result.likeliest[chunk.first + i]);
     model.mark_uncertain(job, chunk);
     if (!classes.calibration) return;
-    const Matrix distances = log_distances(job, model.samples(), model.views(),
-                                           model.leading().stack.targets(), chunk.rows);
     for (Index i = 0; i < n; ++i) {
-      result.is_stranger[chunk.first + i] = classes.calibration->is_stranger(
+      result.strangeness[chunk.first + i] = classes.calibration->strangeness(
           {&distances(i, 0), distances.cols()}, result.likeliest[chunk.first + i]);
     }
   };
-  const Index passes = (classes.votes ? size_of(classes.votes->members()) : 1) +
-                       (classes.calibration ? size_of(model.views()) : 0);
+  const Index passes = classes.votes ? size_of(classes.votes->members()) : 1;
   return model.on_given_rows(X, report, [&](const MatrixView& rows) {
     model.for_each_chunk(rows, execution, passes, report, visit);
-    if (report) report->unfamiliar_rows = result.is_stranger.count();
+    if (report && classes.calibration && classes.calibration->holds_strangers(result.strangeness))
+      report->unfamiliar_rows = (result.strangeness.array() > classes.calibration->limit()).count();
     return std::move(result);
   });
 }
@@ -117,16 +121,17 @@ BoolMatrix LazyClassifier::predict_set(const MatrixView& X, double coverage,
           "coverage must be a share between 0 and 1, both excluded, got ", coverage);
   const std::optional<Calibration>& calibration = classes_of(model()).calibration;
   if (!calibration)
-    refuse("this model has no held-out rows from which to make sets: it has only one sample or "
-           "group, or was saved before release 0.3; fit it again");
+    refuse(
+        "this model has no held-out rows from which to make sets: it has only one sample or "
+        "group, or was saved before release 0.3; fit it again");
   const RowArray thresholds = calibration->thresholds(coverage);
-  const auto [probabilities, likeliest, is_stranger] = classify(*model_, X, execution, report);
+  const auto [probabilities, likeliest, strangeness] = classify(*model_, X, execution, report);
   if (report) report->unfamiliar_rows = 0;  // their empty sets say so
   BoolMatrix sets(X.rows(), n_classes());
   for (Index i = 0; i < X.rows(); ++i) {
     sets.row(i) = probabilities.row(i).array() >= thresholds;
     sets(i, likeliest[i]) = true;
-    if (is_stranger[i]) sets.row(i).setConstant(false);
+    if (strangeness[i] > calibration->limit()) sets.row(i).setConstant(false);
   }
   return sets;
 }

@@ -49,10 +49,12 @@ LocalModel LazyModel::local_model(const VectorView& x, const Execution& executio
   const Index p = model_->samples().inputs();
   if (result.factors && result.factors->noise_variance.size() == p + n_outputs()) {
     const auto with_outputs = [&](const Vector& values) -> Vector {
-      return (Vector(x.size() + n_outputs()) << widened(values.head(p)), values.tail(n_outputs())).finished();
+      return (Vector(x.size() + n_outputs()) << widened(values.head(p)), values.tail(n_outputs()))
+          .finished();
     };
     result.factors->noise_variance = with_outputs(result.factors->noise_variance);
-    result.factors->at_noise_floor = with_outputs(result.factors->at_noise_floor.cast<double>()).cast<bool>();
+    result.factors->at_noise_floor =
+        with_outputs(result.factors->at_noise_floor.cast<double>()).cast<bool>();
   }
   return result;
 }
@@ -101,8 +103,11 @@ TrainingData LazyModel::training_data() const {
   const auto live = [&](const std::vector<Index>& values) {
     return Eigen::Map<const IndexVector>(&values[samples.first], samples.size());
   };
-  TrainingData data{given_inputs(samples), samples.given_y.matrix(samples.first),
-                    as_vector(samples.weights, samples.first), {}, live(samples.arrivals)};
+  TrainingData data{given_inputs(samples),
+                    samples.given_y.matrix(samples.first),
+                    as_vector(samples.weights, samples.first),
+                    {},
+                    live(samples.arrivals)};
   if ((live(samples.labels).array() != kNoGroup).any()) data.groups = live(samples.labels);
   return data;
 }

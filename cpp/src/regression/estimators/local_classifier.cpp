@@ -29,10 +29,12 @@ LocalClassifier& LocalClassifier::fit(const MatrixView& X, const ClassView& y,
 
 LocalClassifier& LocalClassifier::partial_fit(const MatrixView& X, const ClassView& y,
                                               const VectorView& sample_weight,
-                                              const Execution& execution, const IndexVector& groups) {
+                                              const Execution& execution,
+                                              const IndexVector& groups) {
   if (!fitted()) return fit(X, y, sample_weight, execution, groups);
-  add_rows(model_, model_->samples().later_classes(X, y, sample_weight, groups), options_.max_samples,
-           execution, [&](Samples all) { return fit_plain(std::move(all), options_, execution); });
+  add_rows(model_, model_->samples().later_classes(X, y, sample_weight, groups),
+           options_.max_samples, execution,
+           [&](Samples all) { return fit_plain(std::move(all), options_, execution); });
   set_metadata(with_classes(metadata(), n_classes()));
   return *this;
 }
@@ -43,7 +45,8 @@ bool LocalClassifier::try_append(const MatrixView& X, const ClassView& y,
                               options_.max_samples, {1, {}}, {});
 }
 
-LocalClassifier LocalClassifier::transfer(const PairedScans& scans, const Execution& execution) const {
+LocalClassifier LocalClassifier::transfer(const PairedScans& scans,
+                                          const Execution& execution) const {
   LocalClassifier moved(with_columns_of(scans, options_));
   moved.model_ = transfer_model(model(), scans, [&](Samples all) {
     return fit_plain(std::move(all), moved.options_, execution);
@@ -68,7 +71,8 @@ LocalClassifier LocalClassifier::from_bytes(std::string_view bytes) {
   const Record record = decode_model(bytes, kClassifierType, &metadata);
   LocalClassifier model(local_options_from(record.record("options")));
   model.model_ = load_model(record, model.options_);
-  require_intact(model.model_->classes() && !model.model_->classes()->votes, "it is of another kind");
+  require_intact(model.model_->classes() && !model.model_->classes()->votes,
+                 "it is of another kind");
   model.set_metadata(std::move(metadata));
   return model;
 }

@@ -5,8 +5,8 @@
 
 #include "io/container.hpp"
 #include "regression/estimators/fitting.hpp"
-#include "regression/upkeep/transfer.hpp"
 #include "regression/estimators/options.hpp"
+#include "regression/upkeep/transfer.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -46,7 +46,8 @@ bool LocalRegressor::try_append(const MatrixView& X, const MatrixView& y,
                               options_.max_samples, {1, {}}, {});
 }
 
-LocalRegressor LocalRegressor::transfer(const PairedScans& scans, const Execution& execution) const {
+LocalRegressor LocalRegressor::transfer(const PairedScans& scans,
+                                        const Execution& execution) const {
   LocalRegressor moved(with_columns_of(scans, options_));
   moved.model_ = transfer_model(model(), scans, [&](Samples all) {
     return fit_plain(std::move(all), moved.options_, execution);

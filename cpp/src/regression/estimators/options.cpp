@@ -59,13 +59,15 @@ bool operator==(const LocalOptions& a, const LocalOptions& b) {
 
 bool operator==(const AutoOptions& a, const AutoOptions& b) {
   return a.scale == b.scale && a.outliers == b.outliers && a.preprocess == b.preprocess &&
-         a.max_samples == b.max_samples && a.then_automatic == b.then_automatic && a.labels == b.labels && same_values(a.wavelengths, b.wavelengths);
+         a.max_samples == b.max_samples && a.then_automatic == b.then_automatic &&
+         a.labels == b.labels && same_values(a.wavelengths, b.wavelengths);
 }
 
 Record record_of(const AutoOptions& options) {
   Record record;
   if (options.preprocess) record.set("preprocess", records_of(*options.preprocess));
-  return record.set("scale", options.scale).set("then_automatic", options.then_automatic)
+  return record.set("scale", options.scale)
+      .set("then_automatic", options.then_automatic)
       .set("outliers", options.outliers)
       .set("max_samples", options.max_samples);
 }

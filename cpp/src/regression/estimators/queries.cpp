@@ -40,7 +40,11 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   for (Index first = 0; first < X.rows(); first += step) {
     const MatrixView given = X.middleRows(first, std::min(step, X.rows() - first));
     ScreenedQueries screened(job, given, inputs(), extent_, screens());
-    Chunk chunk{first, screened.rows(), screened.gaps, screened.repairs, BoolVector::Zero(given.rows()),
+    Chunk chunk{first,
+                screened.rows(),
+                screened.gaps,
+                screened.repairs,
+                BoolVector::Zero(given.rows()),
                 BoolVector::Zero(given.rows())};
     visit(job, chunk);
     for (const Outlier& repair : screened.repairs)
@@ -77,7 +81,8 @@ void FittedModel::correct(Job& job, const Predictor& predictor, const Ledger& le
     }
   }
   for (Index i = 0; i < rows.rows(); ++i)
-    outcome.prediction(i, 0) = clamp_to_finite(outcome.prediction(i, 0) + predictor.in_units(corrections[i].offset));
+    outcome.prediction(i, 0) =
+        clamp_to_finite(outcome.prediction(i, 0) + predictor.in_units(corrections[i].offset));
 }
 
 Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk, bool slopes,
@@ -135,8 +140,7 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
     const MatrixView& rows = chunk.rows;
     for (const Predictor& predictor : predictors_) {
       const Targets& targets = predictor.stack.targets();
-      const ErrorModel& errors =
-predictor.held_out();
+      const ErrorModel& errors = predictor.held_out();
       const Context context = lead_context(predictor);
       Matrix storage;
       Matrix deviations;
@@ -152,7 +156,8 @@ predictor.held_out();
         const double deviation =
             std::hypot(deviations(i, 0), predictor.in_units(std::sqrt(corrections[i].doubt)));
         const auto bound = [&](double side) {
-          const double step = clamp_to_finite(predictor.in_units(corrections[i].multiple) * clamp_to_finite(expected[i]));
+          const double step = clamp_to_finite(predictor.in_units(corrections[i].multiple) *
+                                              clamp_to_finite(expected[i]));
           const double own = clamp_to_finite(errors.bound(prediction, side * step)) - prediction;
           return clamp_to_finite(prediction + side * std::hypot(own, normal * deviation));
         };

@@ -41,7 +41,8 @@ Review FittedModel::review(const Execution& execution) const {
     if (plan.tested(1).empty()) continue;
     const auto record = [&](Index i, Index /*fit*/, const Query& query) {
       for (Index j = 0; j < targets.outputs(); ++j) {
-        const double reference = classes_ ? targets.value(rows[i], j) : samples_.y.row(rows[i])[targets.columns[j]];
+        const double reference =
+            classes_ ? targets.value(rows[i], j) : samples_.y.row(rows[i])[targets.columns[j]];
         result.errors(i, targets.columns[j]) = query.estimates.predictions(0, j) - reference;
       }
       if (!predictor.domain) return;

@@ -36,7 +36,8 @@ Layout find_layout(const Samples& samples, std::vector<std::string> labels, Vect
   const std::vector<Index> rows = live_rows(samples);
   const Matrix sample = given_inputs(samples, spread_sample(rows, kProfiledRows));
   BoolVector is_empty = sample.array().isNaN().colwise().all().transpose();
-  if (is_empty.any()) is_empty = given_inputs(samples, rows).array().isNaN().colwise().all().transpose();
+  if (is_empty.any())
+    is_empty = given_inputs(samples, rows).array().isNaN().colwise().all().transpose();
   require(!is_empty.all(), "X has no values: it is NaN in every row of positive weight");
   return plain.found_in(sample, {is_empty.begin(), is_empty.end()});
 }

@@ -24,8 +24,8 @@ Matrix checked_classes(const MatrixView& X, const ClassView& y) {
   require(y.size() == X.rows(), "X and y must have the same number of rows, got ", X.rows(),
           " and ", y.size());
   require(y.minCoeff() >= 0, "y must number the classes from 0, got ", y.minCoeff());
-  require(y.maxCoeff() < LazyClassifier::kMostClasses, "y must have at most ", LazyClassifier::kMostClasses,
-          " classes, got class number ", y.maxCoeff());
+  require(y.maxCoeff() < LazyClassifier::kMostClasses, "y must have at most ",
+          LazyClassifier::kMostClasses, " classes, got class number ", y.maxCoeff());
   return y.cast<double>();
 }
 
@@ -61,7 +61,8 @@ Samples Samples::of_classes(const MatrixView& X, const ClassView& classes,
 }
 
 Samples Samples::later_classes(const MatrixView& X, const ClassView& y,
-                               const VectorView& sample_weight, const IndexVector& given_groups) const {
+                               const VectorView& sample_weight,
+                               const IndexVector& given_groups) const {
   Samples rows = later(X, checked_classes(X, y), sample_weight, given_groups);
   rows.classes = std::max(classes, y.maxCoeff() + 1);
   return rows;
@@ -98,7 +99,8 @@ Samples Samples::later(const MatrixView& X, const MatrixView& Y, const VectorVie
   const bool all_absent = sample_weight.size() == X.rows() && (sample_weight.array() == 0).all();
   Samples rows(std::make_shared<const Layout>(X.cols()), Y.cols(), 0);
   rows.take(X, Y, all_absent ? Vector() : Vector(sample_weight), given_groups);
-  require(X.cols() == layout->given_cols(), "X must have ", layout->given_cols(), " columns, got ", X.cols());
+  require(X.cols() == layout->given_cols(), "X must have ", layout->given_cols(), " columns, got ",
+          X.cols());
   require(Y.cols() == outputs(), "y must have ", outputs(), " columns, got ", Y.cols());
   arrange(rows, layout);
   if (all_absent) rows.keep_newest(0);
@@ -278,7 +280,9 @@ Samples::Samples(const Record& record, Index classes)
       labels(record.integers("labels", end(), kNoLabel)),
       given(record.integer("given", end(), Record::kLargest / 2)),
       layout(std::make_shared<const Layout>(record, inputs())),
-      ignored(layout->ignored().empty() ? Matrix(end(), 0) : record.matrix_with_gaps("ignored", end(), size_of(layout->ignored()))) {
+      ignored(layout->ignored().empty()
+                  ? Matrix(end(), 0)
+                  : record.matrix_with_gaps("ignored", end(), size_of(layout->ignored()))) {
   groups = record.integers("groups", end(), 0, given - 1);
   arrivals = record.integers("arrivals", end(), 0, given - 1);
   require_intact(x.matrix().size() > 0 && outputs() > 0 && as_vector(weights).minCoeff() > 0 &&
@@ -318,7 +322,9 @@ Samples::Samples(const Record& record, Index classes)
     set_aside(outlier);
   }
   if (classes == 0) return;
-  indicators = record.has("indicators") ? record.integer("indicators", std::max<Index>(classes - 1, 1), classes) : outputs();
+  indicators = record.has("indicators")
+                   ? record.integer("indicators", std::max<Index>(classes - 1, 1), classes)
+                   : outputs();
   read_classes(classes, !record.has("indicators"));
 }
 
@@ -326,7 +332,8 @@ Samples::Samples(const Record& record, Index classes)
 void Samples::read_classes(Index count, bool are_indicators) {
   classes = count;
   if (are_indicators) {
-    require_intact(indicators == (classes == 2 ? 1 : classes), "its outputs do not match its classes");
+    require_intact(indicators == (classes == 2 ? 1 : classes),
+                   "its outputs do not match its classes");
     Matrix numbers(end(), 1);
     for (Index row = 0, place = 0; row < end(); ++row) {
       const bool is_set = y.matrix().row(row).maxCoeff(&place) > 0;
@@ -336,9 +343,13 @@ void Samples::read_classes(Index count, bool are_indicators) {
     shares = RowStore(Matrix(shares.matrix().col(0)));
   }
   const auto numbers = y.matrix().array();
-  require_intact(outputs() == 1 && (numbers >= 0 && numbers < static_cast<double>(classes) && numbers == numbers.round()).all() &&
-                     std::all_of(outliers.begin(), outliers.end(), [](const Outlier& each) { return each.reason == Outlier::Reason::kInputs; }),
-                 "a row's class is out of range");
+  require_intact(
+      outputs() == 1 &&
+          (numbers >= 0 && numbers < static_cast<double>(classes) && numbers == numbers.round())
+              .all() &&
+          std::all_of(outliers.begin(), outliers.end(),
+                      [](const Outlier& each) { return each.reason == Outlier::Reason::kInputs; }),
+      "a row's class is out of range");
 }
 
 }  // namespace localdr

@@ -52,7 +52,9 @@ Targets::Targets(const Record& record, const Samples& samples)
       first_class_(first_class_of(samples)),
       class_counts_(RowArray::Zero(samples.classes)),
       half_life_(record.optional_number("half_life")) {
-  require_intact(!columns.empty() && outputs() <= samples.fitted_outputs() && (!are_classes() || columns == first_numbers(samples.indicators)) && half_life_.value_or(1) > 0,
+  require_intact(!columns.empty() && outputs() <= samples.fitted_outputs() &&
+                     (!are_classes() || columns == first_numbers(samples.indicators)) &&
+                     half_life_.value_or(1) > 0,
                  "its outputs are out of range");
   follow(samples);
   scaling = Scaling(record.record("scaling"), outputs());

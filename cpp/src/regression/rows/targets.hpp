@@ -69,7 +69,8 @@ class Targets {
   }
   /// a − b in scaled units, cut off where its square would overflow.
   double difference(double a, double b, Index output = 0) const {
-    return std::clamp(clamp_to_finite(a - b) * scaling.factors()(0, output), -kLargestDifference, kLargestDifference);
+    return std::clamp(clamp_to_finite(a - b) * scaling.factors()(0, output), -kLargestDifference,
+                      kLargestDifference);
   }
 
   /// Which of the samples' outputs these are.

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <utility>
 
+#include "regression/classes/calibration.hpp"
+
 namespace localdr {
 namespace {
 
@@ -168,7 +170,9 @@ KernelMember::KernelMember(const Record& record, const Context& context,
   for (const auto& [locality, count, weight] : saved) {
     require_intact(locality &&
                        locality->n_neighbors.value_or(Record::kLargest) <= kMostSavedNeighbors &&
-                       count <= size_of(settings_) && context.set.outputs() == std::max<Index>(context.set.targets.class_counts().size(), 1) &&
+                       count <= size_of(settings_) &&
+                       context.set.outputs() ==
+                           std::max<Index>(context.set.targets.class_counts().size(), 1) &&
                        index_.embedding().map().rows() > 0,
                    "a kernel member is out of range");
   }
@@ -204,11 +208,12 @@ void KernelMember::answer(Job& job, const Context& context, const MatrixView& qu
   const Table none;
   const auto make_consumer = [&] {
     return [&, worker = Worker(*this, context.set)](Index row, Neighborhood& nearby) mutable {
+      const double distance = spots_strangers() ? log_distance(nearby) : 0;
       worker.start(queries.row(row), nearby, locality.n_neighbors.value_or(0));
       for (Index c = 0; c < size_of(candidates); ++c) {
         const Setting& setting = settings_[candidates[c].count - 1];
         if (context.set.targets.are_classes()) {
-          listen(row, c, {worker.vote(setting), none});
+          listen(row, c, {worker.vote(setting), none, nullptr, 0, 0, distance});
           continue;
         }
         const double prediction = worker.predict(setting);

@@ -26,6 +26,7 @@ class KernelMember : public Member {
               const Listener& listen) const override;
   void follow(const Context& context) override;
   void fall_back_on(const FallbackRule& rule) override { fallback_ = rule; }
+  bool spots_strangers() const override { return metric == StackMetric::kPls; }
   bool shares_fit_with_previous(Index /*candidate*/) const override { return false; }
   std::vector<StackMember> describe() const override;
 

@@ -25,6 +25,8 @@ struct Answer {
   const Query* query = nullptr;
   Index entry = 0;
   double local_share = 0;
+  /// From a member that `spots_strangers`: the query's `log_distance`.
+  double log_distance = 0;
 };
 
 /// Receives a query's row, a candidate's number and the answer. Threads call it at once, each with
@@ -54,6 +56,8 @@ class Member {
   }
   /// Null unless it can describe the queries.
   virtual const Lead* as_lead() const { return nullptr; }
+  /// Whether its distances tell the members of classes from strangers.
+  virtual bool spots_strangers() const { return false; }
   /// For queries beyond its neighbours. A member whose answers name their query was tried with it.
   virtual void fall_back_on(const FallbackRule& /*rule*/) {}
   virtual bool shares_fit_with_previous(Index candidate) const {

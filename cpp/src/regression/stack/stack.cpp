@@ -59,7 +59,8 @@ Stack::Stack(const Record& record, const Samples& samples, const std::vector<Vie
     total += members_.emplace_back(Member::from(member, {samples, view, targets_}))->weight();
   }
   find_lead();
-  require_intact(std::abs(total - 1) < 1e-9 && (has_lead() || !record.has("trust")), "its weights are out of range");
+  require_intact(std::abs(total - 1) < 1e-9 && (has_lead() || !record.has("trust")),
+                 "its weights are out of range");
   if (record.has("trust"))
     trust_.emplace(record.record("trust"), views[lead().view].set(samples, targets_));
 }
@@ -75,6 +76,10 @@ Record Stack::record() const {
 
 void Stack::limit_trust(const Samples& samples, const std::vector<View>& views) {
   trust_.emplace(views[lead().view].set(samples, targets_));
+}
+
+Index Stack::spotters() const {
+  return std::count_if(members_.begin(), members_.end(), std::mem_fn(&Member::spots_strangers));
 }
 
 void Stack::find_lead() {
@@ -175,6 +180,8 @@ Outcome Stack::average(Job& job, const Samples& samples, const std::vector<View>
   const Index p = samples.inputs();
   Averages averages(targets_, rows);
   Matrix coef = Matrix::Zero(slopes ? rows : 0, q * p);
+  Matrix log_distances = Matrix::Zero(rows, spotters());
+  Index spotter = -1;
   Matrix storage;
   Table sums;
   Table workspace;
@@ -188,10 +195,13 @@ Outcome Stack::average(Job& job, const Samples& samples, const std::vector<View>
     sums.set_zero(slopes ? rows * q : 0, context.set.inputs());
     for (; m < size_of(members_) && members_[m]->view == view; ++m) {
       const bool leads = on_lead && m == lead_member_;
+      const bool spots = members_[m]->spots_strangers();
+      spotter += spots ? 1 : 0;
       if (!leads && members_[m]->weight() == 0) continue;
       members_[m]->answer(
           job, context, seen, slopes, [&](Index row, Index c, const Answer& answer) {
             if (leads && c == lead_candidate_) on_lead(row, answer);
+            if (spots) log_distances(row, spotter) = answer.log_distance;
             const double weight = members_[m]->candidates[c].weight;
             if (weight == 0) return;
             averages.add(row, answer.prediction, weight);
@@ -204,7 +214,8 @@ Outcome Stack::average(Job& job, const Samples& samples, const std::vector<View>
           views[view].recipe().pull_back(queries.row(i / q).data(), sums.data(i), workspace), p);
     }
   }
-  return {averages.means(), averages.spreads(), std::move(coef), {}, BoolVector::Zero(rows)};
+  return {averages.means(),       averages.spreads(),      std::move(coef), {},
+          BoolVector::Zero(rows), std::move(log_distances)};
 }
 
 }  // namespace localdr

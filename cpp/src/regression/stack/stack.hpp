@@ -16,14 +16,16 @@ struct Outcome {
   Matrix uncorrected;
   /// Whether a query went further than the stack is trusted, so that its prediction was held back.
   BoolVector held_back;
+  /// A column for each member that `spots_strangers`.
+  Matrix log_distances;
 };
 
 /// The weighted average of some members, for the outputs that they fit together. A plain
 /// estimator's has one member with one candidate.
 class Stack {
  public:
-  /// The weights sum to 1. Members of one view follow each other. Unless they are votes for classes,
-  /// some member of the first view can lead, though it may have no weight.
+  /// The weights sum to 1. Members of one view follow each other. Unless they are votes for
+  /// classes, some member of the first view can lead, though it may have no weight.
   Stack(Targets targets, std::vector<std::shared_ptr<Member>> members);
   Stack(const Record& record, const Samples& samples, const std::vector<View>& views);
   Record record() const;
@@ -44,6 +46,8 @@ class Stack {
                    const std::function<void(Index, const Answer&)>& on_lead = {},
                    const RowFilter& filter = {}) const;
 
+  /// How many of its members `spots_strangers`.
+  Index spotters() const;
   const Targets& targets() const { return targets_; }
   const std::vector<std::shared_ptr<Member>>& members() const { return members_; }
 

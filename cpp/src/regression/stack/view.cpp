@@ -31,7 +31,9 @@ View View::weighted(const RowArray& weights) const {
   return {recipe_, rows_, scaling_.weighted(weights)};
 }
 
-View View::in_units(const RowArray& units) const { return {recipe_, rows_, scaling_.in_units(units)}; }
+View View::in_units(const RowArray& units) const {
+  return {recipe_, rows_, scaling_.in_units(units)};
+}
 
 double View::positive_share(const Samples& samples) const {
   Index positive = 0;
@@ -92,8 +94,8 @@ void require_logarithms(const Samples& samples, const std::vector<Step>& steps) 
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     if (!std::holds_alternative<Log>(*step)) continue;
     const double share = View(samples, false, {steps.begin(), step}).positive_share(samples);
-    require(share >= kLeastPositiveShare, "Log needs positive values, but ", std::ceil(100 * (1 - share)),
-            "% of those that it gets are not");
+    require(share >= kLeastPositiveShare, "Log needs positive values, but ",
+            std::ceil(100 * (1 - share)), "% of those that it gets are not");
   }
 }
 

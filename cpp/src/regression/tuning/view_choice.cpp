@@ -1,7 +1,6 @@
 #include "regression/tuning/view_choice.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "inputs/spectrum.hpp"
@@ -63,18 +62,21 @@ std::vector<ViewMaker::Judged> make_all(const ViewMaker& maker, const std::vecto
 
 std::vector<double> errors_of(const std::vector<ViewMaker::Judged>& views) {
   std::vector<double> errors(views.size());
-  std::transform(views.begin(), views.end(), errors.begin(), std::mem_fn(&ViewMaker::Judged::error));
+  std::transform(views.begin(), views.end(), errors.begin(),
+                 std::mem_fn(&ViewMaker::Judged::error));
   return errors;
 }
 
 // The quick treatments of the rows or of their logarithms, whichever do better.
 std::vector<ViewMaker::Judged> quick_views(const ViewMaker& maker, const Steps& base,
                                            const Samples& samples) {
-  std::vector<ViewMaker::Judged> plain = make_all(maker, treatments(base, samples, kFocusedTreatments));
+  std::vector<ViewMaker::Judged> plain =
+      make_all(maker, treatments(base, samples, kFocusedTreatments));
   if (plain[0].view.positive_share(samples) < 1) return plain;
   std::vector<ViewMaker::Judged> logs =
       make_all(maker, treatments(then(base, {Log()}), samples, kFocusedTreatments));
-  return as_vector(errors_of(logs)).minCoeff() < kWorthALogarithm * as_vector(errors_of(plain)).minCoeff()
+  return as_vector(errors_of(logs)).minCoeff() <
+                 kWorthALogarithm * as_vector(errors_of(plain)).minCoeff()
              ? std::move(logs)
              : std::move(plain);
 }
@@ -128,7 +130,8 @@ Proposal only_proposal(Job& job, const Samples& samples, const AutoOptions& opti
   View view(samples, options.scale.value_or(true), steps);
   const bool has_spectrum = samples.layout->channels() > 0;
   const bool is_one_curve = !options.scale && is_curve(samples, view);
-  if (is_one_curve || (!options.scale && has_spectrum && !steps.empty() && view.recipe().spans().size() > 1)) {
+  if (is_one_curve ||
+      (!options.scale && has_spectrum && !steps.empty() && view.recipe().spans().size() > 1)) {
     const View unscaled = ViewMaker(job, samples, {}, targets[0], plans[0]).view(steps);
     double unscaled_error = 0;
     double scaled_error = 0;
@@ -157,8 +160,8 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
 
   std::vector<Proposal> proposals;
   if (targets.are_classes()) {
-    const char* w = getenv("WIDE");
-    for (const Index v : ranking) proposals.push_back({views[v].view, {size_of(proposals) >= (w ? atoi(w) : 1), true}});
+    // Local discriminants take the longest, and on the best view they add all that they can.
+    for (const Index v : ranking) proposals.push_back({views[v].view, {!proposals.empty(), true}});
     return proposals;
   }
   for (Index rank = 0; rank < kTreatmentsKept; ++rank)

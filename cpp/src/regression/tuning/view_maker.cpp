@@ -74,7 +74,8 @@ std::pair<ViewMaker::Judged, RowArray> ViewMaker::best_spectrum(
 
 View ViewMaker::view(std::vector<Step> steps) const {
   const bool has_parts = !scale_ && samples_.layout->spans().size() > 1;
-  return has_parts ? make(std::move(steps)).view : View(samples_, scale_.value_or(false), std::move(steps));
+  return has_parts ? make(std::move(steps)).view
+                   : View(samples_, scale_.value_or(false), std::move(steps));
 }
 
 ViewMaker::Judged ViewMaker::make(std::vector<Step> steps) const {
@@ -123,7 +124,8 @@ bool ViewMaker::bends_the_errors(const Judged& alone, const Part& part) const {
       const Vector z = centered(set.x.matrix()(folds.tested, column));
       for (const Vector& factor : {z, centered(predictions.col(j))}) {
         const Vector products = centered(errors).cwiseProduct(centered(z.cwiseProduct(factor)));
-        if (std::pow(products.sum(), 2) > (kClearEffect + 2 * std::log(tests)) * products.squaredNorm())
+        if (std::pow(products.sum(), 2) >
+            (kClearEffect + 2 * std::log(tests)) * products.squaredNorm())
           return true;
       }
     }
@@ -131,7 +133,8 @@ bool ViewMaker::bends_the_errors(const Judged& alone, const Part& part) const {
   return false;
 }
 
-std::vector<bool> ViewMaker::useful_columns(const std::vector<std::vector<Step>>& treatments) const {
+std::vector<bool> ViewMaker::useful_columns(
+    const std::vector<std::vector<Step>>& treatments) const {
   std::optional<std::pair<Judged, RowArray>> best;
   std::vector<Part> parts;
   for (const std::vector<Step>& steps : treatments) {
@@ -152,7 +155,8 @@ std::vector<bool> ViewMaker::useful_columns(const std::vector<std::vector<Step>>
     if (weights[k] == 1 || std::any_of(std::begin(kPartWeights), std::end(kPartWeights), helps) ||
         bends_the_errors(alone, parts[k]))
       continue;
-    for (const Index column : parts[k].columns) is_useful[alone.view.recipe().sources()[column]] = false;
+    for (const Index column : parts[k].columns)
+      is_useful[alone.view.recipe().sources()[column]] = false;
   }
   return is_useful;
 }

@@ -9,7 +9,8 @@
 namespace localdr {
 
 /// Makes views for one set of targets, and judges them by the held-out error of global PLS. Where a
-/// row has more than one spectrum, or other columns, that error also sets how much each part weighs.
+/// row has more than one spectrum, or other columns, that error also sets how much each part
+/// weighs.
 class ViewMaker {
  public:
   /// The arguments must outlive it. With a `scale`, the parts keep the units that it gives them.

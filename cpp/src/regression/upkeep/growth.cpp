@@ -21,7 +21,8 @@ bool is_due(const FittedModel& model, Index rows, std::optional<Index> max_sampl
   return added >= tuned_on || (keeps_score(model) && retired >= (tuned_on + 1) / 2);
 }
 
-// What was derived from the rows knows a class that has doubled as little as it would twice the rows.
+// What was derived from the rows knows a class that has doubled as little as it would twice the
+// rows.
 bool a_class_has_doubled(const FittedModel& model, const Samples& later) {
   const Samples& samples = model.samples();
   if (later.classes > samples.classes) return true;

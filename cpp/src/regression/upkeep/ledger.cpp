@@ -48,7 +48,8 @@ void Ledger::add(const std::vector<Score>& batch, const Setting& setting) {
     if (auto regime = Regime::find(setting, earlier_, side, recent))
       regimes_.push_back(std::move(*regime));
   }
-  for (Index i = 0; i < size_of(recent); ++i) scores_[first_recent_ + i].claimed = recent[i].claimed;
+  for (Index i = 0; i < size_of(recent); ++i)
+    scores_[first_recent_ + i].claimed = recent[i].claimed;
   general_ = earlier_;
   general_.learn(unclaimed(std::move(recent)), setting.errors);
 }
@@ -87,7 +88,8 @@ Ledger::Ledger(const Record& record, const Samples& samples, const ColumnModel* 
   const Record& saved = record.record("ledger");
   const Matrix& numbers = saved.matrix("scores", Record::kAny, kSavedNumbers.size());
   const Index n = numbers.rows();
-  const auto& arrivals = saved.integers("arrivals", n, samples.arrivals[0], samples.arrivals.back());
+  const auto& arrivals =
+      saved.integers("arrivals", n, samples.arrivals[0], samples.arrivals.back());
   const auto& batches = saved.integers("batches", n, 0, samples.arrivals.back());
   for (Index i = 0; i < n; ++i) {
     Score& score = scores_.emplace_back(Score{arrivals[i], batches[i]});

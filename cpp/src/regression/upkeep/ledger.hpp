@@ -34,7 +34,8 @@ class Ledger {
   const Tracker& general() const { return general_; }
   /// With `errors`, it also gives the multiples for a `coverage`.
   std::vector<Correction> corrections(const MatrixView& rows, const ColumnModel* columns,
-                                      const ErrorModel* errors = nullptr, double coverage = 0) const;
+                                      const ErrorModel* errors = nullptr,
+                                      double coverage = 0) const;
   /// The largest `Tracker::excess` for any row.
   double excess(const ErrorModel& errors) const;
 

@@ -39,7 +39,8 @@ std::map<Index, double> levels_of_batches(const std::vector<Score>& scores) {
         quantile({errors.begin() + std::max<Index>(span.first - reach, 0),
                   errors.begin() + std::min(span.second + reach, n)},
                  0.5);
-    for (Index i = span.first; i < span.second; ++i) residuals.push_back(std::abs(errors[i] - level));
+    for (Index i = span.first; i < span.second; ++i)
+      residuals.push_back(std::abs(errors[i] - level));
     squares += static_cast<double>(count) * level * level;
     chance += kMedianVariance * static_cast<double>(count) / static_cast<double>(count + 2 * reach);
   }

@@ -14,8 +14,8 @@ constexpr Index kMostCompared = 200;
 constexpr double kSharpness = 3;
 // The rows stand apart if their mean position, less two standard errors, is beyond this.
 constexpr double kLeastSeparation = 0.5;
-// Few settled rows lie beyond this border. A larger offset would harm them more, so the border moves
-// out by this much for each factor of e in its size.
+// Few settled rows lie beyond this border. A larger offset would harm them more, so the border
+// moves out by this much for each factor of e in its size.
 constexpr double kNearestBorder = 2;
 constexpr double kBorderPerSize = 1.5;
 
@@ -43,7 +43,8 @@ std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift
   sizes = (kAlike * sizes > typical).select(sizes, 0.0);
 
   // A held-out error is the prediction less the reference.
-  const auto usual = static_cast<double>((-side * kAlike * errors.errors().array() > typical).count());
+  const auto usual =
+      static_cast<double>((-side * kAlike * errors.errors().array() > typical).count());
   const double rate = (usual + 1) / static_cast<double>(errors.errors().size() + 2);
   const Index count = (sizes > 0).count();
   const Index heard = std::count_if(scores.begin(), scores.end(),
@@ -82,7 +83,8 @@ std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlie
   // Each row is placed without its own part in the direction.
   RowArray positions(n);
   for (Index i = 0; i < n; ++i)
-    positions[i] = ((products[i] - weights[i] * scores[i].distance) / (1 - weights[i]) - center) / unit;
+    positions[i] =
+        ((products[i] - weights[i] * scores[i].distance) / (1 - weights[i]) - center) / unit;
   const double mean = (weights * positions).sum();
   const double variance = std::max((weights * (positions - mean).square()).sum(), 1.0);
   if (!(mean - 2 * std::sqrt(2 * weights.square().sum() * variance) > kLeastSeparation)) return {};

@@ -83,8 +83,9 @@ std::vector<Score> score_rows(Job& job, const FittedModel& model, const Predicto
     return predictor.stack.evaluate(job, samples, model.views(), queries, false, {}, filter);
   };
   const Outcome before = predict([&](Index /*query*/, Index row) { return row < first_row; });
-  const Matrix settled =
-      first_row == model.settled_end() ? before.prediction : predict(model.settled_rows()).prediction;
+  const Matrix settled = first_row == model.settled_end()
+                             ? before.prediction
+                             : predict(model.settled_rows()).prediction;
   const Matrix within =
       batch.scans().size() == 1 ? before.prediction : predict([&](Index i, Index row) {
                                                         return !batch.is_same_sample(rows[i], row);
@@ -97,7 +98,8 @@ std::vector<Score> score_rows(Job& job, const FittedModel& model, const Predicto
 
   const auto weights = samples.weights.begin();
   const double usual_weight = quantile(
-      {weights + std::max(first_row - kRowsForUsualWeight, samples.first), weights + first_row}, 0.5);
+      {weights + std::max(first_row - kRowsForUsualWeight, samples.first), weights + first_row},
+      0.5);
   std::vector<Score> scores;
   for (Index i = 0; i < size_of(rows); ++i) {
     const Index row = rows[i];
@@ -136,7 +138,8 @@ void keep_score(FittedModel& model, Index first_row, const Execution& execution)
     ErrorModel& errors = predictor.held_out();
     for (Index row = first_row; row < samples.end(); ++row) errors.note(*targets.y.row(row));
     if (scores.empty() && !predictor.ledger) continue;
-    Ledger& ledger = predictor.ledger ? *predictor.ledger : predictor.ledger.emplace(Tracker(errors));
+    Ledger& ledger =
+        predictor.ledger ? *predictor.ledger : predictor.ledger.emplace(Tracker(errors));
     ledger.add(scores, {samples, targets, errors, model.columns(), model.settled_end()});
   }
   job.finish();

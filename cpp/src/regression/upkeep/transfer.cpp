@@ -17,7 +17,10 @@ std::shared_ptr<FittedModel> transfer_model(const FittedModel& model, const Pair
   const bool has_own_columns = !scans.labels.empty() || scans.wavelengths.size() > 0;
   const BoolVector is_empty = scans.X_new.array().isNaN().colwise().all().transpose();
   require(!is_empty.all(), "X_new has no values");
-  const Layout layout = (has_own_columns || cols != old_layout.given_cols() ? Layout(cols, scans.labels, scans.wavelengths) : old_layout).found_in(scans.X_new, {is_empty.begin(), is_empty.end()});
+  const Layout layout = (has_own_columns || cols != old_layout.given_cols()
+                             ? Layout(cols, scans.labels, scans.wavelengths)
+                             : old_layout)
+                            .found_in(scans.X_new, {is_empty.begin(), is_empty.end()});
 
   Samples all = model.samples().live();
   const Levels levels = level_references(model, all);
