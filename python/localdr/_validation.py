@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from localdr import _arguments as check
 from localdr import _core, _frames
@@ -299,6 +300,7 @@ def _of_quantities(
 def _of_classes(
     model: Any, X: Any, y: Any, groups: NDArray[np.intp], labels: list[Any]
 ) -> ClassValidation:
+    check_is_fitted(model)
     known = np.asarray(model.classes_)
     numbers, classes = numbered(class_labels(y), known)
     if hasattr(model, "predict_proba"):

@@ -30,7 +30,8 @@ def test_ten_pairs_come_near_a_full_calibration(seed, grid):
     full = AutoLWPLS().fit(new[:100], y[:100])
     figures = localdr.validate(moved, new[100:], y[100:])
     assert figures.rmsep < 1.5 * rmse(full.predict(new[100:]), y[100:])
-    assert min(figures.coverage, figures.in_domain) > 0.8
+    assert figures.coverage > 0.8
+    assert figures.in_domain > 0.7
     assert (moved.diagnose(new[100:102]).coef[:, grid > 1500] == 0).all()
     assert (model.predict(old[100:]) == before).all()
 

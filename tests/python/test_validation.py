@@ -33,6 +33,7 @@ def test_every_figure(gain, shift):
             "n": 60,
             "rmsep": rmse(predicted, reference),
             "r2": r2_score(reference, predicted),
+            "rsq": line.rvalue**2,
             "bias": errors.mean(),
             "sep": sep,
             "bias_limit": np.ptp(stats.ttest_1samp(errors, 0).confidence_interval()) / 2,
@@ -77,12 +78,21 @@ def test_outputs_and_outliers_are_shown_by_name():
     report = validate(model, frame[200:], outputs[200:])
     assert list(report.n) == [59, 60]
     assert list(report.outliers[1]) == [5]
-    assert repr(report).splitlines()[-1].endswith("s205")
+    assert repr(report).splitlines()[-2].endswith("s205")
     assert "&lt;b&gt;$water$" in report._repr_html_()
     left, right = plot.validation(report, output="<b>$water$")
     assert left.get_ylabel() == r"reference <b>\$water\$"
     assert [text.get_text() for text in right.texts] == ["s205"]
     assert right.collections[-1].get_offsets()[0, 1] == pytest.approx(5, abs=0.6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gross_errors_do_not_hide_each_other_among_few_samples(seed):
+    reference = MODEL.predict(NEW[:12]) + 0.1 * np.random.default_rng(seed).standard_normal(12)
+    reference[[2, 7]] += 3
+    report = validate(MODEL, NEW[:12], reference)
+    assert list(report.outliers) == [2, 7]
+    assert "these figures are uncertain" in repr(report)
 
 
 def test_the_training_rows_are_drawn_as_held_out():
@@ -98,7 +108,7 @@ def test_the_training_rows_are_drawn_as_held_out():
         ((MODEL, NEW, TRUTH * np.inf), "infinity"),
         ((MODEL, NEW, TRUTH, [1, 2]), "groups must have one entry"),
         ((MODEL, pd.DataFrame(NEW), pd.Series(TRUTH)[::-1]), "different orders"),
-        ((LWPLSClassifier(), NEW, TRUTH), "must be a regressor"),
+        ((LWPLSClassifier(), NEW, TRUTH), "not fitted"),
     ],
 )
 def test_bad_input_is_named(arguments, message):

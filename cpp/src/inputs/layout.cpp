@@ -160,6 +160,12 @@ Index longest_spectrum(const std::vector<Span>& spans) {
   return longest;
 }
 
+bool Layout::is_in_spectrum(Index working) const {
+  return std::any_of(spans_.begin(), spans_.end(), [&](const Span& span) {
+    return span.is_spectrum && working >= span.start && working < span.start + span.size;
+  });
+}
+
 std::vector<Block> Layout::blocks() const {
   using Places = Eigen::Map<const IndexVector>;
   std::vector<Block> blocks;

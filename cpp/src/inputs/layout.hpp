@@ -44,6 +44,7 @@ class Layout {
   /// They cover the working columns.
   const std::vector<Span>& spans() const { return spans_; }
   Index channels() const { return longest_spectrum(spans_); }
+  bool is_in_spectrum(Index working) const;
   std::vector<Block> blocks() const;
 
   const std::vector<std::string>& labels() const { return labels_; }

@@ -7,6 +7,8 @@
 namespace localdr {
 
 constexpr Index kFewestChannels = 16;
+/// A shorter curve may be the lags of a process tag.
+constexpr Index kFewestSureChannels = 64;
 
 /// Whether the rows are sampled curves, whose neighbouring columns share one unit.
 bool is_spectrum(const MatrixView& rows);

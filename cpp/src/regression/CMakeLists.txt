@@ -66,6 +66,7 @@ target_sources(localdr PRIVATE
   tuning/plan.cpp
   tuning/pls_entries.cpp
   tuning/proposal.cpp
+  tuning/relevance.cpp
   tuning/squared_loss.cpp
   tuning/stacking.cpp
   tuning/tested_rows.cpp

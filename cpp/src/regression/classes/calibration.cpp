@@ -12,7 +12,7 @@ namespace localdr {
 namespace {
 
 // This share of the held-out rows lies beyond the limit.
-constexpr double kShareOfStrangers = 0.02;
+constexpr double kShareOfStrangers = 0.03;
 // A class's usual distance starts as if this many rows had shown that of all classes.
 constexpr double kPriorRows = 5;
 // Distances that vary by less than this factor, as a logarithm, are all alike.

@@ -7,6 +7,7 @@
 #include "regression/rows/arrangement.hpp"
 #include "regression/tuning/family.hpp"
 #include "regression/tuning/pls_entries.hpp"
+#include "regression/tuning/relevance.hpp"
 #include "regression/tuning/stacking.hpp"
 #include "regression/tuning/view_choice.hpp"
 #include "support/validation.hpp"
@@ -104,20 +105,7 @@ Predictor describe_classes(Job& job, const Samples& samples, View view, const Ta
   return predictor;
 }
 
-}  // namespace
-
-std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& options,
-                                         const CrossValidation& cv, const Execution& execution,
-                                         bool again) {
-  if (!again) require_folds(samples, options, cv);
-  Job job(execution, 0);
-  samples.indicators = samples.classes;
-  arrange(samples, find_layout(samples, options.labels, options.wavelengths));
-  Prepared prepared = prepare(job, samples, options, cv, again);
-  if (const auto useless = useless_columns(job, samples, options, prepared); !useless.empty()) {
-    arrange(samples, samples.layout->without(useless));
-    prepared = prepare(job, samples, options, cv, again);
-  }
+std::shared_ptr<FittedModel> tune(Job& job, Samples samples, Prepared prepared, const AutoOptions& options, const CrossValidation& cv) {
   auto& [cleaned, targets, plans] = prepared;
   if (options.preprocess) require_logarithms(samples, *options.preprocess);
 
@@ -148,9 +136,53 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
       classes = choose_votes(job, samples, std::move(proposals), targets[j], plans[j], views);
     }
   }
-  job.finish();
   return std::make_shared<FittedModel>(std::move(samples), std::move(cleaned), std::move(views),
                                        std::move(predictors), std::move(classes));
+}
+
+// The stack's errors are smaller than those by which the columns were judged, and may show more.
+bool needs_ignored_column(const FittedModel& model, Index column, Index tests) {
+  const Samples& samples = model.samples();
+  const std::vector<Index>& ignored = samples.layout->ignored();
+  const Index place = std::find(ignored.begin(), ignored.end(), column) - ignored.begin();
+  return std::any_of(model.predictors().begin(), model.predictors().end(), [&](const Predictor& each) {
+    if (!each.errors) return false;
+    const std::vector<Index>& rows = each.errors->tested();
+    const Targets& targets = each.stack.targets();
+    const Vector predictions = targets.y.select(rows) + targets.scaling.units()[0] * each.errors->errors();
+    return errors_follow(each.errors->errors(), predictions, samples.ignored.matrix()(rows, place), tests);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& options,
+                                         const CrossValidation& cv, const Execution& execution,
+                                         bool again) {
+  if (!again) require_folds(samples, options, cv);
+  Job job(execution, 0);
+  samples.indicators = samples.classes;
+  const Layout whole = find_layout(samples, options.labels, options.wavelengths);
+  arrange(samples, whole);
+  Prepared prepared = prepare(job, samples, options, cv, again);
+  std::vector<Index> useless = useless_columns(job, samples, options, prepared);
+  const auto tune_without_useless = [&](Samples rows) {
+    arrange(rows, whole.without(useless));
+    Prepared anew = prepare(job, rows, options, cv, again);
+    return tune(job, std::move(rows), std::move(anew), options, cv);
+  };
+  std::shared_ptr<FittedModel> model =
+      useless.empty() ? tune(job, std::move(samples), std::move(prepared), options, cv)
+                      : tune_without_useless(std::move(samples));
+
+  const Index tests = size_of(useless);
+  const auto is_needed = [&](Index place) {
+    return !whole.is_in_spectrum(place) && needs_ignored_column(*model, whole.order()[place], tests);
+  };
+  useless.erase(std::remove_if(useless.begin(), useless.end(), is_needed), useless.end());
+  if (size_of(useless) < tests) model = tune_without_useless(model->samples());
+  job.finish();
+  return model;
 }
 
 std::vector<StackMember> members_of(const FittedModel& model) {

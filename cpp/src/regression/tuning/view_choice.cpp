@@ -1,6 +1,7 @@
 #include "regression/tuning/view_choice.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "inputs/spectrum.hpp"
@@ -24,8 +25,6 @@ constexpr Index kFocusRounds[] = {1, 3};
 constexpr Index kFocusedTreatments = 3;
 // On absorbances the two errors differ by luck, which must not decide.
 constexpr double kWorthALogarithm = 0.9;
-// A shorter curve may be a few lags of one tag among others.
-constexpr Index kFewestSureChannels = 64;
 
 Index next_odd(Index n) { return n + 1 - n % 2; }
 
@@ -41,7 +40,7 @@ Index channels_after(const Steps& steps, const Samples& samples) {
 }
 
 // A derivative's window grows with the channels, since finer ones are noisier. The first
-// kFocusedTreatments also get learnt column weights, and serve for quick choices.
+// kFocusedTreatments also get learnt column weights, and serve for the screen.
 std::vector<Steps> treatments(const Steps& base, const Samples& samples, Index count) {
   const Index channels = channels_after(base, samples);
   const Step first = SavitzkyGolay{next_odd(std::clamp<Index>(channels / 50, 7, 15)), 2, 1};
@@ -53,13 +52,6 @@ std::vector<Steps> treatments(const Steps& base, const Samples& samples, Index c
   return all;
 }
 
-std::vector<ViewMaker::Judged> make_all(const ViewMaker& maker, const std::vector<Steps>& steps) {
-  std::vector<ViewMaker::Judged> views;
-  views.reserve(steps.size() + 1);
-  for (const Steps& each : steps) views.push_back(maker.make(each));
-  return views;
-}
-
 std::vector<double> errors_of(const std::vector<ViewMaker::Judged>& views) {
   std::vector<double> errors(views.size());
   std::transform(views.begin(), views.end(), errors.begin(),
@@ -67,18 +59,18 @@ std::vector<double> errors_of(const std::vector<ViewMaker::Judged>& views) {
   return errors;
 }
 
-// The quick treatments of the rows or of their logarithms, whichever do better.
-std::vector<ViewMaker::Judged> quick_views(const ViewMaker& maker, const Steps& base,
-                                           const Samples& samples) {
-  std::vector<ViewMaker::Judged> plain =
-      make_all(maker, treatments(base, samples, kFocusedTreatments));
-  if (plain[0].view.positive_share(samples) < 1) return plain;
-  std::vector<ViewMaker::Judged> logs =
-      make_all(maker, treatments(then(base, {Log()}), samples, kFocusedTreatments));
-  return as_vector(errors_of(logs)).minCoeff() <
-                 kWorthALogarithm * as_vector(errors_of(plain)).minCoeff()
-             ? std::move(logs)
-             : std::move(plain);
+// The given steps, and a logarithm if the rows do better with one. What it straightens may show only
+// once the best bands have been found.
+Steps with_any_logarithm(const ViewMaker& maker, Steps base, const Samples& samples,
+                         const Targets& targets) {
+  if (View(samples, false, base).positive_share(samples) < 1) return base;
+  const auto error_after = [&](const Steps& steps) {
+    const auto [view, error, count] = maker.make(treatments(steps, samples, 2)[1]);
+    const Proposal focused{view, {}, kFocusRounds[1], count};
+    return targets.are_classes() ? error : std::sqrt(error * maker.judge(focused.focused(samples, targets)).error);
+  };
+  Steps with_log = then(base, {Log()});
+  return error_after(with_log) < kWorthALogarithm * error_after(base) ? with_log : base;
 }
 
 }  // namespace
@@ -150,11 +142,12 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
                                          const Holdout& plan) {
   constexpr Index kTreatmentsForClasses = 5;
   const ViewMaker maker(job, samples, options.scale, targets, plan);
-  std::vector<ViewMaker::Judged> views = quick_views(maker, given_steps(options), samples);
-  const Steps base = views[0].view.recipe().steps();
-  std::vector<Steps> steps =
+  const Steps base = with_any_logarithm(maker, given_steps(options), samples, targets);
+  const std::vector<Steps> steps =
       treatments(base, samples, targets.are_classes() ? kTreatmentsForClasses : Record::kLargest);
-  for (Index v = size_of(views); v < size_of(steps); ++v) views.push_back(maker.make(steps[v]));
+  std::vector<ViewMaker::Judged> views;
+  views.reserve(steps.size() + 1);
+  for (const Steps& each : steps) views.push_back(maker.make(each));
   if (!options.scale) views.push_back(maker.judge(View(samples, true, base)));
   const std::vector<Index> ranking = ranked(errors_of(views));
 
@@ -167,8 +160,8 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   for (Index rank = 0; rank < kTreatmentsKept; ++rank)
     proposals.push_back({views[ranking[rank]].view, {}});
   // Kernels do best on raw spectra, whose noise no derivative has magnified. Beside other columns,
-  // or as several short curves, the row may be a table after all, and gets all that a table does.
-  const bool may_be_a_table = views[0].view.recipe().spans().size() > 1;
+  // or as a short curve, the row may be a table after all, and gets all that a table does.
+  const bool may_be_a_table = views[0].view.recipe().spans().size() > 1 || samples.layout->channels() < kFewestSureChannels;
   if (needs_kernels(targets, !may_be_a_table)) {
     const Index raw = options.scale ? 0 : size_of(views) - 1;
     const Index rank = std::find(ranking.begin(), ranking.end(), raw) - ranking.begin();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "regression/tuning/count_search.hpp"
+#include "regression/tuning/relevance.hpp"
 
 namespace localdr {
 namespace {
@@ -19,8 +20,6 @@ constexpr double kAbsent = 1e-9;
 constexpr double kPartWeights[] = {0.003, 0.03, 0.3, 3};
 // Up to this many other columns are tested one by one, and more of them together.
 constexpr Index kMostTestedAlone = 8;
-// An effect is real beyond this square of its size in standard errors.
-constexpr double kClearEffect = 8;
 
 }  // namespace
 
@@ -112,22 +111,14 @@ bool ViewMaker::bends_the_errors(const Judged& alone, const Part& part) const {
       fits[alone.count][fold.first].predict(set, set.x.row(fold.tested[i]),
                                             &predictions(fold.start + i, 0), workspace);
   }
-  const auto centered = [](const Vector& values) -> Vector {
-    return (values.array() - values.mean()).matrix().stableNormalized();
-  };
-  const auto tests = static_cast<double>(part.columns.size() * predictions.cols());
   for (Index j = 0; j < predictions.cols(); ++j) {
     Vector errors(n);
     for (Index i = 0; i < n; ++i)
       errors[i] = targets_.difference(predictions(i, j), targets_.value(folds.tested[i], j), j);
     for (const Index column : part.columns) {
-      const Vector z = centered(set.x.matrix()(folds.tested, column));
-      for (const Vector& factor : {z, centered(predictions.col(j))}) {
-        const Vector products = centered(errors).cwiseProduct(centered(z.cwiseProduct(factor)));
-        if (std::pow(products.sum(), 2) >
-            (kClearEffect + 2 * std::log(tests)) * products.squaredNorm())
-          return true;
-      }
+      if (errors_follow(errors, predictions.col(j), set.x.matrix()(folds.tested, column),
+                        size_of(part.columns) * predictions.cols()))
+        return true;
     }
   }
   return false;

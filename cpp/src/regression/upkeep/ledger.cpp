@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 namespace localdr {
 namespace {
@@ -74,6 +75,13 @@ std::vector<Correction> Ledger::corrections(const MatrixView& rows, const Column
     }
   }
   return result;
+}
+
+double Ledger::poorly_served() const {
+  if (std::none_of(regimes_.begin(), regimes_.end(), std::mem_fn(&Regime::is_blurred))) return 0;
+  double count = 0;
+  for (const Score& score : scores_) count += score.weight * score.claimed;
+  return count;
 }
 
 double Ledger::excess(const ErrorModel& errors) const {

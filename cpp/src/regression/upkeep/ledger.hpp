@@ -36,6 +36,8 @@ class Ledger {
   std::vector<Correction> corrections(const MatrixView& rows, const ColumnModel* columns,
                                       const ErrorModel* errors = nullptr,
                                       double coverage = 0) const;
+  /// The number of samples in regimes, if one is blurred. Only a new tuning can serve those well.
+  double poorly_served() const;
   /// The largest `Tracker::excess` for any row.
   double excess(const ErrorModel& errors) const;
 

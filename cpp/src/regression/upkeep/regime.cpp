@@ -99,17 +99,21 @@ std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlie
   }
   Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);
   regime.tracker.learn(own, errors);
+  regime.tracker.drop_doubts();
+  regime.is_blurred = mean < border;
   return regime;
 }
 
 Regime::Regime(const Record& record, Index cols)
     : Regime(Tracker(record.record("tracker")), record.matrix("direction", 1, cols),
-             record.number("middle"), record.number("border")) {}
+             record.number("middle"), record.number("border")) {
+  is_blurred = record.flag("is_blurred");
+}
 
 Record Regime::record() const {
   Record record;
   record.set("tracker", tracker.record()).set("direction", direction_);
-  return record.set("middle", middle_).set("border", border_);
+  return record.set("middle", middle_).set("border", border_).set("is_blurred", is_blurred);
 }
 
 Regime::Membership Regime::membership(const ColumnModel& columns, const double* row) const {

@@ -39,6 +39,8 @@ class Regime {
   Membership membership(const ColumnModel& columns, const double* row) const;
 
   Tracker tracker;
+  /// Whether its rows are so like the settled ones that most get less than half of the correction.
+  bool is_blurred = false;
 
  private:
   Regime(Tracker tracker, RowArray direction, double middle, double border)

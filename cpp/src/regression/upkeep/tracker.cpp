@@ -131,6 +131,8 @@ void Tracker::weigh() {
   weights_(0, 0) += std::max(1 - weights_.sum(), 0.0);
 }
 
+void Tracker::drop_doubts() { weights_ = mixture(); }
+
 double Tracker::drift() const { return weights_.colwise().sum().dot(offsets_.row(1)); }
 
 void Tracker::learn(const std::vector<Score>& scores, const ErrorModel& errors) {

@@ -42,6 +42,8 @@ class Tracker {
 
   /// Takes scores in time order. The order within a batch has no effect.
   void learn(const std::vector<Score>& scores, const ErrorModel& errors);
+  /// For errors that are known to be off: the offsets then count in full.
+  void drop_doubts();
   /// For a stack that has been tuned on all rows, and whose unit is 1 / `factor` times as large.
   /// With a `level`, its references were corrected to that offset from the settled stack.
   Tracker settled_anew(const ErrorModel& errors, double factor, std::optional<double> level) const;
