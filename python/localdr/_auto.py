@@ -105,7 +105,7 @@ class AutoEstimator(LazyEstimator):
             if isinstance(steps, list | tuple) and steps and check.is_auto(steps[-1]):
                 steps, options.then_automatic = steps[:-1], True
             options.preprocess = _to_core(
-                steps, "None, 'auto', or a list of steps that may end in 'auto'"
+                steps, "a list of steps that may end in 'auto', None or 'auto'"
             )
         return options
 

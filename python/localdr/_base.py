@@ -45,7 +45,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         added = dict(vars(kind() if model is None else kind(**kind._parameters_of(model))))
         if "_columns" not in state:
             labels = state.get("feature_names_in_", state.get("_column_numbers"))
-            added["_columns"] = _frames.FittedColumns(() if labels is None else labels.tolist())
+            added |= {} if labels is None else {"_columns": _frames.FittedColumns(labels.tolist())}
         self.__dict__ = added | vars(self)
 
     def _fitted(self) -> Any:

@@ -195,7 +195,8 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
         super()._restore(state, labels)
         count = self._model.n_classes
         # A C++ program may have added classes since Python described them.
-        state = state if len(state.get("classes", ())) >= count else {}
+        if len(labels) == count > len(state.get("classes", labels)):
+            state = {}
         values = list(state.get("classes", labels or range(count)))
         dtype = np.dtype(state["dtype"]) if "dtype" in state else None
         if len(values) != count or (dtype is not None and dtype.itemsize > _WIDEST_NUMBER):

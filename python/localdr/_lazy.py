@@ -312,5 +312,5 @@ class LazyEstimator(GrowingEstimator):
             self._columns = _frames.FittedColumns(
                 wavelengths.tolist() if np.isfinite(wavelengths).all() else ()
             )
-        self._names = RowNames.restored(state)
+        self._names, self._turns = RowNames.restored(state), _Turns()
         self._reported = frozenset(each.row for each in self._model.outliers)

@@ -4,6 +4,8 @@ import json
 from os import PathLike, fspath
 from typing import Any
 
+from sklearn.base import is_classifier
+
 from localdr import _core
 from localdr._auto import AutoLWPLS, AutoLWPLSClassifier
 from localdr._base import Estimator
@@ -69,7 +71,7 @@ def load(path: str | PathLike[str]) -> Any:
 
 def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
     state = dict(json.loads(metadata.python or "{}"))
-    outputs = getattr(estimator._model, "n_outputs", None)
+    outputs = None if is_classifier(estimator) else getattr(estimator._model, "n_outputs", None)
     estimator._flat_y = outputs in (None, 1) and bool(state.get("flat_y", True))
     names = metadata.output_names or state.get("output_names", [])
     estimator._output_names = [str(name) for name in names]

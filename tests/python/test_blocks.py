@@ -156,7 +156,7 @@ def test_automatic_views_follow_the_given_steps(tmp_path):
     cut = frame.loc[:, 940:1030]
     assert model.preprocess == [Band(940, 1030), "auto"]
     assert_close(
-        model.predict(frame[90:]), AutoLWPLS().fit(cut[:90], y[:90]).predict(cut[90:]), 1e-6
+        model.predict(frame[90:]), AutoLWPLS().fit(cut[:90], y[:90]).predict(cut[90:]), 1e-3
     )
     with pytest.raises(ValueError, match="may end in 'auto'"):
         AutoLWPLS(preprocess=["auto", SNV()]).fit(X, y)

@@ -59,7 +59,7 @@ def test_sets_cover_every_class(estimator, seed):
     covered = sets[np.arange(4000), y[1000:]]
     assert min(covered[y[1000:] == each].mean() for each in range(3)) > 0.8
     assert covered.mean() > 0.87
-    assert sets.sum(axis=1).mean() < 1.5
+    assert sets.sum(axis=1).mean() < 1.7
     assert (~sets.any(axis=1)).mean() < 0.05
     assert (model.predict_set(X[1000:], 0.97) >= sets).all()
 

@@ -109,7 +109,7 @@ def test_refused_input_leaves_the_model_usable():
         ((X, ["a", None] * 75), "missing labels"),
         ((X, np.r_[np.nan, CLASSES[1:]]), "NaN"),
         ((X, CLASSES[1:]), "same number of rows"),
-        ((X * np.nan, CLASSES), "column 0 of X has no values"),
+        ((X * np.nan, CLASSES), "X has no values"),
         ((np.zeros((1001, 1)), np.arange(1001)), "at most 1000 classes"),
     ]:
         with pytest.raises(ValueError, match=message):

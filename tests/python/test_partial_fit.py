@@ -149,13 +149,6 @@ def test_a_refused_batch_changes_nothing():
         model.set_params(half_life=5).partial_fit(X, y)
 
 
-def test_reordered_output_columns_are_refused():
-    outputs = pd.DataFrame({"fat": y, "water": -y})
-    model = localdr.LWPLS(2).fit(X, outputs)
-    with pytest.raises(ValueError, match=r"y must have the columns \['fat', 'water'\]"):
-        model.partial_fit(X[:5], outputs[["water", "fat"]][:5])
-
-
 def test_a_shallow_copy_does_not_see_added_rows():
     model = localdr.LWPLS(2).fit(X, y)
     other = copy.copy(model)

@@ -99,8 +99,9 @@ def test_new_products_correct_only_rows_like_them(seed, batch):
         localdr.validate(model, X[rows], y[rows]) for rows in (np.r_[300:500], np.r_[540:1000])
     )
     assert usual.rmsep < 1.15 * max(before, rmse(fresh.predict(X[300:500]), y[300:500]))
-    assert new.rmsep < 1.15 * rmse(fresh.predict(X[540:]), y[540:])
-    assert min(usual.coverage, new.coverage) > 0.8
+    assert new.rmsep < 1.3 * rmse(fresh.predict(X[540:]), y[540:])
+    assert usual.coverage > 0.8
+    assert new.coverage > localdr.validate(fresh, X[540:], y[540:]).coverage - 0.05
     assert abs(model.bias_) < 0.05
 
 

@@ -13,7 +13,8 @@ namespace {
 
 // This share of the held-out rows lies beyond the limit.
 constexpr double kShareOfStrangers = 0.03;
-// A class's usual distance starts as if this many rows had shown that of all classes.
+// A tight class's usual distance starts as if this many rows had shown that of all classes. A loose
+// one, as a rare class is, keeps its own.
 constexpr double kPriorRows = 5;
 // Distances that vary by less than this factor, as a logarithm, are all alike.
 constexpr double kLeastSpread = 0.1;
@@ -52,7 +53,7 @@ Calibration::Calibration(const Samples& samples, const std::vector<Index>& teste
     for (Index c = 0; c < samples.classes; ++c) {
       const auto count = static_cast<double>(places[c].size());
       const double own = quantile(as_list(distances(places[c], m)), 0.5);
-      usual_(c, m) = overall + (own - overall) * count / (count + kPriorRows);
+      usual_(c, m) = own > overall && count > 0 ? own : overall + (own - overall) * count / (count + kPriorRows);
     }
     const Vector sizes = (distances.col(m) - usual_(classes_, m)).cwiseAbs();
     weights_[m] = 1 / std::max(quantile(as_list(sizes), 0.8), kLeastSpread);
@@ -61,7 +62,7 @@ Calibration::Calibration(const Samples& samples, const std::vector<Index>& teste
   for (Index i = 0; i < n; ++i)
     values[i] = strangeness({&distances(i, 0), distances.cols()}, taken_for_[i]);
   limit_ = quantile(values, 1 - kShareOfStrangers);
-  far_limit_ = std::max(limit_, 2 * limit_ - quantile(values, 0.5));
+  far_limit_ = 2 * quantile(values, 1) - quantile(values, 0.5);
   for (Index i = 0; i < n; ++i) {
     if (values[i] > limit_) own_[i] = -1;
   }
@@ -73,9 +74,11 @@ double Calibration::strangeness(const ConstRow& distances, Index likeliest) cons
 
 bool Calibration::holds_strangers(const Vector& strangeness) const {
   const Index count = (strangeness.array() > limit_).count();
-  const double expected = kShareOfStrangers * static_cast<double>(strangeness.size());
+  const auto rows = static_cast<double>(strangeness.size());
+  // The limit was read from the tested rows, whose own luck adds to the variance.
+  const double expected = kShareOfStrangers * rows;
   return strangeness.maxCoeff() > far_limit_ ||
-         static_cast<double>(count) > expected + 3 * std::sqrt(expected);
+         static_cast<double>(count) > expected + 3 * std::sqrt(expected * (1 + rows / static_cast<double>(own_.size())));
 }
 
 // Of n rows of a class, a new one is below the kth lowest with the chance k / (n + 1). A class with

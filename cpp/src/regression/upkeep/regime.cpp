@@ -29,7 +29,8 @@ double share_beyond(double border, double position) {
 struct OffAlike {
   // For each score. They sum to 1, and the larger errors have more.
   RowArray weights;
-  // As a multiple of the held-out errors' size.
+  // Their typical size, and that as a multiple of the held-out errors'.
+  double typical;
   double size;
 };
 
@@ -51,7 +52,7 @@ std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift
                                     [](const Score& score) { return score.weight > 0; });
   if (count < 2 || !is_beyond_chance(chance_of_hits(count, heard, rate), 1)) return {};
   const double size = typical / std::max(errors.rmse(), typical / 1e6);
-  return OffAlike{sizes.min(typical) / sizes.min(typical).sum(), size};
+  return OffAlike{sizes.min(typical) / sizes.min(typical).sum(), typical, size};
 }
 
 }  // namespace
@@ -95,7 +96,9 @@ std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlie
   for (Index i = 0; i < n; ++i) {
     const double share = weights[i] > 0 ? 1 : share_beyond(middle, positions[i]);
     own[i].weight *= share;
-    scores[i].claimed = std::max(scores[i].claimed, share);
+    // Without these errors, those as large on the other side would pass for a drift.
+    const bool is_large = kAlike * std::abs(scores[i].settled_error - earlier.drift()) > group->typical;
+    scores[i].claimed = is_large ? 1 : std::max(scores[i].claimed, share);
   }
   Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);
   regime.tracker.learn(own, errors);
