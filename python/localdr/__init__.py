@@ -14,6 +14,7 @@ from localdr._principal_curve import PrincipalCurve
 from localdr._principal_tree import PrincipalTree, TreeResamples
 from localdr._reciprocal_curves import ReciprocalCurves
 from localdr._regressors import LWFA, LWPCA, LWPCR, LWPLS
+from localdr._report import Report, report
 from localdr._validation import ClassValidation, Validation, validate
 from localdr._warnings import BranchWarning, DataWarning, ExtrapolationWarning
 
@@ -41,6 +42,7 @@ __all__ = [
     "PrincipalCurve",
     "PrincipalTree",
     "ReciprocalCurves",
+    "Report",
     "StackMember",
     "TrainingData",
     "TreeResamples",
@@ -52,5 +54,6 @@ __all__ = [
     "load",
     "local_dimension",
     "preprocess",
+    "report",
     "validate",
 ]

@@ -1,8 +1,8 @@
 """Plots of fitted models. They need matplotlib, which the ``plot`` extra installs."""
 
 from localdr.plot._curves import order_certainty, principal_curve, principal_tree, reciprocal_curves
+from localdr.plot._inputs import coefficients, contributions, importance
 from localdr.plot._regression import (
-    coefficients,
     component_errors,
     domain,
     local_dimension,
@@ -14,7 +14,9 @@ from localdr.plot._validation import validation
 __all__ = [
     "coefficients",
     "component_errors",
+    "contributions",
     "domain",
+    "importance",
     "local_dimension",
     "order_certainty",
     "outliers",

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import StandardScaler
 
 from localdr import _arguments as check
-from localdr import _diagnosis, _frames
+from localdr import _core, _diagnosis, _frames
 from localdr._arguments import Floats
+from localdr._lazy import LazyEstimator
 from localdr._local_estimator import LocalRegressor, QueryRegressor
 from localdr._local_model import fit_weighted
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes
-from localdr.plot._columns import Output, input_axis, require_regressor
-from localdr.plot._review import review, set_aside
+from localdr.plot._arguments import Output, require_lazy, require_regressor, sample_labels
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, label_points
+from localdr.plot._review import review, set_aside, training_labels
 
-# More lines hide one another, and make the figure slow.
-_MOST_LINES = 100
 # The axes of T² and Q are logarithmic this far below the limit, and linear from there to 0.
 _DECADES_BELOW_LIMIT = 4
 _MOST_DECADES = 8  # labelled on those axes
@@ -37,7 +38,8 @@ def predicted_vs_measured(
 ) -> Axes:
     """Draw predictions against measurements, with the rows that are out of domain as crosses.
 
-    Without X and y it draws the training rows, each predicted without itself and its replicates.
+    The crosses are labelled by the index of X. Without X and y it draws the training rows, each
+    predicted without itself and its replicates.
 
     Parameters
     ----------
@@ -66,99 +68,51 @@ def predicted_vs_measured(
     if (X is None) != (y is None) or (X is None and predictions is not None):
         raise ValueError("pass both X and y, or neither of them and no predictions")
     if X is None or y is None:
-        target, measured, predicted, in_domain = _held_out(model, output)
-    else:
-        _frames.require_aligned(X, y=y, predictions=predictions)
-        found = _diagnose(model, X)
-        target, in_domain = Output(model, output, found.prediction, y), found.in_domain
-        measured = target.measured(y)
-        given = found.prediction if predictions is None else predictions
-        predicted = target.column("predictions", given)
-    known = ~np.isnan(predicted + measured)
+        return draw_held_out(model, review(model), output, ax)
+    require_regressor(model)
+    _frames.require_aligned(X, y=y, predictions=predictions)
+    found = model.diagnose(X)
+    target = Output(model, output, found.prediction, y)
+    measured = target.measured(y)
+    given = found.prediction if predictions is None else predictions
+    predicted, labels = target.column("predictions", given), sample_labels(X, len(measured))
+    return _draw_predictions(target, measured, predicted, found.in_domain, labels, "RMSE", ax)
+
+
+def draw_held_out(
+    model: QueryRegressor, found: _core.Review, output: int | str, ax: Axes | None
+) -> Axes:
+    """The training rows, without the values that were set aside."""
+    target = Output(model, output, found.errors)
+    measured = found.references[:, target.index].copy()
+    measured[np.isin(found.rows, list(set_aside(model, target)))] = np.nan
+    predicted, labels = measured + found.errors[:, target.index], training_labels(model, found)
+    inside = found.distances <= 1
+    return _draw_predictions(target, measured, predicted, inside, labels, "held-out RMSE", ax)
+
+
+def _draw_predictions(
+    target: Output,
+    measured: Floats,
+    predicted: Floats,
+    inside: NDArray[np.bool_],
+    labels: Sequence[Any],
+    error_name: str,
+    ax: Axes | None,
+) -> Axes:
+    errors = measured - predicted
+    known = ~np.isnan(errors)
     if not known.any():
         raise ValueError("y or predictions holds only NaN")
 
     ax = axes(ax)
-    measured, predicted = measured[known], predicted[known]
-    ends = [measured.min(), measured.max()]
+    ends = [measured[known].min(), measured[known].max()]
     ax.plot(ends, ends, color="0.4", linewidth=1, zorder=0)
-    _scatter_by_domain(ax, measured, predicted, in_domain[known])
+    _scatter_by_domain(ax, measured[known], predicted[known], inside[known])
+    ax.margins(0.08)
+    _label_worst(ax, labels, measured, predicted, known & ~inside, np.abs(errors))
     ax.set(xlabel=f"measured {target.label}", ylabel=f"predicted {target.label}")
-    kind = "held-out " if X is None else ""
-    ax.legend(loc="best", title=f"{kind}RMSE {_rmse(predicted - measured):.3g}")
-    return ax
-
-
-def _held_out(
-    model: QueryRegressor, output: int | str
-) -> tuple[Output, Floats, Floats, NDArray[np.bool_]]:
-    """The training rows' references and held-out predictions, with NaN for values set aside."""
-    found = review(model)
-    target = Output(model, output, found.errors)
-    measured = found.references[:, target.index].copy()
-    measured[np.isin(found.rows, list(set_aside(model, target)))] = np.nan
-    return target, measured, measured + found.errors[:, target.index], found.distances <= 1
-
-
-def coefficients(
-    model: QueryRegressor,
-    X: ArrayLike,
-    *,
-    wavelengths: ArrayLike | None = None,
-    output: int | str = 0,
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw the local coefficients at each row of X as a line, shaded by the row's prediction.
-
-    Of a large X, 100 rows that span the predictions are drawn. The median is that of all rows.
-
-    Parameters
-    ----------
-    model : LWPLS, LWPCR, LWPCA, LWFA or AutoLWPLS
-        A fitted model.
-    X : array-like of shape (n_samples, n_features)
-    wavelengths : array-like of shape (n_features,), optional
-        By default the model's ``wavelengths_``, or else the names of a frame's columns.
-    output : int or str, default=0
-        Which of several outputs to draw: its position, or its name if y was a frame.
-    ax : matplotlib.axes.Axes, optional
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Examples
-    --------
-    >>> from localdr import LWPLS, datasets, plot
-    >>> meat = datasets.load_tecator()
-    >>> model = LWPLS().fit(meat.X_train, meat.y_train)
-    >>> plot.coefficients(model, meat.X_test, wavelengths=meat.wavelengths).get_xlabel()
-    'wavelength'
-    """
-    found = _diagnose(model, X)
-    target = Output(model, output, found.prediction)
-    predicted = target.column("predictions", found.prediction)
-    wavelengths = model.wavelengths_ if wavelengths is None else wavelengths
-    columns = input_axis(X, model.n_features_in_, wavelengths)
-    order = np.argsort(columns.positions)
-    positions = columns.positions[order]
-    slopes = found.coef.reshape(len(predicted), -1, len(order))[:, target.index, order]
-    ranks = np.linspace(0, len(predicted) - 1, min(len(predicted), _MOST_LINES))
-    rows = np.argsort(predicted)[ranks.round().astype(int)]
-
-    ax = axes(ax)
-    # A single column has no line to draw, so each row gets a short dash.
-    along = positions if len(positions) > 1 else positions + np.array([-0.25, 0.25])
-    lines = [np.column_stack(np.broadcast_arrays(along, slopes[row])) for row in rows]
-    shaded = LineCollection(lines, array=predicted[rows], cmap="viridis", linewidths=0.7)
-    ax.add_collection(shaded)
-    ax.axhline(0, color="0.6", linewidth=0.8, zorder=0)
-    median = np.broadcast_to(np.median(slopes, axis=0), along.shape)
-    ax.plot(along, median, color="black", linestyle="--", linewidth=1.6, label="median")
-    ax.figure.colorbar(shaded, ax=ax, label=f"predicted {target.label}")
-    columns.label(ax)
-    ax.set_ylabel("local coefficient")
-    ax.legend(loc="best")
+    ax.legend(loc="best", title=f"{error_name} {_rmse(errors[known]):.3g}")
     return ax
 
 
@@ -220,14 +174,15 @@ def component_errors(
     return ax
 
 
-def domain(model: QueryRegressor, X: ArrayLike, *, ax: Axes | None = None) -> Axes:
+def domain(model: LazyEstimator, X: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """Draw each row's T² and Q, with their limits.
 
-    A cross within both limits is a row that fails another test of `diagnose`.
+    Rows that are out of domain are crosses, labelled by the index of X. One within both limits
+    fails another test of `diagnose`.
 
     Parameters
     ----------
-    model : LWPLS, LWPCR, LWPCA, LWFA or AutoLWPLS
+    model : local regressor or classifier
         A fitted model.
     X : array-like of shape (n_samples, n_features)
     ax : matplotlib.axes.Axes, optional
@@ -243,15 +198,20 @@ def domain(model: QueryRegressor, X: ArrayLike, *, ax: Axes | None = None) -> Ax
     >>> plot.domain(LWPLS().fit(meat.X_train, meat.y_train), meat.X_test).get_xlabel()
     'T²: distance within the local components'
     """
-    found = _diagnose(model, X)
+    require_lazy(model)
+    found = model.diagnose(X)
+    return draw_domain(found, sample_labels(X, len(found.t2)), axes(ax))
+
+
+def draw_domain(found: _diagnosis.Diagnosis, labels: Sequence[Any], ax: Axes) -> Axes:
     limits = found.limits
-    ax = axes(ax)
     ax.set_xscale("symlog", linthresh=_linear_below(limits.t2))
     ax.set_yscale("symlog", linthresh=_linear_below(limits.q_residual))
     ax.set(xlim=_decades(found.t2, limits.t2), ylim=_decades(found.q_residual, limits.q_residual))
     _scatter_by_domain(ax, found.t2, found.q_residual, found.in_domain)
     ax.axvline(limits.t2, color="0.3", linestyle="--", linewidth=1, label="limits")
     ax.axhline(limits.q_residual, color="0.3", linestyle="--", linewidth=1)
+    _label_worst(ax, labels, found.t2, found.q_residual, ~found.in_domain, found.q_residual)
     ax.locator_params(numticks=_MOST_DECADES)
     ax.set_xlabel("T²: distance within the local components")
     ax.set_ylabel("Q: distance from the local components")
@@ -306,11 +266,6 @@ def local_dimension(
     return ax
 
 
-def _diagnose(model: QueryRegressor, X: ArrayLike) -> _diagnosis.Diagnosis:
-    require_regressor(model)
-    return model.diagnose(X)
-
-
 def _linear_below(limit: float) -> float:
     return float(10 ** (np.floor(np.log10(limit or 1)) - _DECADES_BELOW_LIMIT))
 
@@ -325,6 +280,13 @@ def _decades(values: Floats, limit: float) -> tuple[float, float]:
 
 def _rmse(errors: Floats) -> float:
     return float(np.hypot.reduce(errors) / np.sqrt(len(errors)))
+
+
+def _label_worst(
+    ax: Axes, labels: Sequence[Any], x: Floats, y: Floats, marked: NDArray[np.bool_], sizes: Floats
+) -> None:
+    rows = np.flatnonzero(marked)[np.argsort(-sizes[marked])]
+    label_points(ax, [labels[i] for i in rows], x[rows], y[rows])
 
 
 def _scatter_by_domain(ax: Axes, x: Floats, y: Floats, inside: NDArray[np.bool_]) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import SymmetricalLogLocator
@@ -10,8 +12,8 @@ from localdr import _core
 from localdr._execution import execution
 from localdr._lazy import Outlier
 from localdr._local_estimator import QueryRegressor
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, MOST_POINT_LABELS, axes, label_point
-from localdr.plot._columns import Output, require_regressor
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, label_points
+from localdr.plot._arguments import Output, require_regressor
 
 # A distance may be infinite, which no axis can show.
 _FARTHEST = 1e100
@@ -35,11 +37,16 @@ def set_aside(model: QueryRegressor, target: Output) -> dict[int, Outlier]:
     }
 
 
+def training_labels(model: QueryRegressor, found: _core.Review) -> list[Any]:
+    return list(model._names.labels(found.rows))
+
+
 def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = None) -> Axes:
     """Draw the training rows' held-out errors against their distances, and label those set aside.
 
-    The distance is the largest of a row's held-out distances, as a multiple of its limit in the
-    domain. A wrong reference lies far up or down, and a bad scan far to the right.
+    An error is reference − prediction. The distance is the largest of a row's held-out distances,
+    as a multiple of its limit in the domain. A wrong reference lies far up or down, and a bad scan
+    far to the right.
 
     Parameters
     ----------
@@ -58,11 +65,17 @@ def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = 
     >>> from localdr import LWPLS, datasets, plot
     >>> meat = datasets.load_tecator()
     >>> plot.outliers(LWPLS().fit(meat.X_train, meat.y_train)).get_ylabel()
-    'held-out error of y'
+    'y: reference − held-out prediction'
     """
-    found = review(model)
+    return draw_outliers(model, review(model), output, ax)
+
+
+def draw_outliers(
+    model: QueryRegressor, found: _core.Review, output: int | str, ax: Axes | None
+) -> Axes:
     target = Output(model, output, found.errors)
-    errors, distances = found.errors[:, target.index], np.minimum(found.distances, _FARTHEST)
+    errors = -found.errors[:, target.index]  # the library's are prediction − reference
+    distances = np.minimum(found.distances, _FARTHEST)
     aside = set_aside(model, target)
     reasons = np.array([aside[row].reason if row in aside else "" for row in found.rows])
     errors = np.where((reasons == "inputs") & np.isnan(errors), 0, errors)
@@ -83,13 +96,13 @@ def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = 
         if (rows := (reasons == reason) & ~np.isnan(errors)).any():
             label = f"{name} ({rows.sum():,})"
             ax.scatter(distances[rows], errors[rows], 40, color, marker=marker, label=label)
-    marked = np.flatnonzero(reasons != "")
-    for i in marked[np.argsort(-np.abs(errors[marked]))][:MOST_POINT_LABELS]:
-        each = aside[found.rows[i]]
-        label_point(ax, each.row if each.label is None else each.label, distances[i], errors[i])
     ax.margins(0.08)
-    ax.set(xlabel="distance, over its limit", xlim=(0, None))
-    ax.set_ylabel(f"held-out error of {target.label}")
+    ax.set(xlabel="distance, as a multiple of its limit", xlim=(0, None))
+    ax.set_ylabel(f"{target.label}: reference − held-out prediction")
+    marked = np.flatnonzero((reasons != "") & ~np.isnan(errors))
+    marked = marked[np.argsort(-np.abs(errors[marked]))]
+    labels = training_labels(model, found)
+    label_points(ax, [labels[i] for i in marked], distances[marked], errors[marked])
     ax.legend(loc="best")
     return ax
 

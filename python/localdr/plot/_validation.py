@@ -7,17 +7,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
-from localdr import _arguments as check
 from localdr._validation import ClassValidation, Validation
-from localdr.plot._axes import (
-    ALERT_COLOR,
-    MAIN_COLOR,
-    MOST_POINT_LABELS,
-    axes,
-    label_point,
-    literal,
-)
+from localdr.plot._arguments import output_position
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, label_points, literal, shortened
 
 # Names and counts of more classes would overlap.
 _MOST_CLASSES_NAMED = 25
@@ -28,7 +22,8 @@ def validation(
 ) -> Any:
     """Draw the references, and the errors, against the predictions. Outliers are labelled.
 
-    For a classifier it draws the confusion matrix, on one axes, and returns that.
+    An error is reference − prediction. For a classifier it draws the confusion matrix, on one
+    axes, and returns that.
 
     Parameters
     ----------
@@ -51,17 +46,13 @@ def validation(
     'reference y'
     """
     if isinstance(report, ClassValidation):
-        return _confusion(report, axes(ax))
+        return draw_confusion(report.confusion, report.classes, axes(ax))
     if not isinstance(report, Validation):
         raise TypeError(f"report must come from localdr.validate, got {type(report).__name__}")
     names = [samples.name for samples in report._samples]
-    if not (output in names or (check.is_integer(output) and 0 <= int(output) < len(names))):
-        raise ValueError(
-            f"output must be from 0 to {len(names) - 1} or one of {names}, got {output!r}"
-        )
+    j = output_position(output, names, len(names))
     if ax is not None and np.array(ax).size != 2:
         raise ValueError("ax must be two axes: for the references, and for the errors")
-    j = names.index(output) if isinstance(output, str) else int(output)
     samples = report._samples[j]
     rmsep, bias, sep, slope, intercept = (
         np.atleast_1d(getattr(report, name))[j]
@@ -81,29 +72,27 @@ def validation(
     right.axhline(0, color="0.4", linewidth=1, zorder=0)
     right.axhline(bias, color="black", linestyle="--", linewidth=1, label=f"bias {bias:.3g}")
     right.axhspan(bias - 2 * sep, bias + 2 * sep, color="0.93", zorder=-1, label="within 2 SEP")
-    worst = np.argsort(-np.abs(errors - bias))[: min(marked.sum(), MOST_POINT_LABELS)]
+    worst = np.flatnonzero(marked)[np.argsort(-np.abs(errors[marked]))]
     name = literal(samples.name)
     for panel, heights in ((left, samples.reference), (right, errors)):
         panel.scatter(x[~marked], heights[~marked], 16, MAIN_COLOR)
         panel.scatter(x[marked], heights[marked], 36, ALERT_COLOR, marker="x")
-        for i in worst:
-            label_point(panel, samples.labels[i], x[i], heights[i])
         panel.margins(0.08)
+        label_points(panel, [samples.labels[i] for i in worst], x[worst], heights[worst])
         panel.set_xlabel(f"predicted {name}")
     left.set_ylabel(f"reference {name}")
-    right.set_ylabel("reference − prediction")
+    right.set_ylabel(f"{name}: reference − prediction")
     left.legend(loc="best", title=f"RMSEP {rmsep:.3g}")
     right.legend(loc="best", title=f"SEP {sep:.3g}")
     return left, right
 
 
-def _confusion(report: ClassValidation, ax: Axes) -> Axes:
-    counts = report.confusion
+def draw_confusion(counts: NDArray[np.intp], classes: NDArray[Any], ax: Axes) -> Axes:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     ax.figure.colorbar(image, ax=ax, label="share of the true class")
     if len(counts) <= _MOST_CLASSES_NAMED:
-        names = [literal(name) for name in report.classes]
+        names = [literal(shortened(name)) for name in classes]
         ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
         ax.set_yticks(range(len(names)), names)
         for i, j in np.argwhere(counts):
@@ -111,5 +100,6 @@ def _confusion(report: ClassValidation, ax: Axes) -> Axes:
             ax.text(
                 j, i, f"{counts[i, j]}", ha="center", va="center", color=color, fontsize="small"
             )
-    ax.set(xlabel="predicted class", ylabel="true class", title=f"accuracy {report.accuracy:.1%}")
+    accuracy = np.trace(counts) / counts.sum()
+    ax.set(xlabel="predicted class", ylabel="true class", title=f"accuracy {accuracy:.1%}")
     return ax
