@@ -74,53 +74,29 @@ def test_an_output_is_chosen_and_labelled_by_its_literal_name(frame):
     assert plot.predicted_vs_measured(single, X_NEW, named["fat"]).get_xlabel() == "measured fat"
 
 
-def test_coefficients_follow_the_wavelengths_in_order():
-    wavelengths = np.array([900, 800, 700, 650, 600, 500])
-    ax = drawn(plot.coefficients(MODEL, X_NEW, wavelengths=wavelengths, output=1))
-    found = MODEL.diagnose(X_NEW)
-    by_prediction = np.argsort(found.prediction[:, 1])
-    lines = np.array(ax.collections[0].get_segments())
-    assert (lines[..., 0] == wavelengths[::-1]).all()
-    assert_allclose(lines[..., 1], found.coef[by_prediction, 1, ::-1])
-    assert_allclose(ax.collections[0].get_array(), found.prediction[by_prediction, 1])
-    assert ax.get_ylim()[0] < lines[..., 1].min() < lines[..., 1].max() < ax.get_ylim()[1]
+def test_rows_out_of_domain_are_labelled_by_their_index():
+    rows = pd.DataFrame(X_NEW, [f"lot ${i}" for i in range(20)])
+    outside = set(rows.index[~MODEL.diagnose(rows).in_domain].str.replace("$", r"\$"))
+    for ax in (plot.predicted_vs_measured(MODEL, rows, Y_NEW), plot.domain(MODEL, rows)):
+        labels = {text.get_text() for text in drawn(ax).texts}
+        assert labels
+        assert labels <= outside
 
 
-def test_many_rows_give_100_lines_and_the_median_of_all():
-    rows = np.r_[X, X_NEW]
-    ax = plot.coefficients(MODEL, rows)
-    assert len(ax.collections[0].get_segments()) == 100
-    assert_allclose(ax.lines[-1].get_ydata(), np.median(MODEL.diagnose(rows).coef[:, 0], axis=0))
+def test_a_label_that_would_cover_another_is_left_out():
+    rows = pd.DataFrame(X_NEW[[0, 0, 5]], ["first", "twin", "ordinary"])
+    assert len(plot.domain(MODEL, rows).texts) == 1
 
 
-@pytest.mark.parametrize(
-    ("names", "title", "first"),
-    [
-        (range(6), "column", 0),
-        (np.arange(850.5, 856), "wavelength", 850.5),
-        ([str(nm) for nm in range(850, 862, 2)], "wavelength", 850),
-        (["1", "2", "3", "4", "5", "nan"], "column", 0),
-    ],
-)
-def test_column_names_that_are_numbers_are_wavelengths(names, title, first):
-    frame = pd.DataFrame(X, columns=names)
-    ax = plot.coefficients(LWPLS(2).fit(frame, Y), frame)
-    assert (ax.get_xlabel(), ax.lines[-1].get_xdata()[0]) == (title, first)
-
-
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-def test_other_column_names_stay_text(frame):
-    names = ["$a_{$", r"\$\x$", "_b", "10", "°C", "temperature of the top tray, sensor 12"]
-    table = frame(dict(zip(names, X.T, strict=True)))
-    ax = drawn(plot.coefficients(LWPLS(2).fit(table, Y), table))
-    labels = [label.get_text().replace(r"\$", "$") for label in ax.get_xticklabels()]
-    assert labels == [*names[:5], "temperatu…ensor 12"]
-
-
-def test_one_column_is_drawn_as_dashes():
-    model = LWPLS(1).fit(X[:, :1], 3 * X[:, 0])
-    lines = drawn(plot.coefficients(model, X[:1, :1])).collections[0].get_segments()
-    assert_allclose(lines, [[[-0.25, 3], [0.25, 3]]])
+def test_a_reference_that_is_too_high_has_a_positive_error_in_every_plot():
+    y, later = Y[:, 0].copy(), Y_NEW[3:, 0].copy()
+    y[7] += 1000
+    later[2] += 1000
+    with pytest.warns(localdr.DataWarning):
+        model = LWPLS(3).fit(X, y)
+    for ax in (plot.outliers(model), plot.validation(localdr.validate(model, X_NEW[3:], later))[1]):
+        assert drawn(ax).texts[0].xy[1] == pytest.approx(1000, rel=0.01)
+        assert "reference − " in ax.get_ylabel()
 
 
 @pytest.mark.parametrize(
@@ -172,7 +148,7 @@ def test_each_plot_draws_on_the_given_axes():
 
 def test_a_model_without_a_path_suits_all_but_component_errors():
     stack = localdr.AutoLWPLS().fit(X, Y)
-    assert len(plot.coefficients(stack, X_NEW).collections[0].get_segments()) == 20
+    assert plot.coefficients(stack, X_NEW).has_data()
     assert plot.domain(stack, X_NEW).has_data()
     assert plot.predicted_vs_measured(stack, X_NEW, Y_NEW).has_data()
     with pytest.raises(TypeError, match="AutoLWPLS has no single component count"):
@@ -204,9 +180,10 @@ def test_the_fitted_frame_names_the_outputs():
     rows = np.random.default_rng(0).standard_normal((30, 3))
     outputs = pd.DataFrame({"fat": rows[:, 0], "water": rows[:, 1]})
     model = localdr.AutoLWPLS().fit(rows, outputs)
-    colorbar = plot.coefficients(model, rows, output="water").figure.axes[-1]
-    assert colorbar.get_ylabel() == "predicted water"
-    with pytest.raises(ValueError, match="y must have the columns"):
-        plot.predicted_vs_measured(model, rows, outputs[["water", "fat"]])
+    assert plot.coefficients(model, rows, output="water").get_ylabel().endswith("water")
+    swapped = plot.predicted_vs_measured(model, rows, outputs[["water", "fat"]], output="fat")
+    assert set(np.vstack([each.get_offsets() for each in swapped.collections])[:, 0]) == {
+        *rows[:, 0]
+    }
     with pytest.raises(TypeError, match="for a Pipeline"):
         plot.domain(make_pipeline(model), rows)

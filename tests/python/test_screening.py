@@ -337,7 +337,7 @@ def test_the_plot_labels_what_was_set_aside():
     ax = plot.outliers(model)
     assert {text.get_text() for text in ax.texts} == {r"\$8\$", r"\$30\$"}
     assert [len(points.get_offsets()) for points in ax.collections] == [198, 1, 1]
-    assert ax.collections[1].get_offsets()[0, 1] == pytest.approx(-90, abs=2)
+    assert ax.collections[1].get_offsets()[0, 1] == pytest.approx(90, abs=2)
 
 
 @SEEDS

@@ -20,6 +20,7 @@ from localdr._validation import ClassValidation, Validation, _output_names, vali
 from localdr._warnings import DataWarning, ExtrapolationWarning
 from localdr.plot._arguments import Output, require_lazy, sample_labels
 from localdr.plot._effects import Effects, effects_of
+from localdr.plot._panels import used_columns
 from localdr.plot._review import review, set_aside
 
 
@@ -127,9 +128,8 @@ def gather(
 def _queries(model: LazyEstimator, X: ArrayLike) -> Queries:
     found = model.diagnose(X)
     count = len(found.in_domain)
-    used = [j for block in model.blocks_ if block.kind != "ignored" for j in block.columns]
-    gaps = np.isnan(model._inputs(X)[:, used]).sum(axis=1)
-    has_no_class = np.zeros(count, bool)
+    gaps = np.isnan(model._inputs(X)[:, used_columns(model)]).sum(axis=1)
+    has_no_class: Any = np.zeros(count, bool)
     if isinstance(model, Classifier) and model._model.has_sets:
         has_no_class = ~model.predict_set(X).any(axis=1)
     return Queries(sample_labels(X, count), found, found.n_missing > gaps, has_no_class)

@@ -39,6 +39,7 @@ def render(found: Findings) -> tuple[str, str]:
         "summary": tables.summary(found),
         "training_facts": tables.training_facts(found),
         "references": tables.outputs(found) if found.outputs else tables.classes(found),
+        "leans_on_global_model": getattr(found.model, "global_weight_", 0) > 0,
         "set_aside": tables.set_aside(found),
         "is_screened": found.model.outliers != "keep",
         "figures": validation and tables.figures(validation),

@@ -60,7 +60,7 @@ def held_out(found: Findings) -> list[str]:
     pictures = []
     for j in _drawn_outputs(found):
         if len(found.held_out_errors(j)) > 0:
-            figure = _figure()
+            figure = _figure(height=1.1 * _HEIGHT)
             left, right = figure.subplots(1, 2)
             draw_held_out(found.model, found.review, j, left)
             left.legend(loc="best")  # without its own RMSE, which ignores any weights
@@ -90,7 +90,7 @@ def domain(found: Findings) -> list[str]:
     row = most_unusual(diagnosis)[0]
     panels = panels_of(found.model, np.abs(diagnosis.contributions[row]))
     is_stacked = len(panels) > 1
-    figure = _figure(height=(2 if is_stacked else 1.1) * _HEIGHT)
+    figure = _figure(height=(2.1 if is_stacked else 1.1) * _HEIGHT)
     first, second = figure.subplots(*((2, 1) if is_stacked else (1, 2)))
     draw_domain(diagnosis, labels, first)
     draw_contributions(diagnosis, row, labels[row], panels, second)
@@ -102,11 +102,12 @@ def columns(found: Findings) -> list[str]:
     pictures = []
     for j in _drawn_outputs(found) or [None]:
         panels = panels_of(found.model, found.effects.importance(j))
-        figure = _figure(height=0.85 * _HEIGHT)
+        height = _HEIGHT * (0.8 if panels[-1].is_curve else 1.1)  # bars have names under them
+        figure = _figure(height=height)
         draw_importance(found.effects, j, panels, figure.subplots())
         pictures.append(_address(figure))
         if j is not None:
-            figure = _figure(height=0.85 * _HEIGHT)
+            figure = _figure(height=height)
             draw_coefficients(found.effects, j, panels, figure.subplots())
             pictures.append(_address(figure))
     return pictures

@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.signal import find_peaks
 
-from localdr._frames import label_text
 from localdr._lazy import Block
 from localdr._report.findings import Findings
 from localdr._validation import ClassValidation, Validation
-from localdr.plot._panels import panels_of
+from localdr.plot._axes import written
+from localdr.plot._panels import panels_of, used_columns
 
 # The most columns that a sentence names.
 _MOST_NAMED = 8
 # Of the important wavelengths, at most one is named in each of this many parts of a spectrum.
 _PARTS = 12
+# A column with a smaller share of the greatest importance is not named.
+_LEAST_IMPORTANT = 0.1
 # A setting such as a list of splits could fill pages.
 _LONGEST_SETTING = 200
 
@@ -41,7 +43,7 @@ def summary(found: Findings) -> list[tuple[str, str]]:
         figures.append(("validation accuracy", f"{found.validation.accuracy:.1%}"))
     elif found.validation is not None and len(found.outputs) == 1:
         figures.append(("validation RMSEP", f"{np.ravel(found.validation.rmsep)[0]:.3g}"))
-    figures.append(("values set aside", f"{len(found.model.outliers_):,}"))
+    figures.append(("set aside in training", f"{len(found.model.outliers_):,}"))
     if found.queries is not None:
         inside = found.queries.diagnosis.in_domain
         figures.append(("new rows out of domain", f"{(~inside).sum():,} of {len(inside):,}"))
@@ -57,17 +59,18 @@ def training_facts(found: Findings) -> list[tuple[str, str]]:
     if np.ptp(data.sample_weight) > 0:
         rows += ", with sample weights"
     facts = [("Rows", rows), *map(_block, found.model.blocks_)]
-    if gaps := np.isnan(data.X).sum():
-        facts.append(("Missing readings", f"{gaps:,} of {data.X.size:,}"))
+    gaps = np.isnan(data.X[:, used_columns(found.model)])
+    if gaps.any():
+        facts.append(("Missing readings", f"{gaps.sum():,} of {gaps.size:,}"))
     return facts
 
 
 def _block(block: Block) -> tuple[str, str]:
-    labels = [_label(label) for label in block.labels]
+    labels = [written(label) for label in block.labels]
     if block.kind == "spectrum":
         return "Spectrum", f"{len(labels):,} columns, from {labels[0]} to {labels[-1]}"
     more = [f"and {len(labels) - _MOST_NAMED:,} more"] * (len(labels) > _MOST_NAMED)
-    name = "Ignored columns" if block.kind == "ignored" else "Columns"
+    name = "Ignored columns" if block.kind == "ignored" else "Single columns"
     return name, ", ".join([*labels[:_MOST_NAMED], *more])
 
 
@@ -120,7 +123,7 @@ def members(found: Findings) -> Table:
     rows = [
         [
             *([found.outputs[each.output]] if len(found.outputs) > 1 else []),
-            f"{each.weight:.1%}",
+            f"{each.weight:.1%}" if each.weight >= 0.001 else "< 0.1%",
             each.view,
             each.method,
             each.metric,
@@ -146,9 +149,11 @@ def set_aside(found: Findings) -> Table:
         if each.reason == "reference":
             reason, column = "wrong reference", found.outputs[core.column]
         else:
-            reason = "wrong as a whole, and most in this column" if core.whole_row else "wrong reading"
-            column = _label(each.column)
-        label = _label(each.row if each.label is None else each.label)
+            reason = (
+                "wrong as a whole, and most in this column" if core.whole_row else "wrong reading"
+            )
+            column = written(each.column)
+        label = written(each.row if each.label is None else each.label)
         rows.append([label, reason, column, f"{each.value:.6g}", _number(each.expected)])
     return Table(["Sample", "Reason", "Column", "Value", "Expected"], rows, [3, 4])
 
@@ -166,10 +171,10 @@ def flagged(found: Findings) -> Table:
             departure = diagnosis.contributions[i, j]
             rows.append(
                 [
-                    _label(labels[i]),
+                    written(labels[i]),
                     "yes" if diagnosis.in_domain[i] else "no",
                     "; ".join(reasons),
-                    f"{_column(found, j)}: {departure:+.3g} SD" if departure else "",
+                    f"{_column(found, j)}: {float(f'{departure:.3g}'):+,g} SD" if departure else "",
                 ]
             )
     return Table(["Sample", "In domain", "Reason", "Most unusual column"], rows)
@@ -178,14 +183,16 @@ def flagged(found: Findings) -> Table:
 def errors(found: Findings) -> Table:
     """The validated samples whose error is an outlier, or whose class was mistaken."""
     if not isinstance(found.validation, Validation):
-        mistakes = [[_label(label), str(true), str(taken)] for label, true, taken in found.mistakes]
+        mistakes = [
+            [written(label), str(true), str(taken)] for label, true, taken in found.mistakes
+        ]
         return Table(["Sample", "True class", "Predicted class"], mistakes)
     rows = []
     for output in found.validation._samples:
         for i in np.flatnonzero(output.is_outlier):
             reference, prediction = output.reference[i], output.prediction[i]
             values = map(_number, [reference, prediction, reference - prediction])
-            rows.append([_label(output.labels[i]), output.name, *values])
+            rows.append([written(output.labels[i]), output.name, *values])
     header = ["Sample", "Output", "Reference", "Prediction", "Reference − prediction"]
     return Table(header, rows, [2, 3, 4])
 
@@ -200,19 +207,15 @@ def important_columns(found: Findings) -> Table:
             padded = np.pad(sizes[panel.columns], 1)  # so that an end can be a peak
             peaks = find_peaks(padded, distance=max(len(padded) // _PARTS, 1))[0] - 1
             columns += list(panel.columns[peaks] if panel.is_curve else panel.columns)
-        ranked = sorted((j for j in columns if sizes[j] > 0), key=lambda j: -sizes[j])
+        least = _LEAST_IMPORTANT * sizes.max()
+        ranked = sorted((j for j in columns if sizes[j] > least), key=lambda j: -sizes[j])
         rows.append([name, ", ".join(_column(found, j) for j in ranked[:_MOST_NAMED]) or "none"])
     return Table(["For", "The columns that matter most, in order"], rows)
 
 
 def _column(found: Findings, position: int) -> str:
     labels = found.model._input_labels
-    return _label(labels[position] if labels else position)
-
-
-def _label(label: Any) -> str:
-    """A wavelength that was computed may have many needless digits."""
-    return f"{label:.12g}" if isinstance(label, float) else label_text(label)
+    return written(labels[position] if labels else position)
 
 
 def _number(value: float, style: str = ".4g") -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,7 +13,7 @@ from localdr._frames import label_text
 
 MAIN_COLOR, ALERT_COLOR = "#0072b2", "#d55e00"
 # More labels on points would hide the points.
-_MOST_POINT_LABELS = 12
+_MOST_POINT_LABELS = 8
 # A longer label would overlap others, or squeeze the axes out of the figure.
 _LONGEST_LABEL = 18
 # About the size of a small character, as shares of the axes' width and height.
@@ -29,9 +30,16 @@ def literal(text: object) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(text)).replace("$", r"\$")
 
 
+def written(label: object) -> str:
+    """A row's or a column's label, without a float's needless digits or a date's midnight."""
+    if isinstance(label, float):
+        return f"{label:.15g}"
+    return label_text(label).removesuffix(" 00:00:00" * isinstance(label, datetime))
+
+
 def shortened(label: object) -> str:
     """Both ends stay, since long names often differ only in their last characters."""
-    text, half = label_text(label).removesuffix(" 00:00:00"), _LONGEST_LABEL // 2
+    text, half = written(label), _LONGEST_LABEL // 2
     return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
 
 
@@ -57,6 +65,7 @@ def label_points(ax: Axes, labels: Sequence[object], x: Floats, y: Floats) -> No
             textcoords="offset points",
             ha="left" if side > 0 else "right",
             fontsize="small",
+            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
         )
         taken.append((middle, half))
         if len(taken) == _MOST_POINT_LABELS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,6 +23,7 @@ _USUAL_DEPARTURE = 3
 # A departure may be as large as a float, which no axis can show.
 _FARTHEST = 1e100
 _TITLE_WIDTH = 55
+_BAND: dict[str, Any] = {"color": MAIN_COLOR, "alpha": 0.3, "lw": 0, "label": "80% of the rows"}
 
 
 def coefficients(
@@ -76,17 +78,16 @@ def draw_coefficients(
     for each, panel in zip(all_axes, panels, strict=True):
         x, (low, median, high) = panel.positions, bands[:, panel.columns]
         each.axhline(0, color="0.5", linewidth=0.8)
-        band = {"color": MAIN_COLOR, "alpha": 0.3, "linewidth": 0, "label": "80% of the rows"}
         if panel.is_curve:
-            each.fill_between(x, low, high, **band)
+            each.fill_between(x, low, high, **_BAND)
             each.plot(x, median, color=MAIN_COLOR, linewidth=1.3, label="median")
             _draw_mean_behind(each, x, effects.means[panel.columns])
         else:
             each.use_sticky_edges = False
-            each.bar(x, high - low, 0.7, low, **band)
+            each.bar(x, high - low, 0.7, low, **_BAND)
             each.hlines(median, x - 0.35, x + 0.35, color=MAIN_COLOR, label="median")
         each.margins(y=0.2)  # room for the legend
-    all_axes[0].set_ylabel(f"{effects.label(output)}, per unit of the column")
+    all_axes[0].set_ylabel(f"coefficient for\n{effects.label(output)}")
     all_axes[0].legend(loc="upper left", ncols=2, frameon=False)
     return all_axes[0]
 
@@ -99,10 +100,11 @@ def importance(
     output: int | str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw how far the prediction moves when one column moves by its standard deviation.
+    """Draw how far the predictions would move, on average, without each column's information.
 
-    That is the mean size of the column's local coefficients, times its standard deviation in the
-    training rows. So columns in different units can be compared.
+    A single column is put at its training mean. In a spectrum, the band around each wavelength, a
+    tenth of the spectrum wide, is given the shape that it has in the mean spectrum. The local
+    coefficients turn that into a change of y, so columns in different units can be compared.
 
     Parameters
     ----------
@@ -120,8 +122,8 @@ def importance(
     --------
     >>> from localdr import LWPLS, datasets, plot
     >>> meat = datasets.load_tecator()
-    >>> plot.importance(LWPLS().fit(meat.X_train, meat.y_train)).get_ylabel()
-    'effect of 1 SD on y'
+    >>> plot.importance(LWPLS().fit(meat.X_train, meat.y_train)).get_xlabel()
+    'column'
     """
     effects = effects_of(model, X)
     panels = panels_of(model, effects.importance(output), wavelengths)
@@ -137,10 +139,10 @@ def draw_importance(
         _draw_heights(each, panel, sizes, MAIN_COLOR)
         if panel.is_curve:
             _draw_mean_behind(each, panel.positions, effects.means[panel.columns])
-        each.set_ylim(0, None)
+        each.set_ylim(0, 1.08 * sizes.max() or 1)
     is_average = output is None and effects.are_classes
-    moved = "the classes' indicators" if is_average else effects.label(output or 0)
-    all_axes[0].set_ylabel(f"effect of 1 SD on {moved}")
+    moved = "the classes" if is_average else effects.label(output or 0)
+    all_axes[0].set_ylabel(f"mean effect on\n{moved}")
     return all_axes[0]
 
 

@@ -15,9 +15,8 @@ from localdr._arguments import Floats
 from localdr._frames import label_text
 from localdr._lazy import LazyEstimator
 from localdr.plot._axes import axes, literal, shortened
+from localdr.plot._effects import spectra_of
 
-# More panels would be too narrow. So many "spectra" are usually lagged tags, and are drawn as bars.
-_MOST_SPECTRA = 3
 # The names of more bars would overlap.
 _MOST_BARS = 20
 # A spectrum's panel is as wide as this many bars.
@@ -44,20 +43,18 @@ def panels_of(
 ) -> list[Panel]:
     """Of too many bars, those with the largest `sizes` stay. Ignored columns are left out."""
     count, labels = model.n_features_in_, model._input_labels
-    used = [block for block in model.blocks_ if block.kind != "ignored"]
-    columns = np.sort(np.concatenate([np.empty(0, np.intp), *(block.columns for block in used)]))
+    columns = used_columns(model)
     if wavelengths is None:
         places = np.full(count, np.nan) if model.wavelengths_ is None else model.wavelengths_
-        curves = [block.columns for block in used if block.kind == "spectrum"]
+        curves = spectra_of(model)
     else:
         places, curves = _checked(wavelengths, count), []
 
-    # Too few columns to count as a spectrum may still have wavelengths.
+    # Columns that are too few or too rough to count as a spectrum may still have wavelengths.
     placed = columns[np.isfinite(places[columns])]
-    if not curves and len(placed) > 1:
+    is_short = all(block.kind != "spectrum" for block in model.blocks_)
+    if (is_short or wavelengths is not None) and len(placed) > 1:
         curves = [placed[np.argsort(places[placed])]]
-    if len(curves) > _MOST_SPECTRA:
-        curves = []
 
     named = labels if wavelengths is None else []
     panels = [_curve(each, places[each], [named[j] for j in each if named]) for each in curves]
@@ -67,14 +64,19 @@ def panels_of(
     return panels
 
 
+def used_columns(model: LazyEstimator) -> NDArray[np.intp]:
+    used = [j for block in model.blocks_ if block.kind != "ignored" for j in block.columns]
+    return np.array(sorted(used), np.intp)
+
+
 def split(ax: Axes | None, panels: list[Panel]) -> list[Axes]:
-    """Labelled axes for each panel. The first is `ax`, which makes room as it does for a colorbar."""
+    """Labelled axes for each panel. The first is `ax`, which makes room as for a colorbar."""
     ax = axes(ax, 6.5 if len(panels) == 1 else 9.5)
     all_axes = [ax]
     if len(panels) > 1:
         left, bottom, right, top = ax.get_position().extents
         place = ax.get_subplotspec() or GridSpec(1, 1, None, left, bottom, right, top)[0]
-        widths = [_SPECTRUM_WIDTH if each.is_curve else 1 + len(each.columns) for each in panels]
+        widths = [_SPECTRUM_WIDTH if each.is_curve else 2 + len(each.columns) for each in panels]
         grid = place.subgridspec(1, len(panels), width_ratios=widths)
         ax.set_subplotspec(grid[0])
         all_axes += [ax.figure.add_subplot(grid[k]) for k in range(1, len(panels))]
@@ -84,7 +86,8 @@ def split(ax: Axes | None, panels: list[Panel]) -> list[Axes]:
             each.margins(x=0)
         else:
             is_long = max(map(len, panel.names), default=0) > 2
-            each.set_xticks(panel.positions, panel.names, rotation=90 * is_long)
+            slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+            each.set_xticks(panel.positions, panel.names, **(slant if is_long else {}))
             each.set_xlim(-0.8, len(panel.columns) - 0.2)
     return all_axes
 

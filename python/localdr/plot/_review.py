@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import SymmetricalLogLocator
+from matplotlib.ticker import FixedLocator, StrMethodFormatter
 
 from localdr import _core
+from localdr._arguments import Floats
 from localdr._execution import execution
 from localdr._lazy import Outlier
 from localdr._local_estimator import QueryRegressor
-from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, label_points
 from localdr.plot._arguments import Output, require_regressor
+from localdr.plot._axes import ALERT_COLOR, MAIN_COLOR, axes, label_points
 
 # A distance may be infinite, which no axis can show.
 _FARTHEST = 1e100
 # The axis of errors is linear up to this many times their median size, and logarithmic beyond.
 _LINEAR_ERRORS = 6
+_MOST_DECADES = 3  # labelled on each side of it
 
 
 def review(model: QueryRegressor) -> _core.Review:
@@ -64,8 +66,8 @@ def outliers(model: QueryRegressor, *, output: int | str = 0, ax: Axes | None = 
     --------
     >>> from localdr import LWPLS, datasets, plot
     >>> meat = datasets.load_tecator()
-    >>> plot.outliers(LWPLS().fit(meat.X_train, meat.y_train)).get_ylabel()
-    'y: reference − held-out prediction'
+    >>> plot.outliers(LWPLS().fit(meat.X_train, meat.y_train)).get_xlabel()
+    'distance, as a multiple of its limit'
     """
     return draw_outliers(model, review(model), output, ax)
 
@@ -81,11 +83,9 @@ def draw_outliers(
     errors = np.where((reasons == "inputs") & np.isnan(errors), 0, errors)
 
     ax = axes(ax)
-    sizes = np.abs(errors[np.isfinite(errors)])
     ax.set_xscale("symlog", linthresh=1, linscale=2)
-    linear = _power_of_ten(np.median(sizes) if sizes.size else 0)
-    ax.set_yscale("symlog", linthresh=linear, linscale=2)
-    ax.yaxis.set_major_locator(SymmetricalLogLocator(base=10, linthresh=linear / 10))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    _scale_errors(ax, np.abs(errors[np.isfinite(errors)]))
     ax.axhline(0, color="0.6", linewidth=0.8, zorder=0)
     ax.axvline(1, color="0.3", linestyle="--", linewidth=1, label="edge of the domain")
     for reason, name, marker, color in [
@@ -98,14 +98,23 @@ def draw_outliers(
             ax.scatter(distances[rows], errors[rows], 40, color, marker=marker, label=label)
     ax.margins(0.08)
     ax.set(xlabel="distance, as a multiple of its limit", xlim=(0, None))
-    ax.set_ylabel(f"{target.label}: reference − held-out prediction")
+    ax.set_ylabel(f"{target.label}:\nreference − held-out prediction")
     marked = np.flatnonzero((reasons != "") & ~np.isnan(errors))
     marked = marked[np.argsort(-np.abs(errors[marked]))]
     labels = training_labels(model, found)
     label_points(ax, [labels[i] for i in marked], distances[marked], errors[marked])
-    ax.legend(loc="best")
+    # Within the axes it could hide the very points that matter.
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, borderaxespad=0)
     return ax
 
 
-def _power_of_ten(usual: float) -> float:
-    return float(10 ** np.ceil(np.log10(_LINEAR_ERRORS * usual))) if usual > 0 else 1
+def _scale_errors(ax: Axes, sizes: Floats) -> None:
+    """The ordinary errors get a linear stretch that stays readable however large the others are."""
+    usual = np.median(sizes) if sizes.size else 0
+    linear = float(f"{_LINEAR_ERRORS * usual:.0e}") or 1
+    decades = np.log10(sizes.max(initial=linear)) - np.log10(linear)
+    ax.set_yscale("symlog", linthresh=linear, linscale=max(decades / 2, 1))
+    powers = np.arange(0, decades + 1, np.ceil(max(decades, 1) / _MOST_DECADES))
+    ticks = linear * np.r_[0.5, 10**powers]
+    ax.yaxis.set_major_locator(FixedLocator([*-ticks, 0, *ticks]))
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))

@@ -81,7 +81,7 @@ def validation(
         label_points(panel, [samples.labels[i] for i in worst], x[worst], heights[worst])
         panel.set_xlabel(f"predicted {name}")
     left.set_ylabel(f"reference {name}")
-    right.set_ylabel(f"{name}: reference − prediction")
+    right.set_ylabel(f"{name}:\nreference − prediction")
     left.legend(loc="best", title=f"RMSEP {rmsep:.3g}")
     right.legend(loc="best", title=f"SEP {sep:.3g}")
     return left, right
