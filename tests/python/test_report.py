@@ -75,9 +75,12 @@ def faulty():
 
 
 def test_the_figures_are_the_models_and_the_validations(faulty):
-    model, _, report, page = faulty
+    model, X, report, page = faulty
     assert page.rows_of("quality")[0][-1] == f"{model.cv_rmse_:.4g}"
-    assert page.rows_of("RMSEP") == [[f"{report.validation.rmsep:.4g}"]]
+    with pytest.warns((DataWarning, localdr.ExtrapolationWarning)):
+        expected = localdr.validate(model, X, plant()[1][120:] + 3 * (X.index == "S-125"))
+    assert repr(report.validation) == repr(expected)
+    assert page.rows_of("RMSEP") == [[f"{expected.rmsep:.4g}"]]
     assert all(page.rows_of(f"{each.weight:.1%}") for each in model.members_ if each.weight > 0.01)
     assert localdr.__version__ in page.text
 

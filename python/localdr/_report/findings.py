@@ -100,11 +100,12 @@ def gather(
         # The page names every row that these would warn of.
         warnings.simplefilter("ignore", ExtrapolationWarning)
         warnings.simplefilter("ignore", DataWarning)
-        validation = None if X is None or y is None else validate(model, X, y, groups)
-        queries = None if X is None else _queries(model, X)
+        answers: Any = None if X is None else _with_answers(model, X)
+        validation = None if X is None or y is None else validate(answers, X, y, groups)
+        queries = None if X is None else _queries(answers, X)
         mistakes = []
         if isinstance(validation, ClassValidation) and queries is not None:
-            true, predicted = class_labels(y), model.predict(X)
+            true, predicted = class_labels(y), answers.predict(X)
             mistakes = [
                 Mistake(queries.labels[i], true[i], predicted[i])
                 for i in validation.mistakes
@@ -123,6 +124,23 @@ def gather(
         queries=queries,
         validation=validation,
     )
+
+
+def _with_answers(model: LazyEstimator, X: ArrayLike) -> Any:
+    """A copy that repeats its answers for X, since each pass over X fits every member again."""
+    twin: Any = copy.copy(model)
+    diagnosis = model.diagnose(X)
+    twin.diagnose = lambda _: diagnosis
+    if isinstance(model, Classifier):
+        probabilities = model.predict_proba(X)
+        twin.predict_proba = lambda _: probabilities
+        twin.predict = lambda _: model.classes_[probabilities.argmax(axis=1)]
+        if model._model.has_sets:
+            sets = model.predict_set(X, _core.VALIDATED_COVERAGE)
+            twin.predict_set = lambda *_: sets
+    else:
+        twin.predict = lambda _: diagnosis.prediction
+    return twin
 
 
 def _queries(model: LazyEstimator, X: ArrayLike) -> Queries:
