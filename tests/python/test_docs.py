@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import localdr
+from localdr import plot
 from programs import ROOT, build, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -75,6 +76,24 @@ def test_links(page):
         path = page.parent / target if target else page
         assert path.exists(), target
         assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = prose(ROOT / "docs" / "README.md")
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/*/*.md")]
+    assert [page for page in pages if f"({page})" not in index] == []
+
+
+def test_the_site_has_every_public_name_and_every_example():
+    listed = (ROOT / "docs" / "api" / "index.rst").read_text(encoding="utf-8").split()
+    names = [name for name in localdr.__all__ if name not in ("datasets", "preprocess")]
+    for module in (plot, localdr.datasets, localdr.preprocess):
+        names += [f"{module.__name__.removeprefix('localdr.')}.{name}" for name in module.__all__]
+    assert set(names) - set(listed) == {"preprocess.Step"}  # a union, which has no docstring
+
+    shown = (EXAMPLES / "index.rst").read_text(encoding="utf-8").split()
+    examples = [*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*/main.cpp")]
+    assert {path.relative_to(EXAMPLES).as_posix() for path in examples} <= set(shown)
 
 
 def test_example_projects(programs, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, StrMethodFormatter
+from matplotlib.ticker import FixedLocator, NullLocator, StrMethodFormatter
 
 from localdr import _core
 from localdr._arguments import Floats
@@ -117,4 +117,5 @@ def _scale_errors(ax: Axes, sizes: Floats) -> None:
     powers = np.arange(0, decades + 1, np.ceil(max(decades, 1) / _MOST_DECADES))
     ticks = linear * np.r_[0.5, 10**powers]
     ax.yaxis.set_major_locator(FixedLocator([*-ticks, 0, *ticks]))
+    ax.yaxis.set_minor_locator(NullLocator())
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
