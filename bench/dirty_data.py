@@ -1,4 +1,4 @@
-"""What typos and gaps cost, what screening costs, and how well the classifier does.
+"""What typos and gaps cost, and what screening costs.
 
     python bench/dirty_data.py [FOLDER] [--sets NAME ...] [--parts PART ...]
 
@@ -50,14 +50,8 @@ def time_row(estimator, rows, columns):
     return [estimator.__name__, f"{rows:,} × {columns}", kept, screened, screened / kept]
 
 
-def class_row(name, task):
-    model = localdr.LWPLSClassifier().fit(task.X_train, task.y_train)
-    confidence = model.predict_proba(task.X_test).max(axis=1).mean()
-    return [name, len(model.classes_), model.score(task.X_test, task.y_test), confidence]
-
-
 def main():
-    parts = ["dirt", "time", "classes"]
+    parts = ["dirt", "time"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?")
     parser.add_argument(
@@ -82,12 +76,6 @@ def main():
             "Seconds to fit generated data on one core",
             ["Estimator", "Data", '"keep"', '"auto"', "Ratio"],
             (time_row(estimator, *shape) for estimator in estimators for shape in shapes),
-        )
-    if "classes" in arguments.parts and folder:
-        print_table(
-            "LWPLSClassifier on the test rows",
-            ["Data", "Classes", "Accuracy", "Mean confidence"],
-            (class_row(*each) for each in load_folder(folder, classes=True).items()),
         )
 
 

@@ -13,7 +13,7 @@ void bind_columns(py::module_& module) {
       .def_readonly("kind", &Block::kind)
       .def_readonly("columns", &Block::columns);
   py::class_<PairedScans>(module, "PairedScans")
-      .def(py::init<Matrix, Matrix, std::vector<std::string>, Vector>());
+      .def(py::init<Matrix, Matrix, std::vector<std::string>, Vector, std::vector<std::string>>());
   module.def("match_columns", &match_columns);
 }
 

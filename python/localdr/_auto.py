@@ -163,8 +163,8 @@ class AutoLWPLS(QueryRegressor, AutoEstimator):
         curves, such as spectra, held-out errors decide.
     preprocess : "auto", list of steps, or None
         "auto" stacks members over several treatments, bands and learnt weights of the columns if
-        the rows hold sampled curves, and leaves tables alone. The steps are in `localdr.preprocess`.
-        They replace those views, unless the list ends in "auto".
+        the rows hold sampled curves, and leaves tables alone. The steps are in
+        `localdr.preprocess`. They replace those views, unless the list ends in "auto".
     outliers, max_samples, n_jobs, verbose
         As for `LWPLS`.
 

@@ -60,11 +60,12 @@ def predict_rows(
     estimator: Estimator, X: ArrayLike, call: Call, label: str, stacklevel: int = 3
 ) -> NDArray[Any]:
     """Apply `call` to X, and warn about repairs and about predictions that are guesses."""
-    total = next(iter(getattr(X, "shape", ())), None)
+    slices = list(_slices(estimator, X))
+    sizes = [size for _, rows in slices for size in getattr(rows, "shape", ())[:1]]
     counts = dict.fromkeys(_CAUSES, 0)
     repairs: list[tuple[int, _core.Outlier]] = []
-    with execution(estimator.n_jobs, estimator.verbose, label, total) as run:
-        for start, rows in _slices(estimator, X):
+    with execution(estimator.n_jobs, estimator.verbose, label, sizes) as run:
+        for start, rows in slices:
             report = _core.Report()
             try:
                 part = call(estimator._inputs(rows), run, report)

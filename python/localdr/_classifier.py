@@ -58,6 +58,7 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
 
     # The labels in the library's order, which is that of their arrival.
     _numbered: NDArray[Any]
+    classes_: NDArray[Any]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -71,7 +72,7 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """Store and screen the rows, and tune on held-out ones. The arguments are as for `LWPLS`."""
+        """Store and screen the rows, and tune. The arguments are as for `LWPLS`."""
         self._fit(X, y, sample_weight, groups)
         return self
 
@@ -88,13 +89,16 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
         It tunes again when the rows, or those of any class, have doubled. ``classes`` need not be
         given. They join ``classes_`` at once, and have no probability until they have rows.
         """
-        with self._my_turn(), self._unchanged_on_error():
+        awaited = None if classes is None else class_labels(classes)
+        if awaited is not None:
+            numbered(class_labels(y), awaited)  # refuses labels of another type, before any change
+        with self._my_turn():
             if self.__sklearn_is_fitted__():
                 self._add_rows(X, y, sample_weight, groups)
             else:
                 self._fit(X, y, sample_weight, groups)
-            if classes is not None:
-                self.classes_ = np.sort(numbered(class_labels(classes), self.classes_)[1])
+            if awaited is not None:
+                self.classes_ = np.union1d(self.classes_, awaited)
         return self
 
     def _first_references(self, y: Any) -> NDArray[np.intp]:

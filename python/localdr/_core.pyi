@@ -306,7 +306,13 @@ class Block:
 
 class PairedScans:
     def __init__(
-        self, X_new: _Floats, X_old: _Floats, labels: Sequence[str], wavelengths: _Floats, /
+        self,
+        X_new: _Floats,
+        X_old: _Floats,
+        labels: Sequence[str],
+        wavelengths: _Floats,
+        old_labels: Sequence[str],
+        /,
     ) -> None: ...
 
 class TrainingData:

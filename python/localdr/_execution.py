@@ -1,7 +1,7 @@
 """Threads, progress bars and Ctrl-C for one call into the library."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
@@ -34,9 +34,9 @@ def quiet_execution(threads: int = 1) -> _core.Execution:
 
 @contextmanager
 def execution(
-    n_jobs: int | None, verbose: bool | int = False, label: str = "", rows: int | None = None
+    n_jobs: int | None, verbose: bool | int = False, label: str = "", parts: Sequence[int] = ()
 ) -> Iterator[_core.Execution]:
-    """`rows` is the total, if several calls share one bar."""
+    """`parts` has the number of rows of each call, if the bar is to count rows."""
     threads = thread_count(n_jobs)
     if not verbose:
         yield quiet_execution(threads)
@@ -45,12 +45,14 @@ def execution(
     from tqdm.auto import tqdm  # slow to import, and most calls show no bar
 
     with tqdm(desc=label, unit="row", delay=_BAR_DELAY_SECONDS) as bar:
-        reported = 0
+        calls = -1
 
         def report(done: int, total: int) -> None:
-            nonlocal reported
-            bar.total = rows or total
-            bar.update(max(done - reported, 0))
-            reported = done
+            nonlocal calls
+            calls += calls < 0 or (done == 0 and bar.n >= sum(parts[: calls + 1]) > 0)
+            if parts:
+                done = sum(parts[:calls]) + sum(parts[calls : calls + 1]) * done // max(total, 1)
+            bar.total = sum(parts) or total
+            bar.update(max(done - bar.n, 0))
 
         yield _core.Execution(threads, report)

@@ -15,7 +15,7 @@ _TEMPORAL = ("date", "time", "duration", "period")
 
 
 def _is_xarray(values: Any) -> bool:
-    return hasattr(type(values), "dims")
+    return hasattr(type(values), "dims") and hasattr(type(values), "ndim")
 
 
 def _columns(values: Any) -> Any:

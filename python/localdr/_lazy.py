@@ -86,7 +86,7 @@ class _Turns:
 
 
 class LazyEstimator(GrowingEstimator):
-    """An estimator that keeps its rows, fills gaps, finds replicates and sets gross errors aside."""
+    """One that keeps its rows, fills gaps, finds replicates and sets gross errors aside."""
 
     _allows_gaps = True
     _names: RowNames = RowNames()
@@ -122,7 +122,7 @@ class LazyEstimator(GrowingEstimator):
 
     def _my_turn(self) -> Any:
         """Whoever changes the model holds this."""
-        return vars(self).setdefault("_turns", _Turns()).lock
+        return self.__dict__.setdefault("_turns", _Turns()).lock
 
     def _options(self) -> Any:
         """The parameters for the library, without the columns' labels."""
@@ -223,10 +223,10 @@ class LazyEstimator(GrowingEstimator):
     def transfer(self: Self, X_new: ArrayLike, X_old: ArrayLike) -> Self:
         """Return a model for another instrument, and leave this one as it is.
 
-        ``X_new`` and ``X_old`` are scans of the same five or more samples, in the same order, on the
-        new instrument and on the one that this model knows. They need no references. If both are
-        frames with wavelengths, these may differ. The stored rows are moved to the new instrument,
-        and the model is fitted to them again.
+        ``X_new`` and ``X_old`` are scans of the same five or more samples, in the same order, on
+        the new instrument and on the one that this model knows. They need no references. If both
+        are frames with wavelengths, these may differ. The stored rows are moved to the new
+        instrument, and the model is fitted to them again.
         """
         _frames.require_aligned(X_old, X_new=X_new)
         with self._my_turn():
@@ -238,7 +238,9 @@ class LazyEstimator(GrowingEstimator):
             if has_labels
             else check.matrix("X_new", check.unmasked(X_new))
         )
-        scans = _core.PairedScans(new, old, moved._columns.texts if has_labels else [], np.empty(0))
+        labels = moved._columns.texts if has_labels else []
+        old_labels = _frames.FittedColumns(_frames.column_labels(X_old)).texts
+        scans = _core.PairedScans(new, old, labels, np.empty(0), old_labels)
         with execution(self.n_jobs, self.verbose, "transfer") as run:
             moved._model = moved._model.transfer(scans, run)
         moved._report_outliers()

@@ -85,5 +85,5 @@ def _restore_metadata(estimator: Estimator, metadata: _core.Metadata) -> None:
         raise ValueError(f"it names {len(labels)} of {estimator.n_features_in_} columns")
     estimator._name_columns(list(labels))
     if "columns" in state:
-        vars(estimator).pop("feature_names_in_", None)
+        estimator.__dict__.pop("feature_names_in_", None)
     estimator._restore(state, metadata.class_labels)

@@ -76,7 +76,8 @@ class _Figures:
 
         lines = (line(name, cells, "td" if name else "th") for name, *cells in self._table())
         notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
-        return f'<div class="tex2jax_ignore mathjax_ignore"><table>{"".join(lines)}</table>{notes}</div>'
+        table = f"<table>{''.join(lines)}</table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -212,7 +213,8 @@ class ClassValidation(_Figures):
 
     def _notes(self) -> list[str]:
         notes = [
-            f"Accuracy {self.accuracy:.1%} on {self.n:,} samples. Mistakes: {_some(self._mistaken)}."
+            f"Accuracy {self.accuracy:.1%} on {self.n:,} samples. "
+            f"Mistakes: {_some(self._mistaken)}."
         ]
         if self.coverage is not None:
             notes.append(
@@ -257,7 +259,12 @@ def _of_quantities(
     model: Any, X: Any, y: Any, groups: NDArray[np.intp], labels: list[Any]
 ) -> Validation:
     is_ours = isinstance(model, Estimator)
-    predictions = check.targets(model.predict(X))[0]
+    diagnosis = model.diagnose(X) if is_ours and hasattr(model, "diagnose") else None
+    has_intervals = is_ours and hasattr(model, "predict_interval")
+    # Either `predict` or `predict_interval` warns of doubtful rows.
+    predictions = check.targets(
+        diagnosis.prediction if diagnosis and has_intervals else model.predict(X)
+    )[0]
     references, flat = check.targets(check.unmasked(y))
     references = model._targets(check.unmasked(y)) if is_ours else references
     if references.shape != predictions.shape:
@@ -266,12 +273,10 @@ def _of_quantities(
             f"column(s), as the model has outputs; got shape {np.shape(y)}"
         )
     lower = upper = predictions[:0]
-    if is_ours and hasattr(model, "predict_interval"):
+    if has_intervals:
         bounds = model.predict_interval(X, _core.VALIDATED_COVERAGE)
         lower, upper = (np.reshape(side, references.shape) for side in bounds)
-    inside = (
-        model.diagnose(X).in_domain if is_ours and hasattr(model, "diagnose") else np.empty(0, bool)
-    )
+    inside = diagnosis.in_domain if diagnosis else np.empty(0, bool)
 
     results, samples = [], []
     for j, name in enumerate(_output_names(model, y, references.shape[1])):
@@ -286,13 +291,9 @@ def _of_quantities(
 
     def figure(name: str) -> Any:
         values = [len(each.rows) if name == "n" else getattr(each, name) for each in results]
-        return (
-            values[0]
-            if flat or values[0] is None
-            else values
-            if name == "outliers"
-            else np.array(values)
-        )
+        if flat or values[0] is None:
+            return values[0]
+        return values if name == "outliers" else np.array(values)
 
     return Validation(**{f.name: figure(f.name) for f in fields(Validation)[:-1]}, _samples=samples)
 

@@ -18,7 +18,8 @@ struct Table {
   Table() {
     for (Index j = 0; j < kChannels; ++j) {
       const double place = static_cast<double>(j) / 9;
-      x.col(j) = amounts.col(0) * std::cos(place) + amounts.col(1) * std::sin(place) + 0.01 * x.col(j);
+      x.col(j) =
+          amounts.col(0) * std::cos(place) + amounts.col(1) * std::sin(place) + 0.01 * x.col(j);
       options.labels.push_back(std::to_string(1000 - 2 * j) + " nm");
     }
     x.col(kChannels).array() += 50;
@@ -61,10 +62,10 @@ TEST(a_gain_and_an_offset_are_transferred_exactly) {
   model.fit(table.x, table.amounts.col(0));
   Matrix other = table.x;
   other.leftCols(kChannels) = 2 * other.leftCols(kChannels).array() + 3;
-  const LocalRegressor moved = model.transfer({other.topRows(6), table.x.topRows(6), {}, {}});
+  const LocalRegressor moved = model.transfer({other.topRows(6), table.x.topRows(6), {}, {}, {}});
   CHECK(difference(moved.training_data().X, other) < 1e-6);
   CHECK(validate(moved, other, table.amounts.col(0))[0].rmsep < 0.05);
-  CHECK_REFUSED(model.transfer({other.topRows(2), table.x.topRows(2), {}, {}}), "at least 5");
+  CHECK_REFUSED(model.transfer({other.topRows(2), table.x.topRows(2), {}, {}, {}}), "at least 5");
 }
 
 // Student's 97.5th percentile is 2.776445 with four degrees of freedom, and 2.570582 with five.

@@ -160,3 +160,13 @@ def test_automatic_views_follow_the_given_steps(tmp_path):
     )
     with pytest.raises(ValueError, match="may end in 'auto'"):
         AutoLWPLS(preprocess=["auto", SNV()]).fit(X, y)
+
+
+def test_a_constant_flag_that_moves_marks_a_new_product():
+    X, y = spectra(0, 300)
+    table = np.c_[X, np.zeros(300)]
+    model = AutoLWPLS().fit(table[:100], y[:100])
+    flagged = np.c_[X[100:120], np.ones(20)]
+    assert not model.diagnose(flagged).in_domain.any()
+    model.partial_fit(flagged, y[100:120] + 1)
+    assert rmse(model.predict(table[120:]), y[120:]) < 0.1

@@ -61,7 +61,8 @@ def test_sets_cover_every_class(estimator, seed):
     assert covered.mean() > 0.87
     assert sets.sum(axis=1).mean() < 1.7
     assert (~sets.any(axis=1)).mean() < 0.05
-    assert (model.predict_set(X[1000:], 0.97) >= sets).all()
+    surer = model.predict_set(X[1000:], 0.99)
+    assert surer[np.arange(4000), y[1000:]].mean() > 0.98
 
 
 @BOTH
@@ -95,7 +96,9 @@ def test_new_classes_arrive_row_by_row(estimator, tmp_path):
         assert (each.training_data().y == y[np.r_[first, 200:280]]).all()
     with pytest.raises(ValueError, match="string and number"):
         model.partial_fit(X[:1], [3])
-    assert len(model.classes_) == 5
+    with pytest.raises(ValueError, match="string and number"):
+        model.partial_fit(X[:1], ["m"], classes=[1, 2])
+    assert (len(model.classes_), model.n_samples_fit_) == (5, len(first) + 80)
 
 
 def test_a_file_does_not_grow_with_classes_times_rows():

@@ -125,3 +125,16 @@ def test_text_in_a_cell_is_named(frame):
 def test_dates_serve_as_groups(convert):
     days = pd.date_range("2020-01-01", periods=20).repeat(3)
     assert (LWPLS().fit(X, y, groups=convert(days)).groups_ == np.arange(60) // 3).all()
+
+
+@pytest.mark.parametrize(
+    ("fitted", "given", "message"),
+    [
+        (["TI1001", "TI2001", "TI3001"], ["TI1007", "TI2001", "TI3001"], "lacks the fitted"),
+        (["a", "a", "b"], ["b", "a", "a"], "several are labelled 'a'"),
+    ],
+)
+def test_labels_that_only_look_right_are_refused(fitted, given, message):
+    model = LWPLS().fit(pd.DataFrame(X[:, :3], columns=fitted), y)
+    with pytest.raises(ValueError, match=message):
+        model.predict(pd.DataFrame(X[:, :3], columns=given))

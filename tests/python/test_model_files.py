@@ -114,7 +114,9 @@ def test_each_released_format_has_a_file_of_each_type():
     kinds = {type(model) for model in MODELS.values()}
     for version in range(1, localdr.build_config()["format_version"] + 1):
         found = {type(MODELS[file.stem]) for file in RELEASED if file.parent.name == f"v{version}"}
-        assert found == kinds - ({localdr.PrincipalTree, localdr.AutoLWPLSClassifier} if version < 3 else set())
+        assert found == kinds - (
+            {localdr.PrincipalTree, localdr.AutoLWPLSClassifier} if version < 3 else set()
+        )
 
 
 @pytest.mark.parametrize("method", ["pls", "pcr", "pca", "fa"])

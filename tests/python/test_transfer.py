@@ -6,6 +6,7 @@ import pytest
 
 import localdr
 from localdr import LWPLS, AutoLWPLS
+from localdr.preprocess import Columns
 from problems import rmse, sheet, spectra
 
 pytestmark = pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
@@ -45,6 +46,27 @@ def test_every_estimator_transfers_and_saves(estimator, tmp_path):
     assert localdr.load(tmp_path / "moved.ldr").score(new[100:], y[100:]) > 0.85
 
 
+def test_a_covariate_is_not_part_of_the_instrument():
+    X, y = spectra(0, 300)
+    heat = np.random.default_rng(0).normal(20, 2, 300)
+    old, y = pd.DataFrame(X, columns=GRID).assign(heat=heat), y + 0.5 * heat
+    new = second_instrument(X, 0).assign(heat=heat)
+    model = AutoLWPLS().fit(old[:100], y[:100])
+    moved = model.transfer(new[:10].assign(heat=25.0), old[:10])
+    assert rmse(moved.predict(new[100:]), y[100:]) < 0.1
+    with pytest.raises(ValueError, match="lacks the column 'heat'"):
+        model.transfer(new[:10].rename(columns={"heat": "Heat"}), old[:10])
+
+
+def test_the_old_scans_can_supply_the_wavelengths():
+    X, y = spectra(0, 300)
+    old, new = pd.DataFrame(X, columns=GRID), second_instrument(X, 0).iloc[:, ::-2]
+    moved = LWPLS().fit(X[:100], y[:100]).transfer(new[:10], old[:10])
+    assert rmse(moved.predict(new[100:]), y[100:]) < 0.1
+    with pytest.raises(ValueError, match="Columns chooses by position"):
+        LWPLS(preprocess=[Columns(0, 30)]).fit(old, y).transfer(new[:10], old[:10])
+
+
 def test_pairs_that_cannot_be_right_are_refused():
     X, y = spectra(0, 100)
     model, new = LWPLS().fit(X, y), second_instrument(X, 0).to_numpy()
@@ -56,6 +78,7 @@ def test_pairs_that_cannot_be_right_are_refused():
         (new[:10], X[:9], "same samples in the same order"),
         (new[10:30], X[:20], "do not vary together"),
         (new[order], X[:10], "same order"),
+        (new[np.r_[:9, 10 + np.abs(y[10:] - y[9]).argmax()]], X[:10], "row 9 of X_new differs"),
         (new[:10, ::2], X[:10], "only if both have wavelengths"),
         (np.where(np.eye(10, 80), np.nan, new[:10]), X[:10], "missing values"),
     ]:

@@ -35,6 +35,8 @@ struct PairedScans {
   /// Of the columns of `X_new`, as in the options. Without either, they are those of `X_old`.
   std::vector<std::string> labels;
   Vector wavelengths;
+  /// Of the columns of `X_old`. They are read only if the model was fitted without labels.
+  std::vector<std::string> old_labels;
 };
 
 /// What all models share that keep their rows, and fit around each query.

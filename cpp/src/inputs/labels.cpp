@@ -5,6 +5,7 @@
 #include <limits>
 #include <locale>
 #include <map>
+#include <set>
 #include <sstream>
 #include <string_view>
 
@@ -124,8 +125,15 @@ std::vector<Index> find_labels(const Labels& wanted, const Labels& given) {
 
   std::vector<Index> places(wanted.numbers.size(), -1);
   for (Index i = 0; i < size_of(places); ++i) {
-    const auto found = unused.lower_bound(key_of(wanted, i, -tolerances[i]));
-    if (found == unused.end() || found->first > key_of(wanted, i, tolerances[i])) continue;
+    // No rounding turns one whole number into another: those are two tags.
+    const auto may_be_it = [&, number = wanted.numbers[i]](const auto& entry) {
+      const double other = entry.first.second;
+      return other == number || other != std::round(other) || number != std::round(number);
+    };
+    const auto end = unused.upper_bound(key_of(wanted, i, tolerances[i]));
+    const auto found =
+        std::find_if(unused.lower_bound(key_of(wanted, i, -tolerances[i])), end, may_be_it);
+    if (found == end) continue;
     places[i] = found->second;
     unused.erase(found);
   }
@@ -139,8 +147,14 @@ IndexVector match_columns(const std::vector<std::string>& fitted,
   const Index count = size_of(fitted);
   const std::vector<Index> places = find_labels(ours, theirs);
   const Index missing = std::find(places.begin(), places.end(), -1) - places.begin();
-  if (missing == count && size_of(given) == count)
+  if (missing == count && size_of(given) == count) {
+    std::set<std::string_view> seen;
+    for (const std::string& label : fitted) {
+      require(seen.insert(label).second || std::is_sorted(places.begin(), places.end()), name,
+              " has its columns in another order, and several are labelled '", label, "'");
+    }
     return Eigen::Map<const IndexVector>(places.data(), count);
+  }
   if (ours.are_positions() || theirs.are_positions()) {
     require(size_of(given) == count, name, " has ", given.size(), " columns, but ", count,
             " were fitted");

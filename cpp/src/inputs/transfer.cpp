@@ -71,6 +71,21 @@ std::vector<Source> sources_of(const Layout& layout, const Layout& old_layout) {
   return sources;
 }
 
+// A model can do without some of its wavelengths, but another column may matter greatly.
+void require_other_columns(const std::vector<Source>& sources, const Layout& old_layout) {
+  std::vector<bool> is_found(old_layout.given_cols());
+  for (const Source& source : sources) {
+    if (source.first >= 0) is_found[source.first] = true;
+  }
+  const Vector& wavelengths = old_layout.wavelengths();
+  for (const Index column : old_layout.order()) {
+    if (is_found[column] || (wavelengths.size() > 0 && !std::isnan(wavelengths[column]))) continue;
+    refuse("X_new lacks the column '",
+           old_layout.labels().empty() ? std::to_string(column) : old_layout.labels()[column],
+           "', which the model uses");
+  }
+}
+
 Matrix resampled(const MatrixView& rows, const std::vector<Source>& sources) {
   Matrix result = Matrix::Constant(rows.rows(), size_of(sources), kNoValue);
   for (Index j = 0; j < result.cols(); ++j) {
@@ -125,6 +140,18 @@ void require_pairs(const Matrix& old_scans, const Matrix& scans) {
               " of X_old; both must have the same samples in the same order");
     }
   }
+  // As a ratio of squared differences.
+  constexpr double kClearlyAnother = 10;
+  constexpr double kNegligibleDifference = 1e-3;
+  Vector distances(m);
+  for (Index i = 0; i < m; ++i) distances[i] = distance(i, i);
+  const std::vector<Index> order = ranked(distances);
+  require(distances[order[m - 1]] <= kClearlyAnother * std::max(distances[order[m - 2]],
+                                                                kNegligibleDifference * by_chance /
+                                                                    static_cast<double>(m)),
+          "row ", order[m - 1],
+          " of X_new differs from that of X_old far more than any other does; it seems to be "
+          "another sample, or a bad scan");
 }
 
 // The part of each row that no weighted mean of the others explains. A new sample has as much.
@@ -185,16 +212,25 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   Matrix result = resampled(rows, sources);
   Matrix before = resampled(old_scans, sources);
 
-  // Columns that lack a counterpart, or any value, are done without.
-  std::vector<Index> lacking;
+  require_other_columns(sources, old_layout);
+
+  // Channels that lack a counterpart, or any value, are done without. A column beside a spectrum
+  // was not measured by the instrument, and stays as it is.
+  std::vector<bool> is_measured(old_layout.given_cols());
+  for (Index j = 0; j < size_of(old_layout.order()); ++j)
+    is_measured[old_layout.order()[j]] = old_layout.channels() == 0 || old_layout.is_in_spectrum(j);
+  std::vector<Index> unmoved;
   for (Index j = 0; j < size_of(layout.order()); ++j) {
     const Index column = layout.order()[j];
-    if (result.col(column).hasNaN() || before.col(column).array().isNaN().all())
-      lacking.push_back(j);
+    const bool is_instruments = sources[column].first >= 0 && is_measured[sources[column].first];
+    if (is_instruments && before.col(column).array().isNaN().all())
+      result.col(column).setConstant(kNoValue);
+    if (!is_instruments || result.col(column).hasNaN()) unmoved.push_back(j);
   }
-  require(lacking.size() < layout.order().size(),
+  result(Eigen::indexing::all, layout.ignored()).setConstant(kNoValue);
+  require(unmoved.size() < layout.order().size(),
           "X_new has no column or wavelength in common with the model");
-  const Layout shared = layout.without(lacking);
+  const Layout shared = layout.without(unmoved);
   const auto columns = shared.order();
   const Index m = std::min(scans.rows(), kMostPairs);
   const auto pairs = Eigen::seqN(0, m, scans.rows() / m);
@@ -219,7 +255,8 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
           .rowwise() +
       mean;
   add_differences(after - before, moved);
-  return shared.in_given_order(moved, kNoValue);
+  result(Eigen::indexing::all, columns) = moved;
+  return result;
 }
 
 }  // namespace localdr

@@ -53,19 +53,25 @@ Calibration::Calibration(const Samples& samples, const std::vector<Index>& teste
     for (Index c = 0; c < samples.classes; ++c) {
       const auto count = static_cast<double>(places[c].size());
       const double own = quantile(as_list(distances(places[c], m)), 0.5);
-      usual_(c, m) = own > overall && count > 0 ? own : overall + (own - overall) * count / (count + kPriorRows);
+      usual_(c, m) = own > overall && count > 0
+                         ? own
+                         : overall + (own - overall) * count / (count + kPriorRows);
     }
     const Vector sizes = (distances.col(m) - usual_(classes_, m)).cwiseAbs();
     weights_[m] = 1 / std::max(quantile(as_list(sizes), 0.8), kLeastSpread);
   }
-  std::vector<double> values(n);
+  strangeness_.resize(n);
   for (Index i = 0; i < n; ++i)
-    values[i] = strangeness({&distances(i, 0), distances.cols()}, taken_for_[i]);
+    strangeness_[i] = strangeness({&distances(i, 0), distances.cols()}, taken_for_[i]);
+  const std::vector<double> values = as_list(strangeness_);
   limit_ = quantile(values, 1 - kShareOfStrangers);
   far_limit_ = 2 * quantile(values, 1) - quantile(values, 0.5);
-  for (Index i = 0; i < n; ++i) {
-    if (values[i] > limit_) own_[i] = -1;
-  }
+}
+
+double Calibration::limit(double coverage) const {
+  // Empty sets may take up this much of the misses that a coverage allows.
+  constexpr double kShareOfMisses = 0.6;
+  return std::max(limit_, quantile(as_list(strangeness_), 1 - kShareOfMisses * (1 - coverage)));
 }
 
 double Calibration::strangeness(const ConstRow& distances, Index likeliest) const {
@@ -78,7 +84,8 @@ bool Calibration::holds_strangers(const Vector& strangeness) const {
   // The limit was read from the tested rows, whose own luck adds to the variance.
   const double expected = kShareOfStrangers * rows;
   return strangeness.maxCoeff() > far_limit_ ||
-         static_cast<double>(count) > expected + 3 * std::sqrt(expected * (1 + rows / static_cast<double>(own_.size())));
+         static_cast<double>(count) >
+             expected + 3 * std::sqrt(expected * (1 + rows / static_cast<double>(own_.size())));
 }
 
 // Of n rows of a class, a new one is below the kth lowest with the chance k / (n + 1). A class with
@@ -94,9 +101,10 @@ RowArray Calibration::thresholds(double coverage) const {
     return rank > lowest - values.begin() ? values[std::min(rank, size_of(values)) - 1]
                                           : std::min(*lowest, of_all);
   };
+  const Vector own = (strangeness_.array() > limit(coverage)).select(-1.0, own_);
   std::vector<std::vector<double>> by_class(usual_.rows());
-  for (Index i = 0; i < own_.size(); ++i) by_class[classes_[i]].push_back(own_[i]);
-  const double of_all = threshold(as_list(own_), 1);
+  for (Index i = 0; i < own_.size(); ++i) by_class[classes_[i]].push_back(own[i]);
+  const double of_all = threshold(as_list(own), 1);
   RowArray result(usual_.rows());
   for (Index c = 0; c < result.size(); ++c) result[c] = threshold(std::move(by_class[c]), of_all);
   return result;
@@ -107,6 +115,7 @@ Calibration::Calibration(const Record& record, const Samples& samples, Index mea
       classes_(record.integers("classes", size_of(arrivals_), 0, samples.classes - 1)),
       taken_for_(record.integers("taken_for", size_of(arrivals_), 0, samples.classes - 1)),
       own_(record.vector("own", size_of(arrivals_))),
+      strangeness_(record.vector("strangeness", own_.size())),
       accuracy_(record.number("accuracy")),
       usual_(record.matrix("usual", samples.classes, measures)),
       weights_(record.matrix("weights", 1, measures)),
@@ -117,7 +126,10 @@ Record Calibration::record() const {
   Record record;
   record.set("arrivals", arrivals_).set("classes", classes_).set("taken_for", taken_for_);
   record.set("own", own_).set("accuracy", accuracy_).set("usual", usual_);
-  return record.set("weights", weights_).set("limit", limit_).set("far_limit", far_limit_);
+  return record.set("weights", weights_)
+      .set("strangeness", strangeness_)
+      .set("limit", limit_)
+      .set("far_limit", far_limit_);
 }
 
 }  // namespace localdr

@@ -25,6 +25,8 @@ class Calibration {
   /// How unlike the class that it is most likely of a row is. Beyond the limit it resembles none.
   double strangeness(const ConstRow& distances, Index likeliest) const;
   double limit() const { return limit_; }
+  /// It rises with a coverage so high that the usual share of empty sets would not leave it.
+  double limit(double coverage) const;
   /// Whether more of some rows are beyond the limit, or any further, than chance explains.
   bool holds_strangers(const Vector& strangeness) const;
   /// For each class, the least probability that puts it in a set.
@@ -39,9 +41,10 @@ class Calibration {
   std::vector<Index> arrivals_;
   std::vector<Index> classes_;
   std::vector<Index> taken_for_;
-  // The probability of each tested row's own class: 1 if that was the likeliest, since a set always
-  // holds it, and −1 if the row was taken for a stranger.
+  // The probability of each tested row's own class: 1 if that was the likeliest, since a set
+  // holds that unless it is empty.
   Vector own_;
+  Vector strangeness_;
   double accuracy_ = 0;
   // For each class and each way to measure: the usual logarithm of the distance.
   Matrix usual_;

@@ -105,7 +105,8 @@ Predictor describe_classes(Job& job, const Samples& samples, View view, const Ta
   return predictor;
 }
 
-std::shared_ptr<FittedModel> tune(Job& job, Samples samples, Prepared prepared, const AutoOptions& options, const CrossValidation& cv) {
+std::shared_ptr<FittedModel> tune(Job& job, Samples samples, Prepared prepared,
+                                  const AutoOptions& options, const CrossValidation& cv) {
   auto& [cleaned, targets, plans] = prepared;
   if (options.preprocess) require_logarithms(samples, *options.preprocess);
 
@@ -145,13 +146,16 @@ bool needs_ignored_column(const FittedModel& model, Index column, Index tests) {
   const Samples& samples = model.samples();
   const std::vector<Index>& ignored = samples.layout->ignored();
   const Index place = std::find(ignored.begin(), ignored.end(), column) - ignored.begin();
-  return std::any_of(model.predictors().begin(), model.predictors().end(), [&](const Predictor& each) {
-    if (!each.errors) return false;
-    const std::vector<Index>& rows = each.errors->tested();
-    const Targets& targets = each.stack.targets();
-    const Vector predictions = targets.y.select(rows) + targets.scaling.units()[0] * each.errors->errors();
-    return errors_follow(each.errors->errors(), predictions, samples.ignored.matrix()(rows, place), tests);
-  });
+  return std::any_of(
+      model.predictors().begin(), model.predictors().end(), [&](const Predictor& each) {
+        if (!each.errors) return false;
+        const std::vector<Index>& rows = each.errors->tested();
+        const Targets& targets = each.stack.targets();
+        const Vector predictions =
+            targets.y.select(rows) + targets.scaling.units()[0] * each.errors->errors();
+        return errors_follow(each.errors->errors(), predictions,
+                             samples.ignored.matrix()(rows, place), tests);
+      });
 }
 
 }  // namespace
@@ -177,7 +181,8 @@ std::shared_ptr<FittedModel> fit_stacked(Samples samples, const AutoOptions& opt
 
   const Index tests = size_of(useless);
   const auto is_needed = [&](Index place) {
-    return !whole.is_in_spectrum(place) && needs_ignored_column(*model, whole.order()[place], tests);
+    return !whole.is_in_spectrum(place) &&
+           needs_ignored_column(*model, whole.order()[place], tests);
   };
   useless.erase(std::remove_if(useless.begin(), useless.end(), is_needed), useless.end());
   if (size_of(useless) < tests) model = tune_without_useless(model->samples());

@@ -125,13 +125,14 @@ BoolMatrix LazyClassifier::predict_set(const MatrixView& X, double coverage,
         "this model has no held-out rows from which to make sets: it has only one sample or "
         "group, or was saved before release 0.3; fit it again");
   const RowArray thresholds = calibration->thresholds(coverage);
+  const double limit = calibration->limit(coverage);
   const auto [probabilities, likeliest, strangeness] = classify(*model_, X, execution, report);
   if (report) report->unfamiliar_rows = 0;  // their empty sets say so
   BoolMatrix sets(X.rows(), n_classes());
   for (Index i = 0; i < X.rows(); ++i) {
     sets.row(i) = probabilities.row(i).array() >= thresholds;
     sets(i, likeliest[i]) = true;
-    if (strangeness[i] > calibration->limit()) sets.row(i).setConstant(false);
+    if (strangeness[i] > limit) sets.row(i).setConstant(false);
   }
   return sets;
 }

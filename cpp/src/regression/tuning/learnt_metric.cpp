@@ -53,7 +53,8 @@ Table map_from(const Table& gradients, bool diagonal) {
 LearntMetrics::LearntMetrics(const TrainingSet& set)
     : set_(set), rows_(set.targets.present_rows()) {
   const Table sample = centered_rows(set, spread_sample(rows_, kMostRowsInRound));
-  if (set.inputs() > kMostColumnsKept || (set.inputs() >= kFewestSureChannels && is_spectrum(sample.matrix()))) {
+  if (set.inputs() > kMostColumnsKept ||
+      (set.inputs() >= kFewestSureChannels && is_spectrum(sample.matrix()))) {
     // As they are, the first few would decide every distance, and whitened, the noise would.
     const auto [directions, variances] = principal_axes(sample, kComponentsKept);
     base_ = directions;

@@ -19,7 +19,8 @@ bool errors_follow(const Vector& errors, const Vector& predictions, const Vector
                    Index tests) {
   const Vector z = about_its_mean(column);
   for (const Vector& factor : {Vector(Vector::Ones(z.size())), z, about_its_mean(predictions)}) {
-    const Vector products = about_its_mean(errors).cwiseProduct(about_its_mean(z.cwiseProduct(factor)));
+    const Vector products =
+        about_its_mean(errors).cwiseProduct(about_its_mean(z.cwiseProduct(factor)));
     if (std::pow(products.sum(), 2) >
         (kClearEffect + 2 * std::log(static_cast<double>(tests))) * products.squaredNorm())
       return true;

@@ -59,15 +59,17 @@ std::vector<double> errors_of(const std::vector<ViewMaker::Judged>& views) {
   return errors;
 }
 
-// The given steps, and a logarithm if the rows do better with one. What it straightens may show only
-// once the best bands have been found.
+// The given steps, and a logarithm if the rows do better with one. What it straightens may show
+// only once the best bands have been found.
 Steps with_any_logarithm(const ViewMaker& maker, Steps base, const Samples& samples,
                          const Targets& targets) {
   if (View(samples, false, base).positive_share(samples) < 1) return base;
   const auto error_after = [&](const Steps& steps) {
     const auto [view, error, count] = maker.make(treatments(steps, samples, 2)[1]);
     const Proposal focused{view, {}, kFocusRounds[1], count};
-    return targets.are_classes() ? error : std::sqrt(error * maker.judge(focused.focused(samples, targets)).error);
+    return targets.are_classes()
+               ? error
+               : std::sqrt(error * maker.judge(focused.focused(samples, targets)).error);
   };
   Steps with_log = then(base, {Log()});
   return error_after(with_log) < kWorthALogarithm * error_after(base) ? with_log : base;
@@ -161,7 +163,8 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
     proposals.push_back({views[ranking[rank]].view, {}});
   // Kernels do best on raw spectra, whose noise no derivative has magnified. Beside other columns,
   // or as a short curve, the row may be a table after all, and gets all that a table does.
-  const bool may_be_a_table = views[0].view.recipe().spans().size() > 1 || samples.layout->channels() < kFewestSureChannels;
+  const bool may_be_a_table =
+      views[0].view.recipe().spans().size() > 1 || samples.layout->channels() < kFewestSureChannels;
   if (needs_kernels(targets, !may_be_a_table)) {
     const Index raw = options.scale ? 0 : size_of(views) - 1;
     const Index rank = std::find(ranking.begin(), ranking.end(), raw) - ranking.begin();

@@ -146,8 +146,11 @@ std::vector<bool> ViewMaker::useful_columns(
     if (weights[k] == 1 || std::any_of(std::begin(kPartWeights), std::end(kPartWeights), helps) ||
         bends_the_errors(alone, parts[k]))
       continue;
-    for (const Index column : parts[k].columns)
-      is_useful[alone.view.recipe().sources()[column]] = false;
+    // A constant column has had no chance to show its use, and the model must notice when it moves.
+    for (const Index column : parts[k].columns) {
+      is_useful[alone.view.recipe().sources()[column]] =
+          !parts[k].is_spectrum && !alone.view.scaling().varies(column);
+    }
   }
   return is_useful;
 }

@@ -18,9 +18,9 @@ bool has_poorly_served_rows(const FittedModel& model) {
   constexpr double kShareOfRows = 0.1;
   const double enough =
       std::max<double>(kShareOfRows * static_cast<double>(model.rows_derived_from()), kWitnesses);
-  return std::any_of(model.predictors().begin(), model.predictors().end(), [&](const Predictor& each) {
-    return each.ledger && each.ledger->poorly_served() >= enough;
-  });
+  return std::any_of(
+      model.predictors().begin(), model.predictors().end(),
+      [&](const Predictor& each) { return each.ledger && each.ledger->poorly_served() >= enough; });
 }
 
 // The settled stack needs its rows, so a model that has one tunes again once half have retired.
@@ -28,7 +28,8 @@ bool is_due(const FittedModel& model, Index rows, std::optional<Index> max_sampl
   const Index tuned_on = model.rows_derived_from();
   const Index added = model.samples().end() - model.settled_end() + rows;
   const Index retired = tuned_on + added - max_samples.value_or(Record::kLargest);
-  return added >= tuned_on || has_poorly_served_rows(model) || (keeps_score(model) && retired >= (tuned_on + 1) / 2);
+  return added >= tuned_on || has_poorly_served_rows(model) ||
+         (keeps_score(model) && retired >= (tuned_on + 1) / 2);
 }
 
 // What was derived from the rows knows a class that has doubled as little as it would twice the
@@ -132,7 +133,9 @@ bool add_rows(std::shared_ptr<FittedModel>& model, const Samples& later,
     const Intake intake(*model, later, execution);
     if (can_append(*model, intake, max_samples) && !intake.needs_a_closer_look()) {
       // Keeping score can be cancelled part-way, and a batch can call for a tuning.
-      const bool in_place = model.use_count() == 1 && !(keeps_score(*model) && (execution.progress || later.size() > kWitnesses));
+      const bool in_place =
+          model.use_count() == 1 &&
+          !(keeps_score(*model) && (execution.progress || later.size() > kWitnesses));
       const auto grown = in_place ? model : std::make_shared<FittedModel>(*model);
       append(*grown, intake, max_samples, execution);
       model = !in_place && derive && has_poorly_served_rows(*grown)

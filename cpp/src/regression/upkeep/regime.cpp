@@ -97,7 +97,8 @@ std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlie
     const double share = weights[i] > 0 ? 1 : share_beyond(middle, positions[i]);
     own[i].weight *= share;
     // Without these errors, those as large on the other side would pass for a drift.
-    const bool is_large = kAlike * std::abs(scores[i].settled_error - earlier.drift()) > group->typical;
+    const bool is_large =
+        kAlike * std::abs(scores[i].settled_error - earlier.drift()) > group->typical;
     scores[i].claimed = is_large ? 1 : std::max(scores[i].claimed, share);
   }
   Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);

@@ -7,9 +7,22 @@
 
 namespace localdr {
 
+void require_no_positions(const std::optional<std::vector<Step>>& steps) {
+  for (const Step& step : steps.value_or(std::vector<Step>())) {
+    require(!std::holds_alternative<Columns>(step),
+            "the step Columns chooses by position, and X_new has other columns; fit the model with "
+            "Band in its place, or on only the columns that it should use");
+  }
+}
+
 std::shared_ptr<FittedModel> transfer_model(const FittedModel& model, const PairedScans& scans,
                                             const Derive& derive) {
-  const Layout& old_layout = *model.samples().layout;
+  Samples all = model.samples().live();
+  const Matrix rows = all.layout->in_given_order(all.x.matrix(), kGap);
+  const Layout old_layout =
+      all.layout->labels().empty() && !scans.old_labels.empty()
+          ? find_layout(all, scans.old_labels, all.layout->given_wavelengths())
+          : *all.layout;
   require_training_data(scans.X_new, "X_new", Gaps::kAllowed);
   require_training_data(scans.X_old, "X_old", Gaps::kAllowed);
   require_queries(scans.X_old, old_layout.given_cols(), "X_old", Gaps::kAllowed);
@@ -22,9 +35,7 @@ std::shared_ptr<FittedModel> transfer_model(const FittedModel& model, const Pair
                              : old_layout)
                             .found_in(scans.X_new, {is_empty.begin(), is_empty.end()});
 
-  Samples all = model.samples().live();
   const Levels levels = level_references(model, all);
-  const Matrix rows = old_layout.in_given_order(all.x.matrix(), kGap);
   replace_inputs(all, transferred(rows, old_layout, scans.X_old, layout, scans.X_new),
                  std::make_shared<const Layout>(cols));
   std::shared_ptr<FittedModel> fresh = derive(std::move(all));
