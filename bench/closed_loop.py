@@ -7,6 +7,7 @@ given the mean and typical scales of the planned motion in advance, and the same
 """
 
 import argparse
+import copy
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,6 +23,8 @@ PERIOD = 6  # s
 PICK_UP, PUT_DOWN, END = 20, 34, 48  # s
 LOAD = 3  # kg
 STILL_JOINTS = [3, 5]
+CUTOFF = 5  # Hz
+COPY_TICKS = RATE // 10
 # Typical standard deviations of an angle, a velocity and an acceleration.
 TYPICAL_SCALES = np.repeat([0.3, 0.6, 1.4], JOINTS)
 
@@ -43,6 +46,22 @@ class Fourier:
 
 class FeedbackAlone:
     feedforward = update = None
+
+
+class Copies:
+    """Commands from a copy of the learner, which is renewed every `COPY_TICKS`."""
+
+    def __init__(self, learner):
+        self.learner, self.copy, self.ticks = learner, copy.deepcopy(learner), 0
+
+    def update(self, x, y):
+        self.learner.update(x, y)
+        self.ticks += 1
+        if self.ticks % COPY_TICKS == 0:
+            self.copy = copy.deepcopy(self.learner)
+
+    def feedforward(self, x):
+        return self.copy.feedforward(x)
 
 
 LEARNERS = {
@@ -106,8 +125,30 @@ def hold_still(make, seed):
     return {title: second_cycle(log, PICK_UP)}
 
 
+def lag(make, seed):
+    motion = plan(20, seed)
+    learner = make(motion)
+    log = Robot(motion[0], seed, cutoff=CUTOFF).follow(motion, learner.feedforward, learner.update)
+    title = f"Velocity and acceleration filtered at {CUTOFF} Hz: the largest error after 4 s"
+    return {title: 1e3 * np.abs(log.errors[4 * RATE :]).max()}
+
+
+def hand_copies(make, seed):
+    def make_copies(motion):
+        learner = make(motion)
+        return Copies(learner) if learner.update else learner
+
+    log = carry(make_copies, seed, motion=plan(PUT_DOWN, seed, PERIOD))
+    return {
+        "A copy every 100 ms: a repeated motion, third cycle": log.milliradians(
+            2 * PERIOD, 3 * PERIOD
+        ),
+        f"The same with {LOAD} kg, second cycle": second_cycle(log, PICK_UP),
+    }
+
+
 def tracking_rows(seeds):
-    for case in (switch_on, roam, repeat, hold_still):
+    for case in (switch_on, roam, repeat, hold_still, lag, hand_copies):
         results = [[case(make, seed) for seed in seeds] for make in LEARNERS.values()]
         for title in results[0][0]:
             yield [title, *(summary([run[title] for run in runs]) for runs in results)]

@@ -67,7 +67,10 @@ class Log:
 class Robot:
     """The arm, its controller and its sensors."""
 
-    def __init__(self, start, seed, arm=None):
+    def __init__(self, start, seed, arm=None, cutoff=None):
+        """With a cutoff in Hz, velocity and acceleration are low-passed differences, and lag."""
+        self.cutoff = cutoff
+        self.filtered = np.r_[start[JOINTS : 2 * JOINTS], np.zeros(JOINTS)]
         self.arm = arm or build_arm()
         self.state = mujoco.MjData(self.arm)
         self.state.qpos, self.state.qvel = start[:JOINTS], start[JOINTS : 2 * JOINTS]
@@ -96,9 +99,17 @@ class Robot:
             mujoco.mj_step(self.arm, self.state)
             if learn:
                 sensed = np.concatenate([*before, (velocities - before[1]) * RATE, torque])
+                if self.cutoff:
+                    sensed[JOINTS:-JOINTS] = self.low_pass(before[1])
                 sensed += noise[tick]
                 learn(sensed[:-JOINTS], sensed[-JOINTS:])
         return log
+
+    def low_pass(self, velocities):
+        gain = 1 - np.exp(-2 * np.pi * self.cutoff / RATE)
+        step = gain * (velocities - self.filtered[:JOINTS])
+        self.filtered += np.concatenate([step, gain * (step * RATE - self.filtered[JOINTS:])])
+        return self.filtered
 
     def true_torques(self, motion):
         """The inverse dynamics at each row, with the present load."""

@@ -20,7 +20,7 @@ Self = TypeVar("Self", bound="OnlineLWPLS")
 class OnlineLWPLS(Regressor, GrowingEstimator):
     """Learn a smooth map from a stream, one sample at a time, in bounded memory and time.
 
-    It keeps no samples, only local linear models ("fields") at several scales. It takes up to 256
+    It keeps local linear models ("fields") at several scales. It takes up to 256
     inputs and 256 outputs, in any units.
 
     Parameters
@@ -137,7 +137,8 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
         """Return the prediction at one point as a controller should apply it, in the shape of y.
 
         It fades in over the first 1,800 samples, stays near the range of the outputs seen, and
-        follows a change only once that looks real. Before the first sample it is the number 0.
+        in a continuous stream is corrected by the last few readings. Before the first sample it is
+        the number 0.
         """
         if not self.__sklearn_is_fitted__():
             return 0.0

@@ -84,7 +84,7 @@ TEST(changes_allocate_nothing_and_survive_saving) {
   }
   OnlineLWPLS model(2, kOutputs, crowded());
   CHECK(allocations_in_a_loop(model, samples) == 0);
-  CHECK(model.n_changes() == 5);
+  CHECK(model.n_changes() == 6);
   // Even the smallest change is far above this.
   CHECK(difference(model.predict_rows(samples.x.topRows(100)).mean, samples.y.topRows(100)) < 20);
 

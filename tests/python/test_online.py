@@ -1,5 +1,6 @@
 """OnlineLWPLS: what it learns from a stream, and its Python interface."""
 
+import copy
 import os
 import pickle
 import signal
@@ -513,6 +514,18 @@ def test_threads_may_share_a_model():
     with ThreadPoolExecutor(4) as pool:
         assert np.isfinite(list(pool.map(work, np.split(np.arange(4000), 20)))).all()
     assert model.n_samples_seen_ == 10 + 4000 + 20
+
+
+def test_a_copy_made_while_another_thread_learns_is_whole():
+    learner = OnlineLWPLS().fit(X[:2000], y[:2000])
+    with ThreadPoolExecutor(1) as pool:
+        learning = pool.submit(lambda: [learner.update(X[i], y[i]) for i in range(2000, 2600)])
+        copies = [copy.deepcopy(learner), pickle.loads(pickle.dumps(learner)), copy.copy(learner)]
+        learning.result()
+    for each in copies:
+        rest = slice(each.n_samples_seen_, 2601)
+        assert state(each.partial_fit(X[rest], y[rest])) == state(copies[0])
+    assert state(learner.partial_fit(X[2600:2601], y[2600:2601])) == state(copies[0])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a timer signal")

@@ -75,12 +75,16 @@ def test_the_command_stays_near_the_outputs_seen():
     np.testing.assert_allclose(model.feedforward([100, 0, 0]), [1.8, -1.8], atol=0.01)
 
 
-def test_a_young_model_that_has_no_idea_follows_its_last_outputs():
-    model = OnlineLWPLS().fit(X[:2000], y[:2000])
-    for x in ([0.8, 1.4, 1], [0.8, -1.4, -1]):
-        inputs = np.tile(x, (20, 1))
-        model.partial_fit(inputs, truth(inputs))
-        assert 0.4 < model.feedforward([100, 0, 0]) / truth(inputs)[0] < 0.8
+def test_the_last_readings_correct_the_command_by_a_bounded_share():
+    """The readings drift away from the model too briefly to be learned, as under a new load."""
+    inputs, outputs = sweep(6030)
+    model = OnlineLWPLS().fit(inputs[:6000], outputs[:6000])
+    drift = np.minimum(1, np.arange(30) / 10)[:, None]
+    model.partial_fit(inputs[6000:], outputs[6000:] + 2 * drift)
+    share = (model.feedforward(inputs[-1]) - model.predict(inputs[-1:])[0]) / 2
+    assert 0.7 < share[0] < 0.9
+    elsewhere = -inputs[-1] + [0, 1]
+    assert (model.feedforward(elsewhere) == model.predict([elsewhere])[0]).all()
 
 
 # Glitches
@@ -243,25 +247,43 @@ def test_a_change_is_learned_and_undone(factor, offset, model, learned):
     assert error(model) < 2 * error(learned)
 
 
-def test_a_small_jump_of_one_output_does_not_hide_a_smooth_change_of_another():
-    t = np.arange(6030) / 200
-    inputs = np.c_[np.sin(t), np.cos(t)]
-    outputs = np.random.default_rng(0).normal(inputs, 0.002)
-    inputs[6000:, 0] += 1
-    outputs[6000:, 1] += 0.05
-    model = OnlineLWPLS().fit(inputs, outputs)
-    assert abs(model.feedforward(inputs[-1])[0] - outputs[-1, 0]) < 0.1
+def test_a_model_without_room_for_a_context_learns_a_change_in_place():
+    model = OnlineLWPLS(max_fields=1, half_life=200).fit(X, y).partial_fit(LATER_X, LATER_Y + 1000)
+    assert abs(model.predict(QUERIES).mean() - 1000) < 1
 
 
-def test_a_version_1_file_goes_on_learning():
-    model = load(FOLDER / "v1" / "online.ldr")
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
+def test_a_saved_file_goes_on_learning(version):
+    model = load(FOLDER / version / "online.ldr")
     inputs = pd.DataFrame(np.random.default_rng(1).standard_normal((3000, 3)), columns=COLUMNS)
     targets = np.sin(2 * inputs.to_numpy()[:, :2])
-    model.partial_fit(inputs, targets)
-    assert rms(model.predict(inputs) - targets) < 0.6
-    model.partial_fit(inputs, targets + 5)
+    fresh = OnlineLWPLS(**model.get_params()).fit(inputs, targets)
+    bound = 1.5 * rms(fresh.predict(inputs) - targets)
+    assert rms(model.partial_fit(inputs, targets).predict(inputs) - targets) < bound
+    assert rms(model.partial_fit(inputs, targets + 5).predict(inputs) - targets - 5) < bound
     assert model.n_changes_ == 1
-    assert rms(model.predict(inputs) - targets - 5) < 0.7
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_denser_stream_teaches_no_less_and_is_no_change(seed):
+    rng = np.random.default_rng(seed)
+    phases = np.arange(60_000)[:, None] / 1000 * rng.uniform(1, 3, 3) + rng.uniform(0, 6, 3)
+    inputs = 1.5 * np.sin(phases)
+    targets = rng.normal(truth(inputs), 0.05)
+    dense, thin = (OnlineLWPLS().fit(inputs[::step], targets[::step]) for step in (2, 50))
+    assert error(dense) < 1.2 * error(thin)
+    assert dense.n_changes_ == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_values_that_are_mostly_zero_are_no_glitches(seed):
+    rng = np.random.default_rng(seed)
+    dose = (rng.random(3000) < 0.03) * rng.lognormal(0, 1, 3000)
+    model = OnlineLWPLS().fit(np.c_[X, dose], y + 10 * dose)
+    effect = model.predict([[0, 0, 0, dose.max()]])[0] / dose.max()
+    assert effect == pytest.approx(10, rel=0.05)
+    claims = (rng.random(3000) < 0.1) * rng.gamma(2, 500, 3000)
+    assert OnlineLWPLS().fit(X, claims).n_skipped_ < 0.1 * np.count_nonzero(claims)
 
 
 # A control loop
@@ -273,12 +295,15 @@ CYCLE = 4 * RATE
 class Arm:
     """Two links in a vertical plane, with a load in the hand, on a motion that repeats."""
 
-    def __init__(self):
+    def __init__(self, cutoff=None):
+        """With a cutoff in Hz, the velocity and acceleration are read through low-pass filters."""
+        self.cutoff = cutoff
         rates = np.array([[1, 3], [2, 1]]) * 2 * np.pi * RATE / CYCLE
         phases = rates * np.arange(CYCLE)[:, None, None] / RATE + [[0, 1], [2, 4]]
         sine, cosine = 0.3 * np.sin(phases), 0.3 * np.cos(phases)
         self.plan = np.hstack([sine, rates * cosine, -(rates**2) * sine]).sum(axis=2)
         self.angle, self.velocity = self.plan[0, :2], self.plan[0, 2:4]
+        self.filtered = np.r_[self.velocity, 0, 0]
         self.tick = 0
         self.rng = np.random.default_rng(0)
         self.model = OnlineLWPLS()
@@ -295,6 +320,14 @@ class Arm:
         f2 = torque[1] - 0.2 * hand * sine * v1**2 - v2 / 2 - forearm
         return np.array([m22 * f1 - m12 * f2, m11 * f2 - m12 * f1]) / (m11 * m22 - m12**2)
 
+    def sense(self, acceleration):
+        if self.cutoff is None:
+            return np.concatenate([self.velocity, acceleration])
+        gain = 1 - math.exp(-2 * math.pi * self.cutoff / RATE)
+        step = gain * (self.velocity - self.filtered[:2])
+        self.filtered += np.concatenate([step, gain * (step * RATE - self.filtered[2:])])
+        return self.filtered
+
     def run(self, ticks, load=0, learning=True, reading=None):
         """The errors of the angles, in mrad. `load` may have one value a tick."""
         errors = np.empty((ticks, 2))
@@ -306,7 +339,7 @@ class Arm:
             torque = self.model.feedforward(wanted) + feedback
             acceleration = self.accelerate(torque.tolist(), kilograms)
             if learning:
-                sensed = np.concatenate([self.angle, self.velocity, acceleration, torque])
+                sensed = np.concatenate([self.angle, self.sense(acceleration), torque])
                 sensed += noise[i]
                 self.model.update(sensed[:6], sensed[6:] if reading is None else reading)
             self.velocity = self.velocity + acceleration / RATE
@@ -344,6 +377,17 @@ def test_an_arm_picks_up_a_load_and_puts_it_down(seconds, arm):
     assert arm.model.n_changes_ >= 1
     arm.run(CYCLE, 2 * (1 - taking))
     assert rms(arm.run(CYCLE)) < 6
+
+
+@pytest.mark.parametrize("cutoff", [5, 30])
+def test_sensors_that_lag_do_not_make_an_arm_swing(cutoff):
+    alone = np.abs(Arm().run(2 * CYCLE, learning=False)[CYCLE:]).max()
+    assert np.abs(Arm(cutoff).run(4 * CYCLE)[CYCLE:]).max() < alone / 4
+
+
+def test_a_frozen_model_keeps_an_arm_on_its_path(arm):
+    alone = rms(Arm().run(2 * CYCLE, learning=False)[CYCLE:])
+    assert rms(arm.run(2 * CYCLE, learning=False)) < alone / 10
 
 
 def test_a_failed_torque_sensor_does_not_move_the_arm(arm):

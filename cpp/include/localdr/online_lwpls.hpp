@@ -12,7 +12,7 @@
 namespace localdr {
 
 namespace online {
-class Learner;
+class Supervisor;
 }
 
 /// One sample. Any vector of doubles, or row or column of a matrix, is read without a copy.
@@ -77,7 +77,8 @@ class OnlineLWPLS : public Saveable<OnlineLWPLS> {
                    const Execution& execution = {});
 
   /// The prediction as a controller should apply it. It fades in over the first 1,800 samples,
-  /// stays near the range of the outputs seen, and follows a change only once that looks real.
+  /// stays near the range of the outputs seen, and in a continuous stream is corrected by the last
+  /// few readings.
   void feedforward(const SampleView& x, SampleOut out) const;
 
   /// Before the first sample the mean is 0.
@@ -117,7 +118,7 @@ class OnlineLWPLS : public Saveable<OnlineLWPLS> {
   static OnlineLWPLS from_bytes(std::string_view bytes);
 
  private:
-  std::unique_ptr<online::Learner> learner_;
+  std::unique_ptr<online::Supervisor> supervisor_;
 };
 
 }  // namespace localdr

@@ -9,4 +9,5 @@ target_sources(localdr PRIVATE
   version1/readers.cpp
   version1/regression.cpp
   version2.cpp
+  version2_online.cpp
 )

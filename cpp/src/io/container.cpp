@@ -141,6 +141,8 @@ Record decode_model(std::string_view bytes, std::string_view type) {
   Record model = get(bytes, kVersionField) == 1 ? version1::read_model(reader, type)
                                                 : version2::read_record(reader);
   reader.finish();
+  if (type == "OnlineLWPLS" && get(bytes, kVersionField) <= 2)
+    version2::upgrade_online_lwpls(model);
   return model;
 }
 

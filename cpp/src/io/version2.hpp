@@ -9,4 +9,7 @@ namespace localdr::version2 {
 void append_record(std::string& bytes, const Record& record);
 Record read_record(ByteReader& reader, int depth = 0);
 
+/// Gives an OnlineLWPLS of version 1 or 2 the layout of version 3.
+void upgrade_online_lwpls(Record& record);
+
 }  // namespace localdr::version2

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "io/container.hpp"
-#include "online/command.hpp"
-#include "online/learner.hpp"
+#include "online/supervisor/supervisor.hpp"
 #include "support/job.hpp"
 #include "support/validation.hpp"
 
@@ -102,15 +101,15 @@ OnlineLWPLS::OnlineLWPLS(Index n_features, Index n_outputs, const OnlineOptions&
   const double memory = mebibytes(n_features, n_outputs, options.max_fields);
   require(memory <= kMostMebibytes, "a full model would take ", std::round(memory),
           " MiB, and the limit is ", kMostMebibytes, "; lower max_fields");
-  learner_ = std::make_unique<online::Learner>(n_features, n_outputs, options);
+  supervisor_ = std::make_unique<online::Supervisor>(n_features, n_outputs, options);
   if (options.preallocate) reserve();
 }
 
 OnlineLWPLS::OnlineLWPLS(const OnlineLWPLS& other)
-    : Saveable(other), learner_(std::make_unique<online::Learner>(*other.learner_)) {}
+    : Saveable(other), supervisor_(std::make_unique<online::Supervisor>(*other.supervisor_)) {}
 
 OnlineLWPLS& OnlineLWPLS::operator=(const OnlineLWPLS& other) {
-  if (this != &other) learner_ = std::make_unique<online::Learner>(*other.learner_);
+  if (this != &other) supervisor_ = std::make_unique<online::Supervisor>(*other.supervisor_);
   return *this;
 }
 
@@ -118,13 +117,13 @@ OnlineLWPLS::OnlineLWPLS(OnlineLWPLS&& other) noexcept = default;
 OnlineLWPLS& OnlineLWPLS::operator=(OnlineLWPLS&& other) noexcept = default;
 OnlineLWPLS::~OnlineLWPLS() = default;
 
-void OnlineLWPLS::reserve() { learner_->reserve(options().max_fields); }
+void OnlineLWPLS::reserve() { supervisor_->reserve(options().max_fields); }
 
 const Vector& OnlineLWPLS::update(const SampleView& x, const SampleView& y, double weight) {
   require_sample(x, n_features(), kLargestSample, "x");
   require_sample(y, n_outputs(), kLargestSample, "y");
   require_weight(weight);
-  return learner_->update(x, y, weight);
+  return supervisor_->update(x, y, weight);
 }
 
 void OnlineLWPLS::partial_fit(const MatrixView& x, const MatrixView& y,
@@ -139,23 +138,23 @@ void OnlineLWPLS::partial_fit(const MatrixView& x, const MatrixView& y, const Ve
   for (Index i = 0; i < weights.size(); ++i) require_weight(weights[i], " at row ", i);
   require_samples(x, n_features(), "X");
   require_samples(y, n_outputs(), "y");
-  const auto learn = [&](online::Learner& learner, Index i) {
-    learner.update(x.row(i), y.row(i), weights.size() > 0 ? weights[i] : 1);
+  const auto learn = [&](online::Supervisor& supervisor, Index i) {
+    supervisor.update(x.row(i), y.row(i), weights.size() > 0 ? weights[i] : 1);
   };
   Job job(execution, x.rows());
   if (!execution.progress || x.rows() < kRowsWorthCancelling) {
     job.finish();
-    for (Index i = 0; i < x.rows(); ++i) learn(*learner_, i);
+    for (Index i = 0; i < x.rows(); ++i) learn(*supervisor_, i);
     return;
   }
-  auto draft = std::make_unique<online::Learner>(*learner_);
+  auto draft = std::make_unique<online::Supervisor>(*supervisor_);
   for (Index i = 0; i < x.rows(); ++i) {
     checkpoint();
     learn(*draft, i);
     job.advance(1);
   }
   job.finish();
-  learner_ = std::move(draft);
+  supervisor_ = std::move(draft);
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a writable Ref is passed by value
@@ -172,7 +171,7 @@ void OnlineLWPLS::predict(const SampleView& x, SampleOut mean, SampleOut std) co
     mean.setZero();
   } else {
     online::Estimate estimate(n_outputs());
-    online::Query(learner_->model(), x).predict(estimate);
+    online::Query(supervisor_->model(), x).predict(estimate);
     mean = estimate.mean.row().transpose();
     std = estimate.variance.row().sqrt().transpose();
   }
@@ -185,8 +184,7 @@ void OnlineLWPLS::feedforward(const SampleView& x, SampleOut out) const {
   if (n_samples_seen() == 0) {
     out.setZero();
   } else {
-    online::Query query(learner_->model(), x);
-    online::command(learner_->model(), query, out);
+    supervisor_->feedforward(x, out);
   }
 }
 
@@ -197,7 +195,7 @@ void OnlineLWPLS::jacobian(const SampleView& x, JacobianOut out) const {
   if (n_samples_seen() == 0) {
     out.setZero();
   } else {
-    online::Query(learner_->model(), x).differentiate(learner_->model().believed(), out);
+    online::Query(supervisor_->model(), x).differentiate(out);
   }
 }
 
@@ -215,19 +213,19 @@ OnlinePrediction OnlineLWPLS::predict_rows(const MatrixView& x, const Execution&
   return result;
 }
 
-Index OnlineLWPLS::n_features() const { return learner_->model().inputs(); }
-Index OnlineLWPLS::n_outputs() const { return learner_->model().outputs(); }
+Index OnlineLWPLS::n_features() const { return supervisor_->model().inputs(); }
+Index OnlineLWPLS::n_outputs() const { return supervisor_->model().outputs(); }
 Index OnlineLWPLS::n_fields() const {
-  const online::Atlas& atlas = learner_->model().atlas;
+  const online::Atlas& atlas = supervisor_->model().atlas;
   return atlas.size() - atlas.vacancies();
 }
-Index OnlineLWPLS::n_samples_seen() const { return learner_->samples_seen(); }
-Index OnlineLWPLS::n_skipped() const { return learner_->skipped(); }
-Index OnlineLWPLS::n_changes() const { return learner_->changes(); }
-const OnlineOptions& OnlineLWPLS::options() const { return learner_->options(); }
+Index OnlineLWPLS::n_samples_seen() const { return supervisor_->samples_seen(); }
+Index OnlineLWPLS::n_skipped() const { return supervisor_->skipped(); }
+Index OnlineLWPLS::n_changes() const { return supervisor_->changes(); }
+const OnlineOptions& OnlineLWPLS::options() const { return supervisor_->options(); }
 
 std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {
-  Record record = learner_->record();
+  Record record = supervisor_->record();
   record.set("inputs", n_features()).set("outputs", n_outputs());
   record.set("max_fields", options().max_fields).set("half_life", options().half_life);
   record.set("input_scale", options().input_scale);
@@ -244,7 +242,7 @@ OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes) {
   options.input_scale = record.vector("input_scale");
   options.preallocate = false;
   OnlineLWPLS model(inputs, outputs, options);
-  model.learner_->restore(record);
+  model.supervisor_->restore(record);
   if (mebibytes(inputs, outputs, options.max_fields) <= kMebibytesReservedOnLoad) model.reserve();
   return model;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "linalg/table.hpp"
-#include "online/tuning.hpp"
+#include "online/limits.hpp"
 
 namespace localdr::online {
 
@@ -13,6 +13,10 @@ class Scratch {
   /// Holds nothing until `resize`.
   Scratch() {}  // NOLINT(modernize-use-equals-default): `= default` would let `{}` zero it all
   explicit Scratch(Index size) { resize(size); }
+  template <class Derived>
+  explicit Scratch(const Eigen::ArrayBase<Derived>& values) : Scratch(values.size()) {
+    row() = values;
+  }
 
   /// Zeroes the padding. The values are unspecified.
   void resize(Index size) {

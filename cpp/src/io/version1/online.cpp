@@ -27,13 +27,12 @@ class OnlineReader {
     record.set("samples_seen", samples_seen);
     if (samples_seen == 0) return record;
 
-    record.set("skipped", 0).set("changes", 0).set("at_stake", 0);
+    record.set("skipped", 0).set("changes", 0);
     Record state = fitted_state(samples_seen);
     const auto count = static_cast<Index>(state.records("fields").size());
     record.set("model", std::move(state));
     record.set("startup", startup(samples_seen));
-    record.set("screen", screen());
-    record.set("dwell", dwell());
+    skip_screen_and_dwell();
     record.set("metric_learner", metric_learner());
     record.set("recycler", recycler(count));
     return record;
@@ -90,8 +89,8 @@ class OnlineReader {
   Record scales(Record stream) {
     stream.set("mean_y", Matrix(1, 0)).set("yx", Matrix(0, inputs_));
     Record record;
-    record.set("moments", std::move(stream)).set("far_run", reader_.integer(0));
-    record.set("average_scale", Matrix::Zero(1, inputs_)).set("averaged_weight", 0.0);
+    record.set("moments", std::move(stream));
+    reader_.integer(0);  // a count of far inputs
     return record;
   }
 
@@ -109,10 +108,9 @@ class OnlineReader {
     const auto weight = static_cast<double>(samples_seen);
     const Matrix zeros = Matrix::Zero(1, outputs_);
     Record record;
-    record.set("root", 0).set("seamless", false).set("familiarity", 0.0).set("weight", weight);
+    record.set("root", 0).set("weight", weight);
     record.set("mean", mean).set("variance", variance);
     record.set("lowest", lowest).set("highest", highest);
-    record.set("latest_x", Matrix::Zero(1, inputs_)).set("latest_target", mean);
     record.set("squared_error", zeros).set("parent_variance", zeros);
     record.set("earned", Matrix::Constant(1, outputs_, std::min(1.0, weight / kFadeInSamples)));
     return record;
@@ -131,8 +129,7 @@ class OnlineReader {
     record.set("shares", output_rows(kCandidates));
     record.set("variance", output_rows(1));
     record.set("whitening", triangle());
-    record.set("echoes", 0.0).set("first_taught", 0).set("last_taught", 0);
-    record.set("recurrence", Record());
+    record.set("echoes", 0.0).set("last_taught", 0);
     return record;
   }
 
@@ -161,23 +158,14 @@ class OnlineReader {
     return record;
   }
 
-  Record screen() {
-    Record record;
-    record.set("first_moves", input_rows(1));
-    output_rows(1);  // counts of wild outputs, which version 2 does not use
-    record.set("landing", input_rows(1));
-    record.set("roaming", reader_.number());
-    record.set("away", reader_.flag());
-    return record;
-  }
-
-  Record dwell() {
-    Record record;
-    record.set("anchors", input_rows(kLevelsWithRoot));
-    std::vector<Index> stays(kLevelsWithRoot);
-    for (Index& stay : stays) stay = reader_.integer(0);
-    record.set("stays", std::move(stays));
-    return record;
+  void skip_screen_and_dwell() {
+    input_rows(1);
+    output_rows(1);
+    input_rows(1);
+    reader_.number();
+    reader_.flag();
+    input_rows(kLevelsWithRoot);
+    for (Index level = 0; level < kLevelsWithRoot; ++level) reader_.integer(0);
   }
 
   Record metric_learner() {

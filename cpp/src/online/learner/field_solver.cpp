@@ -1,0 +1,93 @@
+#include "online/learner/field_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/products.hpp"
+#include "online/scratch.hpp"
+
+namespace localdr::online {
+
+FieldSolver::FieldSolver(Index inputs, Index outputs)
+    : scatter_(inputs, inputs), cross_(outputs, inputs), products_(outputs, inputs) {}
+
+void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) {
+  const Index p = field.inputs();
+  const Index m = field.outputs();
+  const ConstRow inverse_scale = scales.inverse();
+  standardize(field.moments, prior, scales);
+
+  field.slopes.set_zero(kLinearCandidates * m, p);
+  fit_one_component(field);
+  // With all components PLS is least squares, and the whitening needs that factor anyway.
+  if (invert_factor()) {
+    const Table& inverse = scatter_;
+    multiply_by_transpose(cross_, inverse, products_);
+    multiply_into(products_, inverse, field.slopes, kAllComponents * m);
+    const double root_weight = std::sqrt(field.moments.weight);
+    for (Index i = 0; i < p; ++i) {
+      const double factor = root_weight * inverse_scale[i];
+      for (Index j = i; j < p; ++j) field.whitening(i, j) = factor * inverse(j, i);
+    }
+  }
+  for (const Candidate candidate : {kOneComponent, kAllComponents}) {
+    for (Index i = 0; i < m; ++i) {
+      Row slope = field.slopes.row(candidate * m + i);
+      slope = prior.row(i) + slope * inverse_scale;
+      // A prior from a time of vastly smaller scales can overflow.
+      if (!(slope.abs().sum() <= kLargestSample / kSmallestScale)) slope = 0;
+    }
+  }
+  field.anchor_x = field.moments.mean_x;
+  field.anchor_y = field.moments.mean_y;
+  field.unsolved = 0;
+}
+
+void FieldSolver::standardize(const Moments& moments, const Table& prior, const Scales& scales) {
+  const ConstRow inverse = scales.inverse();
+  scatter_ = moments.xx;
+  mirror_triangle(scatter_);
+  multiply(prior, scatter_, cross_);
+  for (Index i = 0; i < cross_.rows(); ++i) {
+    cross_.row(i) = (moments.yx.row(i) - cross_.row(i)) * inverse;
+  }
+  for (Index j = 0; j < scatter_.rows(); ++j) scatter_.row(j) *= inverse[j] * inverse;
+  auto diagonal = scatter_.matrix().diagonal().array();
+  diagonal += kRidge + kRelativeRidge * diagonal.mean();
+}
+
+// Each output is regressed on the score along its own covariance u with the inputs, which gives the
+// slope u · uᵀu / uᵀSu.
+void FieldSolver::fit_one_component(Field& field) {
+  multiply(cross_, scatter_, products_);
+  for (Index i = 0; i < cross_.rows(); ++i) {
+    const double score_scatter = dot(cross_.data(i), products_.data(i), cross_.stride());
+    if (!(score_scatter > 0)) continue;
+    field.slopes.row(kOneComponent * cross_.rows() + i) =
+        squared_norm(cross_.data(i), cross_.stride()) / score_scatter * cross_.row(i);
+  }
+}
+
+// Replaces the scatter L Lᵀ by L⁻¹, in one elimination: left of the pivot a row holds its part of
+// the inverse, and right of it what remains to be factored. The ridge keeps every pivot positive,
+// unless a file was tampered with. Eigen's LLT is not used because an update must not allocate.
+bool FieldSolver::invert_factor() {
+  const Index p = scatter_.rows();
+  Scratch multipliers(p);
+  for (Index k = 0; k < p; ++k) {
+    double* row = scatter_.data(k);
+    if (!(row[k] > 0)) return false;
+    const double inverse_pivot = 1 / row[k];
+    row[k] = 1;
+    for (Index i = k + 1; i < p; ++i) {
+      multipliers[i - k - 1] = row[i] * inverse_pivot;
+      scatter_(i, k) = 0;
+    }
+    subtract_outer(scatter_, k + 1, p - k - 1, multipliers.data(), row);
+    std::fill(row + k + 1, row + p, 0.0);
+    scatter_.row(k).head(k + 1) *= std::sqrt(inverse_pivot);
+  }
+  return true;
+}
+
+}  // namespace localdr::online

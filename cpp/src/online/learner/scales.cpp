@@ -1,0 +1,93 @@
+#include "online/learner/scales.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+
+Scales::Scales(Index inputs, const Vector& given)
+    : given_(given.size() > 0),
+      moments_(inputs, 0),
+      peak_(1, inputs),
+      extent_(1, inputs),
+      scale_(1, inputs),
+      inverse_(1, inputs) {
+  if (!given_) return;
+  scale_.row() = given.transpose().array();
+  inverse_.row() = scale_.row().inverse();
+}
+
+double Scales::add(const ConstRow& x, double weight) {
+  away_ = distance(x, mean()) > kFarDeviations ? away_ + std::min(1.0, weight) : 0;
+  if (away_ > kLastingAbsence && moments_.weight > kLeastHistory) {
+    moments_.discount(kLeastHistory / moments_.weight);
+  }
+  moments_.add(x, {nullptr, 0}, weight);
+  derive();
+  extent_.row() = extent_.row().max((x - mean()).abs());
+  double log_growth = 0;
+  for (Index j = 0; j < x.size(); ++j) {
+    double& peak = peak_(0, j);
+    if (scale()[j] <= peak) continue;
+    if (peak > 0) log_growth += std::log(scale()[j] / peak);
+    peak = scale()[j];
+  }
+  if (log_growth == 0) return 1;
+  const double growth = std::exp(log_growth / static_cast<double>((scale() > 0).count()));
+  moments_.discount(1 / growth);
+  derive();  // as a loaded model would, to the last bit
+  return growth;
+}
+
+void Scales::clear() {
+  moments_.clear();
+  away_ = 0;
+  peak_.row() = extent_.row() = 0;
+}
+
+void Scales::derive() {
+  if (given_ || moments_.weight == 0) return;
+  for (Index j = 0; j < scale_.cols(); ++j) {
+    set_scale(j, moments_.xx(j, j) / moments_.weight, scale_, inverse_);
+  }
+}
+
+double Scales::distance(const ConstRow& x, const ConstRow& from) const {
+  return ((x - from) * inverse()).abs().maxCoeff();
+}
+
+double Scales::total_variance(const Table& metric) const {
+  if (given_) return (metric.matrix().diagonal().transpose().array() * scale().square()).sum();
+  double total = 0;
+  for (Index i = 0; i < metric.rows(); ++i) {
+    total += 2 * dot(metric.data(i), moments_.xx.data(i), i) + metric(i, i) * moments_.xx(i, i);
+  }
+  return total / moments_.weight;
+}
+
+bool Scales::moves_a_constant(const ConstRow& x) const {
+  return (scale() == 0 && (x - mean()).abs() >= kSmallestScale).any();
+}
+
+Record Scales::record() const {
+  Record record;
+  record.set("moments", moments_.record())
+      .set("peak", peak_)
+      .set("extent", extent_)
+      .set("away", away_);
+  return record;
+}
+
+void Scales::restore(const Record& record) {
+  moments_.restore(record.record("moments"));
+  derive();
+  peak_.row() = scale();
+  if (!record.has("peak")) return;
+  restore_non_negative(record, "peak", peak_);
+  restore_non_negative(record, "extent", extent_);
+  away_ = non_negative(record, "away");
+}
+
+}  // namespace localdr::online

@@ -1,0 +1,95 @@
+#include "online/supervisor/company.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+
+Company::Company(Index inputs, Index outputs)
+    : inputs_(inputs, kSamples), errors_(kWitnesses, outputs) {}
+
+void Company::clear() {
+  inputs_.matrix().setZero();
+  errors_.matrix().setZero();
+  ordinary_ = {};
+  wild_ = 0;
+}
+
+// Reservoir sampling. A hash of the number stands in for a random draw, so that runs repeat.
+void Company::add_ordinary(const ConstRow& x, Index number) {
+  Index place = ++ordinary_[open_group()];
+  if (place >= kGroup) {
+    std::uint64_t hash = static_cast<std::uint64_t>(number) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9;
+    place = 1 + static_cast<Index>((hash >> 16) % static_cast<std::uint64_t>(place));
+  }
+  if (place < kGroup) inputs_.matrix().col(open_group() * kGroup + place) = x.transpose();
+}
+
+void Company::add_wild(const ConstRow& x, const ConstRow& errors) {
+  inputs_.matrix().col(open_group() * kGroup) = x.transpose();
+  errors_.row(open_group()) = errors;
+  ++wild_;
+  errors_.row(open_group()) = 0;
+  ordinary_[open_group()] = 0;
+}
+
+// Nearness is tried along each input, since a contact is narrow in few of them, and in all at once.
+// An event may also lie beyond a threshold, so the samples farthest out toward x are tried too.
+double Company::chance(const ConstRow& x, const Scales& scales, Index output, double error) const {
+  Distances absent = Distances::Constant(HUGE_VAL);
+  std::array<Index, kWitnesses> alike{};
+  Index count = 0;
+  for (Index group = 0; group < kWitnesses; ++group) {
+    const Index first = group * kGroup;
+    absent.segment(first + 1, std::min(ordinary_[group], kGroup - 1)) = 0;
+    if (group < wild_ && group != open_group()) absent[first] = 0;
+    const double other = errors_(group, output);
+    if (is_off_alike(error, other) && is_off_alike(other, error)) alike[count++] = first;
+  }
+  if (count == 0) return 1;
+  const double rate = static_cast<double>(count) / static_cast<double>((absent == 0).count());
+
+  double least = 1;
+  const auto try_neighborhoods = [&](const Distances& distances) {
+    for (Index k = 0; k < count; ++k) {
+      const double radius = distances[alike[k]];
+      const Index trials = (distances <= radius).count();
+      if (trials > 2 * kWitnesses) continue;
+      const Index hits = std::count_if(alike.begin(), alike.begin() + count,
+                                       [&](Index other) { return distances[other] <= radius; });
+      least = std::min(least, chance_of_hits(hits, trials, rate));
+    }
+  };
+  Distances total = absent;
+  Distances inward = absent;
+  for (Index j = 0; j < x.size(); ++j) {
+    const auto differences = (x[j] - inputs_.row(j)) * scales.inverse()[j];
+    total += differences.square();
+    inward += (x[j] - scales.mean()[j]) * scales.inverse()[j] * differences;
+    try_neighborhoods(absent + differences.square());
+  }
+  try_neighborhoods(total);
+  try_neighborhoods(inward);
+  return std::min(1.0, least * static_cast<double>(x.size() + 2));
+}
+
+Record Company::record() const {
+  Record record;
+  record.set("inputs", inputs_).set("errors", errors_).set("wild", wild_);
+  record.set("ordinary", std::vector<Index>(ordinary_.begin(), ordinary_.end()));
+  return record;
+}
+
+void Company::restore(const Record& record) {
+  restore_table(record, "inputs", inputs_);
+  restore_table(record, "errors", errors_);
+  wild_ = record.integer("wild", 0, kLargestCount);
+  const std::vector<Index>& ordinary = record.integers("ordinary", kWitnesses, 0, kLargestCount);
+  std::copy(ordinary.begin(), ordinary.end(), ordinary_.begin());
+}
+
+}  // namespace localdr::online

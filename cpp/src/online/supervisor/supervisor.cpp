@@ -1,0 +1,166 @@
+#include "online/supervisor/supervisor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "online/storage.hpp"
+
+namespace localdr::online {
+
+Supervisor::Supervisor(Index inputs, Index outputs, const OnlineOptions& options)
+    : options_(options),
+      learner_(inputs, outputs, options),
+      steps_(inputs),
+      startup_(inputs, outputs),
+      input_screen_(inputs),
+      output_screen_(inputs, outputs),
+      news_(inputs),
+      change_test_(outputs),
+      command_(outputs),
+      outputs_(1, outputs),
+      prediction_(Vector::Zero(outputs)) {}
+
+const Vector& Supervisor::update(const SampleView& x, const SampleView& y, double weight) {
+  // Only this can fail, so it comes before any change.
+  reserve(model().atlas.size() + kLevels);
+  outputs_.row() = y.transpose().array();
+  if (samples_seen_ == 0) {
+    if (weight < kNegligibleWeight) return prediction_;
+    ++samples_seen_;
+    start(x, weight);
+    return prediction_;
+  }
+
+  Query query(model(), x);
+  Blend blend(model(), query, model().current);
+  const Estimate& estimate = learner_.predict(query, blend);
+  prediction_ = estimate.mean.row().transpose();
+  if (weight < kNegligibleWeight) return prediction_;
+  if (startup_.was_false(x, y, ++samples_seen_, model())) {
+    skipped_ = samples_seen_ - 1;
+    start(x, weight);
+  } else {
+    take_in(query, blend, estimate, weight);
+  }
+  return prediction_;
+}
+
+void Supervisor::start(const SampleView& x, double weight) {
+  learner_.start(x, outputs(), weight);
+  steps_.start(model().scales.mean());
+  news_.start(model().scales.mean());
+  input_screen_.clear();
+  output_screen_.start(outputs());
+  change_test_.clear();
+  command_.start(outputs());
+}
+
+void Supervisor::take_in(Query& query, const Blend& blend, const Estimate& estimate,
+                         double weight) {
+  using Input = InputScreen::Verdict;
+  using Output = OutputScreen::Verdict;
+  const ConstRow x = query.x().row();
+  // However heavy a sample is, it is one observation of the world.
+  const double vote = std::min(1.0, weight);
+  const Input input = input_screen_.judge(x, model().scales, steps_);
+  if (input == Input::kSkip) {
+    ++skipped_;
+    return;
+  }
+  const bool apart = input == Input::kSetApart;
+  const bool continuous = steps_.are_small(model().scales.scale()).any();
+  const double news = news_.measure(x, model().atlas, continuous);
+  // A wild input counts as if it went only to the limit, so that the others are still followed.
+  Scratch bounded(x);
+  if (apart) {
+    const auto limit = kGlitchDeviations * model().scales.scale();
+    bounded.row() = x.max(model().scales.mean() - limit).min(model().scales.mean() + limit);
+  }
+  steps_.add(std::as_const(bounded).row(), news);
+  command_.observe(model(), query, estimate.mean.row(), outputs(), vote, news);
+  const Output output = output_screen_.judge(model(), x, outputs(), estimate, samples_seen_, news);
+
+  const bool is_witness =
+      !apart && (output == Output::kWild ||
+                 (output == Output::kOrdinary && (!continuous || is_known_ground(model(), blend))));
+  // A light sample is expected to be noisy.
+  const double size =
+      is_witness ? std::sqrt(vote) * contradiction(model().context(), estimate, outputs()) : 0;
+  const bool in_run = size > 1 && (continuous || change_test_.is_in_run());
+  const bool outgrown = input_screen_.finds_outgrown(model().scales);
+  int next = model().current;
+  if (news_.completes_unit()) {
+    next = outgrown ? kNoContext : change_test_.hear(model(), query, estimate, outputs(), size);
+  }
+  // A model that is too small for another context learns a change in place.
+  const bool in_place = next == kNoContext && !learner_.has_room_for_context();
+  if (next != model().current && !in_place) return switch_context(query, next, outgrown, weight);
+  // Independent samples in a run would spoil the context for its return. They seldom come by
+  // chance.
+  const bool suspect = output >= Output::kWild || (in_run && !continuous);
+  if (suspect && (outgrown || !in_place)) {
+    ++skipped_;
+    return;
+  }
+
+  // Fields that were fitted after every sample of a dense stream would act as a fast integrator of
+  // the feedback, and make a loop swing. They would also absorb a change before it could be found.
+  Adapt adapt = news_.completes_unit() ? Adapt::kEverything : Adapt::kYoungFields;
+  if (in_run && !in_place) adapt = Adapt::kNothing;
+  const double duration = vote * std::min(1.0, news / kSlowestPace);
+  learner_.learn(query, blend, outputs(), {weight, news, kSlowestPace, duration, adapt, apart});
+  // The first samples are credited only once they have been judged. They may hold a glitch of any
+  // size, which no small share would make harmless.
+  if (startup_.has_just_passed()) command_.earn(model(), vote * kStartupSamples);
+  if (startup_.is_over()) command_.earn(model(), vote);
+}
+
+void Supervisor::switch_context(Query& query, int next, bool outgrown, double weight) {
+  // A context that has learned little, or only in a tiny region, is not worth building on.
+  const bool afresh = outgrown || model().contexts[model().standalone()].weight < kMatureWeight;
+  if (!afresh) ++changes_;
+  const int trusted = command_.hand_over(model());
+  if (next == kNoContext) {
+    const Scratch spread = change_test_.spread_of_errors();
+    learner_.open_context(query, outputs(), weight, afresh ? kNoContext : model().standalone(),
+                          trusted, spread.row());
+    command_.distrust(model().current);
+    if (afresh) input_screen_.start_averaging();
+  } else {
+    // A correction that never earned the command was most likely a failed sensor.
+    learner_.return_to(next, trusted == model().current || model().context().parent == kNoContext);
+  }
+  change_test_.clear();
+  output_screen_.start(outputs());
+}
+
+Record Supervisor::record() const {
+  Record record;
+  record.set("samples_seen", samples_seen_);
+  if (samples_seen_ == 0) return record;
+  record.set("skipped", skipped_).set("changes", changes_).set("learner", learner_.record());
+  record.set("startup", startup_.record()).set("command", command_.record());
+  record.set("steps", steps_.record()).set("news", news_.record());
+  record.set("input_screen", input_screen_.record()).set("output_screen", output_screen_.record());
+  record.set("change_test", change_test_.record());
+  return record;
+}
+
+void Supervisor::restore(const Record& record) {
+  samples_seen_ = record.integer("samples_seen", 0, kLargestCount);
+  if (samples_seen_ == 0) return;
+  skipped_ = record.integer("skipped", 0, samples_seen_);
+  changes_ = record.integer("changes", 0, samples_seen_);
+  learner_.restore(record.record("learner"), options_.max_fields);
+  startup_.restore(record.record("startup"));
+  command_.restore(record.record("command"), model());
+  // What follows only remembers the latest samples. A model of release 0.2 begins without it.
+  if (!record.has("steps")) return steps_.start(model().scales.mean());
+  steps_.restore(record.record("steps"));
+  news_.restore(record.record("news"));
+  input_screen_.restore(record.record("input_screen"));
+  output_screen_.restore(record.record("output_screen"));
+  change_test_.restore(record.record("change_test"));
+}
+
+}  // namespace localdr::online
