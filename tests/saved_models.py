@@ -18,8 +18,9 @@ WAVELENGTHS = 900 + 2 * np.arange(16)
 
 
 def queries(columns=3):
-    values = (2 * np.arange(3)[:, None] + np.arange(columns) - 3) / 4
-    return pd.DataFrame(values, columns=COLUMNS if columns == 3 else WAVELENGTHS)
+    if columns == 3:
+        return pd.DataFrame((2 * np.arange(3)[:, None] + np.arange(3) - 3) / 4, columns=COLUMNS)
+    return pd.DataFrame(np.outer([0.25, 0.5, 0.75], np.cos(np.arange(16) / 9)), columns=WAVELENGTHS)
 
 
 def fitted_models():
@@ -36,6 +37,10 @@ def fitted_models():
     spectra = np.c_[t, t**2, Y[:, 1]] @ np.cos(np.outer([1, 2, 3], np.arange(16)) / 9)
     spectra = pd.DataFrame(spectra + 0.05 * rng.standard_normal((24, 16)), columns=WAVELENGTHS)
     steps = [SavitzkyGolay(5, 2, 1), SNV(), Band(904, 928), Columns(1)]
+    arms = np.linspace(1, 0, 30)[:, None] * np.eye(3)[:, None]
+    forked = pd.DataFrame(
+        np.vstack(arms) + 0.03 * np.sin(np.arange(270).reshape(90, 3) ** 2), columns=COLUMNS
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", localdr.DataWarning)
         screened = localdr.LWPLS().fit(
@@ -59,6 +64,7 @@ def fitted_models():
             X, np.take(["lo", "mid", "hi"], (t + 1.5).astype(int))
         ),
         "principal_curve": localdr.PrincipalCurve(df=3).fit(X),
+        "principal_tree": localdr.PrincipalTree(forked[:2]).fit(forked),
         "reciprocal_curves": localdr.ReciprocalCurves(df=3).fit(X, Y),
         "online": localdr.OnlineLWPLS(8, half_life=500).fit(
             stream, np.sin(2 * stream.to_numpy()[:, :2])
@@ -77,6 +83,8 @@ def result_of(model):
             return model.predict_proba(rows)
         if isinstance(model, localdr.PrincipalCurve):
             return model.inverse_transform(model.transform(rows))
+        if isinstance(model, localdr.PrincipalTree):
+            return np.c_[model.transform(rows), model.predict(rows)]
         return model.predict(rows)
 
 

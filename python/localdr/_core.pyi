@@ -47,7 +47,8 @@ class Curve:
     length: float
     closed: bool
     df: float
-    def locate(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def locate(self, x: _Floats, execution: Execution, report: Report | None) -> _Floats: ...
+    def is_far(self, x: _Floats, execution: Execution) -> NDArray[np.bool_]: ...
     def project(self, x: _Floats, execution: Execution) -> _Floats: ...
     def distance(self, x: _Floats, execution: Execution) -> _Floats: ...
     def evaluate(self, arc_lengths: _Floats) -> _Floats: ...
@@ -69,6 +70,7 @@ class PrincipalCurveOptions:
 
 class PrincipalCurve(_Model):
     curve: Curve
+    data_forks: bool
     options: PrincipalCurveOptions
     strays: list[int]
     n_samples: int
@@ -82,6 +84,29 @@ class PrincipalCurve(_Model):
     def resample(
         self, x: _Floats, n_resamples: int, seed: int, weights: _Floats, execution: Execution
     ) -> _Floats: ...
+
+class PrincipalTreeOptions:
+    start: _Floats | None
+
+class PrincipalTree(_Model):
+    n_branches: int
+    parents: list[int]
+    lineages: list[list[int]]
+    vertices: list[_Floats]
+    strays: list[int]
+    n_samples: int
+    options: PrincipalTreeOptions
+    @staticmethod
+    def fit(
+        x: _Floats, options: PrincipalTreeOptions, weights: _Floats, execution: Execution
+    ) -> PrincipalTree: ...
+    def locate(
+        self, x: _Floats, execution: Execution
+    ) -> tuple[NDArray[np.intp], _Floats, _Floats, NDArray[np.bool_]]: ...
+    def project(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def resample(
+        self, x: _Floats, n_resamples: int, seed: int, weights: _Floats, execution: Execution
+    ) -> tuple[_Floats, dict[int, float]]: ...
 
 class ReciprocalCurvesOptions:
     df: float | None
@@ -114,12 +139,12 @@ class ReciprocalCurves(_Model):
         weights: _Floats,
         execution: Execution,
     ) -> ReciprocalCurves: ...
-    def transform(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def transform(self, x: _Floats, execution: Execution, report: Report) -> _Floats: ...
     def transform_both(
-        self, x: _Floats, y: _Floats, execution: Execution
+        self, x: _Floats, y: _Floats, execution: Execution, report: Report
     ) -> tuple[_Floats, _Floats]: ...
     def inner_relation(self, x_scores: _Floats) -> _Floats: ...
-    def predict(self, x: _Floats, execution: Execution) -> _Floats: ...
+    def predict(self, x: _Floats, execution: Execution, report: Report) -> _Floats: ...
 
 # Local regression
 
@@ -161,7 +186,7 @@ class LocalOptions(ModelOptions):
     metric: Metric
     metric_components: int
     metric_matrix: _Floats
-    scale: bool
+    scale: bool | None
     extrapolation: Extrapolation
     outliers: Outliers
     preprocess: list[SNV | SavitzkyGolay | Band | Columns]
@@ -174,6 +199,7 @@ class FactorSummary:
     at_noise_floor: NDArray[np.bool_]
     log_likelihood: float
     n_iter: int
+    global_weight: float
     converged: bool
 
 class LocalModel(_Model):
@@ -196,6 +222,7 @@ def fit_weighted(
 
 class Report:
     far_rows: int
+    held_back_rows: int
     uncertain_rows: int
     repairs: list[Outlier]
 
@@ -256,6 +283,7 @@ class _LazyRegressor(_Model):
     groups: NDArray[np.intp]
     n_outputs: int
     n_samples: int
+    scale: bool
     n_samples_seen: int
     oldest_row: int
     def copy(self) -> Self: ...
@@ -342,6 +370,7 @@ class StackMetric(_Enum): ...
 
 class StackMember:
     view: str
+    method: str
     output: int
     metric: StackMetric
     metric_components: int
@@ -367,7 +396,6 @@ class AutoLWPLS(_LazyRegressor):
     cv_predictions: _Floats
     cv_rmse: _Floats
     bias: _Floats
-    scale: bool
     def __init__(self, source: AutoOptions | bytes, /) -> None: ...
     def fit(
         self, X: _Floats, y: _Floats, weights: _Floats, cv: CrossValidation, execution: Execution, /

@@ -1,5 +1,6 @@
 #include "use_model.hpp"
 
+#include <cmath>
 #include <limits>
 #include <localdr/localdr.hpp>
 #include <stdexcept>
@@ -13,7 +14,12 @@ const Execution kSerial{1, {}};
 Matrix queries(Index columns) {
   Matrix x(3, columns);
   for (Index i = 0; i < x.rows(); ++i) {
-    for (Index j = 0; j < columns; ++j) x(i, j) = static_cast<double>(2 * i + j - 3) / 4;
+    for (Index j = 0; j < columns; ++j) {
+      // The spectra are mixtures of cosines.
+      x(i, j) = columns == 16
+                    ? static_cast<double>(i + 1) / 4 * std::cos(static_cast<double>(j) / 9)
+                    : static_cast<double>(2 * i + j - 3) / 4;
+    }
   }
   return x;
 }
@@ -70,12 +76,22 @@ Matrix use_learner(OnlineLWPLS model) {
   return predictions;
 }
 
+Matrix use_tree(const PrincipalTree& model) {
+  const Matrix x = queries(model.n_features());
+  model.lineages();
+  model.vertices();
+  model.project(x, kSerial);
+  const TreeLocations found = model.locate(x, kSerial);
+  return (Matrix(x.rows(), 2) << found.progress, found.branch.cast<double>()).finished();
+}
+
 }  // namespace
 
 Matrix use_model(std::string_view bytes) {
   const std::string type = model_info(bytes).type;
   if (type == "AutoLWPLS") return use_stack(reopened<AutoLWPLS>(bytes));
   if (type == "OnlineLWPLS") return use_learner(reopened<OnlineLWPLS>(bytes));
+  if (type == "PrincipalTree") return use_tree(reopened<PrincipalTree>(bytes));
   if (type == "LocalClassifier") {
     const auto model = reopened<LocalClassifier>(bytes);
     return model.predict_proba(queries(model.n_features()), kSerial);

@@ -15,7 +15,7 @@ struct Entries {
   Table results;
   /// Candidates with equal numbers come from one fit, so that all cost a query what one does.
   std::vector<Index> fits;
-  /// Whether each rests on the rows near a query.
+  /// Whether each extends a plane from the rows near a query, which drift misleads most.
   std::vector<bool> is_local;
 };
 
@@ -40,7 +40,8 @@ struct CrossFit {
 };
 
 /// The weights, without the fits that have too little of it to be worth their time at every query.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start = {});
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares,
+               RowArray start = {});
 
 /// `parts` rise, and `weights` are those of all rows.
 CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,

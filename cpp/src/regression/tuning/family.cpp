@@ -10,9 +10,11 @@
 namespace localdr {
 
 Index Family::work(Index folds, Index tested, Breadth breadth) {
-  if (breadth == Breadth::kNarrow) return 2 * tested;
-  constexpr Index kMembers = 5;
-  return kMembers * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  constexpr Index kMembersOfAKind = 5;
+  const Index pls = breadth.is_narrow
+                        ? 2 * tested
+                        : kMembersOfAKind * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+  return pls + (breadth.has_kernels ? kMembersOfAKind * tested : 0);
 }
 
 Family::Family(Job& job, const Context& context, Index components, Breadth breadth,
@@ -29,7 +31,8 @@ Family::Family(Job& job, const Context& context, Index components, Breadth bread
 
 void Family::add(const std::function<std::shared_ptr<Member>()>& make) {
   const std::size_t place = members.size();
-  members.push_back(wanted_.empty() || (place < wanted_.size() && wanted_[place]) ? make() : nullptr);
+  members.push_back(wanted_.empty() || (place < wanted_.size() && wanted_[place]) ? make()
+                                                                                  : nullptr);
 }
 
 }  // namespace localdr
