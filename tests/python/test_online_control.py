@@ -382,7 +382,7 @@ def test_an_arm_picks_up_a_load_and_puts_it_down(seconds, arm):
 @pytest.mark.parametrize("cutoff", [5, 30])
 def test_sensors_that_lag_do_not_make_an_arm_swing(cutoff):
     alone = np.abs(Arm().run(2 * CYCLE, learning=False)[CYCLE:]).max()
-    assert np.abs(Arm(cutoff).run(4 * CYCLE)[CYCLE:]).max() < alone / 4
+    assert np.abs(Arm(cutoff).run(4 * CYCLE)[2 * CYCLE :]).max() < alone / 10
 
 
 def test_a_frozen_model_keeps_an_arm_on_its_path(arm):

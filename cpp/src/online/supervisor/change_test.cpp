@@ -109,6 +109,7 @@ Scratch ChangeTest::spread_of_errors() const {
 
 Record ChangeTest::record() const {
   std::vector<Index> favored;
+  favored.reserve(kContexts);
   for (const auto& bits : favored_) favored.push_back(static_cast<Index>(bits.to_ulong()));
   Record record;
   record.set("sizes", ConstRow(sizes_.data(), kWitnesses)).set("errors", errors_);
