@@ -55,6 +55,40 @@ def model():
     return OnlineLWPLS().fit(X, y)
 
 
+@pytest.mark.parametrize("noise", [0, 0.1, 0.5])
+def test_fit_learns_a_sorted_table(noise):
+    inputs = np.linspace(0, 6, 3000)[:, None]
+    wave = np.sin(2 * inputs[:, 0])
+    readings = np.random.default_rng(0).normal(wave, noise)
+    readings[50::100] = -9999
+    model = OnlineLWPLS().fit(inputs, readings)
+    assert nmse(model.predict(inputs), wave) < 0.001 + noise**2 / 25
+    assert model.n_samples_seen_ == len(inputs)
+
+
+def test_fit_does_not_take_groups_of_rows_for_changes():
+    group = np.arange(len(X)) // 2000
+    inputs = np.c_[X, group]
+    model = OnlineLWPLS().fit(inputs, y + 10 * (group % 2))
+    assert nmse(model.predict(inputs) - 10 * (group % 2), truth(X)) < 0.05
+
+
+def test_rows_of_no_weight_do_not_affect_the_order_of_a_fit():
+    rows = np.argsort(X[:2000, 0])
+    kept = np.arange(2000) % 3 > 0
+    weighted = OnlineLWPLS().fit(X[rows], np.where(kept, y[rows], 50), kept.astype(float))
+    assert state(weighted) == state(OnlineLWPLS().fit(X[rows][kept], y[rows][kept]))
+
+
+@pytest.mark.parametrize(("half_life", "load"), [(None, 3), (2000, 0)])
+def test_fit_keeps_the_order_of_rows_where_time_matters(half_life, load):
+    time = np.arange(8000) / 100
+    inputs = np.c_[np.sin(time), np.cos(1.7 * time)]
+    torque = 3 * inputs[:, 0] + inputs[:, 1] ** 2 + load * (time > 70)
+    fitted = OnlineLWPLS(half_life=half_life).fit(inputs, torque)
+    assert state(fitted) == state(OnlineLWPLS(half_life=half_life).partial_fit(inputs, torque))
+
+
 def expected_failures(estimator):
     reason = "one pass depends on the order of the rows, and scores a repeated row twice"
     return {"check_sample_weight_equivalence_on_dense_data": reason}

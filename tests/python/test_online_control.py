@@ -78,7 +78,7 @@ def test_the_command_stays_near_the_outputs_seen():
 def test_the_last_readings_correct_the_command_by_a_bounded_share():
     """The readings drift away from the model too briefly to be learned, as under a new load."""
     inputs, outputs = sweep(6030)
-    model = OnlineLWPLS().fit(inputs[:6000], outputs[:6000])
+    model = OnlineLWPLS().partial_fit(inputs[:6000], outputs[:6000])
     drift = np.minimum(1, np.arange(30) / 10)[:, None]
     model.partial_fit(inputs[6000:], outputs[6000:] + 2 * drift)
     share = (model.feedforward(inputs[-1]) - model.predict(inputs[-1:])[0]) / 2
@@ -222,7 +222,7 @@ def test_a_contact_that_keeps_coming_is_learned(force):
     inputs = np.c_[np.sin(t), np.cos(t), np.sin(2**0.5 * t), np.cos(2**0.5 * t)]
     contact = inputs[:, 0] > 0.99
     forces = np.random.default_rng(0).normal(inputs[:, 2] / 10 + force * contact, 0.02)
-    predicted = OnlineLWPLS().fit(inputs[:16_000], forces[:16_000]).predict(inputs[16_000:])
+    predicted = OnlineLWPLS().partial_fit(inputs[:16_000], forces[:16_000]).predict(inputs[16_000:])
     assert np.median(predicted[contact[16_000:]]) > 0.7 * force
 
 
@@ -270,7 +270,7 @@ def test_a_denser_stream_teaches_no_less_and_is_no_change(seed):
     phases = np.arange(60_000)[:, None] / 1000 * rng.uniform(1, 3, 3) + rng.uniform(0, 6, 3)
     inputs = 1.5 * np.sin(phases)
     targets = rng.normal(truth(inputs), 0.05)
-    dense, thin = (OnlineLWPLS().fit(inputs[::step], targets[::step]) for step in (2, 50))
+    dense, thin = (OnlineLWPLS().partial_fit(inputs[::step], targets[::step]) for step in (2, 50))
     assert error(dense) < 1.2 * error(thin)
     assert dense.n_changes_ == 0
 
