@@ -13,7 +13,6 @@ from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import GrowingEstimator, Regressor
 from localdr._execution import quiet_execution
-from localdr._online_order import fit_in_best_order
 
 Self = TypeVar("Self", bound="OnlineLWPLS")
 
@@ -91,14 +90,10 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
         return int(self._fitted().n_changes)
 
     def fit(self: Self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Start afresh, and learn the rows. `update` explains the weights.
-
-        Rows that are sorted, or follow a path, are learned both in order and shuffled, and the
-        better model is kept. With a `half_life` they are learned only in order.
-        """
+        """Start afresh, and learn the rows in order. `update` explains the weights."""
         _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         with self._unchanged_on_error():
-            self._start(X, y, sample_weight, may_shuffle=True)
+            self._start(X, y, sample_weight)
             if self.n_samples_seen_ == 0:
                 raise ValueError("sample_weight is zero in every row")
         return self
@@ -168,18 +163,13 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
         jacobian: Floats = self._fitted().jacobian(self._point(x))
         return jacobian
 
-    def _start(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, may_shuffle: bool = False
-    ) -> None:
+    def _start(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> None:
         with self._unchanged_on_error():
             inputs = self._inputs(X, reset=True)
             options = self._options()
             outputs = self._targets(y, reset=True)
             weights = check.weights(sample_weight)
-            if may_shuffle:
-                self._model = fit_in_best_order(inputs, outputs, weights, options)
-            else:
-                self._model = _core.fit_online(inputs, outputs, weights, options, quiet_execution())
+            self._model = _core.fit_online(inputs, outputs, weights, options, quiet_execution())
 
     def _point(self, x: ArrayLike) -> Floats:
         row = _one_row(x)

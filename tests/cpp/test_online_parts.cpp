@@ -129,7 +129,7 @@ TEST(the_learner_takes_any_sample_and_adapts_only_when_told) {
   Learner learner = learned_surface(1);
   const Eigen::Vector2d x(0.3, 0.2);
   Terms hold;
-  hold.adapt = Adapt::kNothing;
+  hold.adapt = false;
   for (int i = 0; i < 50; ++i) teach(learner, x, 1000, hold);
   CHECK(std::abs(estimate_at(learner, x).mean[0] - surface(x)) < 0.1);
   for (int i = 0; i < 50; ++i) teach(learner, x, 1000);
@@ -165,6 +165,17 @@ TEST(a_change_must_last_and_an_older_context_can_return) {
     CHECK(next == kNoContext && samples <= kWitnesses);
     open_child(learner, 5);
     CHECK(first_change(learner, 0, 1).second == 0);
+  }
+}
+
+TEST(a_switch_is_an_input_that_leaps_and_stays) {
+  const Matrix noise = random_matrix(200, 1, 5);
+  Switches switches(2);
+  switches.start(row_of(Eigen::Vector2d(5, 0)));
+  for (Index i = 0; i < noise.rows(); ++i) {
+    const double grade = i >= 100 ? 1 : 0;
+    switches.add(row_of(Eigen::Vector2d(noise(i, 0), grade)), 1, i == 100, false);
+    if (i >= 50) CHECK(switches.explain() == (i >= 100));
   }
 }
 

@@ -73,20 +73,59 @@ def test_fit_does_not_take_groups_of_rows_for_changes():
     assert nmse(model.predict(inputs) - 10 * (group % 2), truth(X)) < 0.05
 
 
-def test_rows_of_no_weight_do_not_affect_the_order_of_a_fit():
-    rows = np.argsort(X[:2000, 0])
-    kept = np.arange(2000) % 3 > 0
-    weighted = OnlineLWPLS().fit(X[rows], np.where(kept, y[rows], 50), kept.astype(float))
-    assert state(weighted) == state(OnlineLWPLS().fit(X[rows][kept], y[rows][kept]))
+@pytest.mark.parametrize("rows", [1000, 3000, 30_000])
+def test_one_sweep_is_learned_from_end_to_end(rows):
+    inputs = np.linspace(0, 6, rows)[:, None]
+    wave = np.sin(2 * inputs[:, 0])
+    model = OnlineLWPLS().partial_fit(inputs, np.random.default_rng(0).normal(wave, 0.02))
+    for part in np.split(model.predict(inputs) - wave, 10):
+        assert np.sqrt(np.mean(part**2)) < 0.1 * wave.std()
 
 
-@pytest.mark.parametrize(("half_life", "load"), [(None, 3), (2000, 0)])
-def test_fit_keeps_the_order_of_rows_where_time_matters(half_life, load):
-    time = np.arange(8000) / 100
-    inputs = np.c_[np.sin(time), np.cos(1.7 * time)]
-    torque = 3 * inputs[:, 0] + inputs[:, 1] ** 2 + load * (time > 70)
-    fitted = OnlineLWPLS(half_life=half_life).fit(inputs, torque)
-    assert state(fitted) == state(OnlineLWPLS(half_life=half_life).partial_fit(inputs, torque))
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("grades", "length"), [(2, 1000), (10, 600), (10, 100)])
+@pytest.mark.parametrize("continuous", [False, True])
+def test_a_switch_of_grade_is_no_change(grades, length, continuous, seed):
+    rng = np.random.default_rng(seed)
+    time = np.arange(6000)
+    inputs = 1.5 * np.sin(np.outer(time / 5, [1, 2**0.5, 0.2])) if continuous else X[time]
+    grade, effects = time // length % grades, rng.normal(0, 5, grades)
+    inputs, expected = np.c_[inputs, grade], truth(inputs) + effects[grade]
+    model = OnlineLWPLS().partial_fit(inputs, rng.normal(expected, NOISE))
+    assert model.n_changes_ == 0
+    assert nmse(model.predict(inputs), expected) < 0.02
+
+
+def test_a_change_long_after_a_switch_is_found():
+    grade = np.arange(len(X)) >= 2000
+    targets = y + 3 * grade + 5 * (np.arange(len(X)) >= 6000)
+    assert OnlineLWPLS().fit(np.c_[X, grade], targets).n_changes_ == 1
+
+
+@pytest.mark.parametrize("kind", ["exponential", "lognormal", "mostly zero"])
+def test_skewed_noise_does_not_bias_the_mean(kind):
+    rng, shape = np.random.default_rng(0), (6, len(X))
+    streams = {
+        "exponential": rng.exponential(1, shape),
+        "lognormal": rng.lognormal(0, 1, shape),
+        "mostly zero": (rng.random(shape) < 0.1) * rng.gamma(2, 500, shape),
+    }[kind]
+    predicted = [OnlineLWPLS().fit(X, noise).predict(QUERIES) for noise in streams]
+    assert np.mean(predicted) == pytest.approx(streams.mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("size", [10, 30])
+def test_spikes_on_one_side_are_no_long_tail(size, model):
+    spikes = size * (np.random.default_rng(0).random(len(X)) < 0.01)
+    spikes[:300] = 0
+    assert error(OnlineLWPLS().fit(X, y + spikes)) < 1.5 * error(model)
+
+
+def test_a_rare_flag_with_a_huge_effect_is_learned():
+    flag = np.random.default_rng(0).random(len(X)) < 0.03
+    flag[:100] = False
+    model = OnlineLWPLS().fit(np.c_[X, flag], y + 50 * flag)
+    assert nmse(model.predict(np.c_[QUERIES, np.ones(1000)]) - 50, truth(QUERIES)) < 0.5
 
 
 def expected_failures(estimator):

@@ -385,6 +385,18 @@ def test_sensors_that_lag_do_not_make_an_arm_swing(cutoff):
     assert np.abs(Arm(cutoff).run(4 * CYCLE)[2 * CYCLE :]).max() < alone / 10
 
 
+def test_an_arm_that_starts_from_a_long_rest_is_not_jolted():
+    rested = Arm()
+    motion = rested.plan
+    rested.plan = np.tile(np.r_[rested.angle, 0, 0, 0, 0], (CYCLE, 1))
+    rested.velocity = np.zeros(2)
+    rested.run(2 * CYCLE)
+    rested.plan = motion
+    alone = copy.deepcopy(rested)
+    alone.model = OnlineLWPLS()
+    assert np.abs(rested.run(CYCLE)).max() < np.abs(alone.run(CYCLE, learning=False)).max()
+
+
 def test_a_frozen_model_keeps_an_arm_on_its_path(arm):
     alone = rms(Arm().run(2 * CYCLE, learning=False)[CYCLE:])
     assert rms(arm.run(2 * CYCLE, learning=False)) < alone / 10

@@ -22,4 +22,5 @@ target_sources(localdr PRIVATE
   supervisor/startup.cpp
   supervisor/steps.cpp
   supervisor/supervisor.cpp
+  supervisor/switches.cpp
 )

@@ -66,6 +66,13 @@ void Atlas::vacate(int context) {
   }
 }
 
+void Atlas::demote() {
+  for (Index field = 0; field < size_; ++field) {
+    std::uint8_t& level = owners_[field].level;
+    if (level > 0 && level < kLevels) ++level;
+  }
+}
+
 double Atlas::center_norm(const Table& metric, Index field) const {
   Scratch point(inputs());
   point.row() = center(field);

@@ -62,6 +62,8 @@ class Atlas {
   /// Moves a field, or appends one if `field` is `size()`.
   void place(Index field, int context, int level, const ConstRow& center);
   void vacate(int context);
+  /// Moves every field but the roots down a level, as far as the finest.
+  void demote();
 
   /// Finds no roots, since those reach every point.
   void search(const Scratch& x, Neighborhood& nearest) const;

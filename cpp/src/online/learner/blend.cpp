@@ -13,7 +13,7 @@ Blend::Blend(const Model& model, const Query& query, int context)
       x_(query.x()),
       nearest_(query.nearest(context)),
       root_{1, {{{context_.root, 0}}}, {kNoField, squared_reach(0)}},
-      estimate_(model.outputs()) {
+      estimates_(model.outputs()) {
   for (Scratch& value : values_) value.resize(model.outputs());
   start_at_root();
 }
@@ -34,14 +34,32 @@ void Blend::start_at_root() {
   const double share = guard(root, dx);
   activations_[0][0] = std::sqrt(share);
   dx.row() *= activations_[0][0];
-  root.predict(dx, root.anchor_y.row(), estimate_.mean);
-  estimate_.variance.row() =
+  root.predict(dx, root.anchor_y.row(), estimates_.best.mean);
+  estimates_.best.variance.row() =
       root.variance.row() + ((1 / share - 1) * context_.spread()).min(kLargestError);
+  estimates_.settled.assign(estimates_.best);
 }
 
 void Blend::refine(int level) {
   activate(level);
+  if (nearest_[level].count == 0) return;
+  const Scratch lag(estimates_.settled.mean.row() - mean());
   combine(level);
+
+  Shares shares = activations_[level];
+  double total = 1;
+  for (int k = 0; k < nearest_[level].count; ++k) {
+    const double age = std::max(0.0, context_.path - field(level, k).birth) / kPassage;
+    if (age < 1) shares[k] *= age * age * age * age;
+    total -= activations_[level][k] - shares[k];
+  }
+  is_settled_ = is_settled_ && total == 1;
+  if (is_settled_) return estimates_.settled.assign(estimates_.best);
+  for (int k = 0; k < nearest_[level].count; ++k) {
+    shares[k] /= total;
+    values_[k].row() += field(level, k).shares.row(kCoarse) * lag.row();
+  }
+  mix(level, shares, coarse_shares_[level] / total, estimates_.settled);
 }
 
 void Blend::activate(int level) {
@@ -56,8 +74,6 @@ void Blend::activate(int level) {
     const double weight = neighbor.moments.weight * Model::fading(neighbor, context_);
     activations[k] = nearest.weight(k) * taper * taper * weight / (weight + kHalfTrustWeight) *
                      guard(neighbor, dx);
-    const double age = std::max(0.0, context_.path - neighbor.birth) / kPassage;
-    if (level >= kFirstFineLevel && age < 1) activations[k] *= age * age * age * age;
     total += activations[k];
   }
   for (int k = 0; k < nearest.count; ++k) activations[k] /= total;
@@ -65,27 +81,32 @@ void Blend::activate(int level) {
 }
 
 void Blend::combine(int level) {
-  const Nearest& nearest = nearest_[level];
-  if (nearest.count == 0) return;
-  const auto& activations = activations_[level];
   Scratch dx(model_.inputs());
-  // As steps from the coarser value, so that a constant output is reproduced exactly.
-  Scratch step(model_.outputs());
-  step.row() = 0;
-  for (int k = 0; k < nearest.count; ++k) {
+  for (int k = 0; k < nearest_[level].count; ++k) {
     dx.row() = x_.row() - field(level, k).anchor_x.row();
     field(level, k).predict(dx, mean(), values_[k]);
-    step.row() += activations[k] * (values_[k].row() - mean());
   }
-  estimate_.mean.row() += step.row();
+  mix(level, activations_[level], coarse_shares_[level], estimates_.best);
+}
 
-  // The variance is that of a mixture. A field's own errors were measured near the motion that it
-  // has seen, and away from that motion it is the disagreement that tells.
-  estimate_.variance.row() =
-      coarse_shares_[level] * (variance() + step.row().square().min(kLargestError));
-  for (int k = 0; k < nearest.count; ++k) {
-    const auto disagreement = (values_[k].row() - mean()).square().min(kLargestError);
-    estimate_.variance.row() += activations[k] * (field(level, k).variance.row() + disagreement);
+void Blend::mix(int level, const Shares& shares, double coarse_share, Estimate& estimate) const {
+  const int count = nearest_[level].count;
+  for (Index i = 0; i < model_.outputs(); ++i) {
+    // As a step from the coarser value, so that a constant output is reproduced exactly.
+    double step = 0;
+    for (int k = 0; k < count; ++k) step += shares[k] * (values_[k][i] - estimate.mean[i]);
+    const double mean = estimate.mean[i] += step;
+
+    // The variance is that of a mixture. A field's own errors were measured near the motion that it
+    // has seen, and away from that motion it is the disagreement that tells.
+    const auto square = [](double difference) {
+      return std::min(kLargestError, difference * difference);
+    };
+    double variance = coarse_share * (estimate.variance[i] + square(step));
+    for (int k = 0; k < count; ++k) {
+      variance += shares[k] * (field(level, k).variance(0, i) + square(values_[k][i] - mean));
+    }
+    estimate.variance[i] = variance;
   }
 }
 

@@ -19,9 +19,9 @@ class Blend {
   /// In place of refining: adds the derivative of the refined prediction to `jacobian`.
   void add_derivative(JacobianOut& jacobian);
 
-  const Estimate& estimate() const { return estimate_; }
-  ConstRow mean() const { return estimate_.mean.row(); }
-  ConstRow variance() const { return estimate_.variance.row(); }
+  const Estimates& estimates() const { return estimates_; }
+  ConstRow mean() const { return estimates_.best.mean.row(); }
+  ConstRow variance() const { return estimates_.best.variance.row(); }
 
   /// The root is the one neighbour of level 0.
   const Nearest& nearest(int level) const { return level == 0 ? root_ : nearest_[level]; }
@@ -35,6 +35,8 @@ class Blend {
   void refine_slopes(int level, Table& slopes) const;
 
  private:
+  using Shares = std::array<double, kNeighbors>;
+
   const Field& field(int level, int k) const {
     return model_.fields[nearest(level).neighbors[k].field];
   }
@@ -47,6 +49,8 @@ class Blend {
   /// The two halves of `refine`: the aₖ, which need no prediction, and then the prediction.
   void activate(int level);
   void combine(int level);
+  /// Replaces an estimate by its mixture with the fₖ, which have these shares.
+  void mix(int level, const Shares& shares, double coarse_share, Estimate& estimate) const;
   /// The derivative of this level's prediction of an output by that of the level above.
   double passed_on(int level, Index output) const;
 
@@ -57,10 +61,12 @@ class Blend {
   const PerLevel<Nearest>& nearest_;
   Nearest root_;
   /// Each aₖ, divided by its level's denominator. For the root, the share of its slopes in use.
-  PerLevel<std::array<double, kNeighbors>> activations_;
+  PerLevel<Shares> activations_;
   /// What the aₖ of each level leave to the levels above.
   PerLevel<double> coarse_shares_;
-  Estimate estimate_;
+  Estimates estimates_;
+  /// Whether all fields so far were settled, so that both estimates are the same.
+  bool is_settled_ = true;
   /// The fₖ of the level refined last.
   std::array<Scratch, kNeighbors> values_;
 };

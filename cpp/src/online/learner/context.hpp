@@ -23,6 +23,26 @@ struct Estimate {
   Scratch variance;
 };
 
+/// A fine field that the stream is still passing through for the first time returns the last few
+/// readings. That is the best guess there, but it would hide a change, and in a command it would
+/// return the feedback and make the loop swing. So the *settled* estimate leaves such fields out.
+struct Estimates {
+  explicit Estimates(Index outputs) : best(outputs), settled(outputs) {}
+
+  void assign(const Estimates& other) {
+    best.assign(other.best);
+    settled.assign(other.settled);
+  }
+  /// A child's own errors include whatever its parent gets wrong, so its variance stands.
+  void add_parent(const Estimates& parent) {
+    best.mean.row() += parent.best.mean.row();
+    settled.mean.row() += parent.settled.mean.row();
+  }
+
+  Estimate best;
+  Estimate settled;
+};
+
 /// One state of the world, such as an arm with a certain payload. It has its own root and fields.
 /// They learn the outputs themselves, or else what the context's parent leaves unexplained. A
 /// parent has no parent of its own. Only the current context learns, so the others stay as they
@@ -44,6 +64,8 @@ struct Context {
   /// The root of that, and its inverse. Both are 0 for an output that has not varied.
   ConstRow scale() const { return scale_.row(); }
   ConstRow inverse_scale() const { return inverse_scale_.row(); }
+  /// The share of each output's spread that the predictions have missed.
+  auto unexplained() const { return (squared_error.row() * inverse_scale().square()).min(1.0); }
 
   Record record() const;
   void restore(const Record& record, Index fields);

@@ -41,7 +41,7 @@ void Field::restart(const ConstRow& x, const ConstRow& y, double weight, const T
     std::copy(prior.data(), prior.data(outputs()), slopes.data(candidate * outputs()));
   }
   whitening.set_zero(inputs(), inputs());
-  whitening.matrix().diagonal() = scales.inverse().transpose() / std::sqrt(kRidge);
+  whitening.matrix().diagonal() = scales.inverse().transpose() / std::sqrt(ridge(inputs()));
   variance.row() = prior_variance;
 }
 
@@ -81,27 +81,38 @@ void Field::discount(double factor) {
 }
 
 // A likelihood would raise the ratio of errors to evidence / 2. The square root is far less sure,
-// as it should be when successive samples are alike.
-void Field::mix(bool may_defer) {
-  const int count = may_defer ? kCandidates : kLinearCandidates;
-  const double sharpness = std::sqrt(evidence);
+// as it should be when successive samples are alike, and only independent ones add to it.
+//
+// Where the outputs are mostly noise, the field's own fits start with a handicap. A few lucky
+// samples would otherwise decide, and with skewed noise the lucky ones are all on the low side.
+void Field::mix(const Field* coarser, const Context& context) {
+  const int count = coarser != nullptr ? kCandidates : kLinearCandidates;
+  const double independent = std::max(0.0, evidence - echoes);
+  const double sharpness = std::sqrt(evidence) + kIndependentSharpness * independent;
+  const double handicap = independent > 0 ? kHandicap * independent / evidence : 0;
   shares.set_zero(kCandidates, outputs());
   for (Index i = 0; i < outputs(); ++i) {
-    const auto error = errors.matrix().col(i).head(count).array();
-    auto share = shares.matrix().col(i).head(count).array();
-    const double least = error.minCoeff() + kSmallestError;
-    for (int c = 0; c < count; ++c) {
-      share[c] = std::pow(least / (error[c] + kSmallestError), sharpness);
+    std::array<double, kCandidates> error{};
+    for (int c = 0; c < count; ++c) error[c] = errors(c, i) + kSmallestError;
+    if (coarser != nullptr) {
+      const double unexplained = context.unexplained()[i];
+      const double noise = coarser->variance(0, i) * unexplained * unexplained;
+      // The part that all get keeps a stretch without errors, such as zeros, from proving much.
+      for (int c = 0; c < count; ++c) error[c] += (c == kCoarse ? 1 : 2) * handicap * noise;
     }
+    const double least = *std::min_element(error.begin(), error.begin() + count);
+    auto share = shares.matrix().col(i).head(count).array();
+    for (int c = 0; c < count; ++c)
+      share[c] = error[c] == least ? 1 : std::pow(least / error[c], sharpness);
     share /= share.sum();
   }
 }
 
 // An error on a sample that nearly repeats the last one says little about a later visit. The more
 // of those there were, the closer the variance stays to that of the coarser level.
-void Field::assess(const Field* coarser, double echo_doubt) {
+void Field::assess(const Field* coarser) {
   if (evidence == 0) return;
-  const double doubt = echo_doubt * std::min(1.0, echoes / evidence);
+  const double doubt = kEchoDoubt * std::min(1.0, echoes / evidence);
   for (Index i = 0; i < outputs(); ++i) {
     const double own = shares.matrix().col(i).dot(errors.matrix().col(i)) / evidence;
     const double wider = coarser != nullptr ? coarser->variance(0, i) : 0;

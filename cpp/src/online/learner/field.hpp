@@ -1,5 +1,6 @@
 #pragma once
 
+#include "online/learner/context.hpp"
 #include "online/learner/moments.hpp"
 #include "online/learner/scales.hpp"
 #include "online/scratch.hpp"
@@ -32,10 +33,10 @@ struct Field {
   void learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, double weight,
              Index number);
   void discount(double factor);
-  /// Sets `shares` from the candidates' errors. Only if it `may_defer` does kCoarse get any.
-  void mix(bool may_defer);
+  /// Sets `shares` from the candidates' errors. kCoarse gets none without a `coarser` field.
+  void mix(const Field* coarser, const Context& context);
   /// Sets `variance` from those errors and from that of the nearest coarser field, if any.
-  void assess(const Field* coarser, double echo_doubt);
+  void assess(const Field* coarser);
 
   /// `dx` is x less `anchor_x`.
   void predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) const;

@@ -53,7 +53,7 @@ void FieldSolver::standardize(const Moments& moments, const Table& prior, const 
   }
   for (Index j = 0; j < scatter_.rows(); ++j) scatter_.row(j) *= inverse[j] * inverse;
   auto diagonal = scatter_.matrix().diagonal().array();
-  diagonal += kRidge + kRelativeRidge * diagonal.mean();
+  diagonal += ridge(scatter_.rows()) + kRelativeRidge * diagonal.mean();
 }
 
 // Each output is regressed on the score along its own covariance u with the inputs, which gives the

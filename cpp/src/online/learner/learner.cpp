@@ -12,7 +12,7 @@ Learner::Learner(Index inputs, Index outputs, const OnlineOptions& options)
     : model_(inputs, outputs, options.input_scale),
       metric_(inputs, outputs),
       teacher_(inputs, outputs, options),
-      estimate_(outputs),
+      estimates_(outputs),
       inherited_(1, outputs),
       coarse_(kLevels + 1, outputs) {}
 
@@ -28,41 +28,44 @@ void Learner::start(const SampleView& x, const ConstRow& y, double weight) {
   model_.atlas.normalize(model_.scales);
 }
 
-const Estimate& Learner::predict(Query& query, Blend& blend) {
+const Estimates& Learner::predict(Query& query, Blend& blend) {
   const Context& context = model_.context();
   coarse_.row(0) = model_.fields[context.root].anchor_y.row();
   for (int level = 1; level <= kLevels; ++level) {
     coarse_.row(level) = blend.mean();
     blend.refine(level);
   }
-  estimate_.assign(blend.estimate());
+  estimates_.assign(blend.estimates());
   inherited_.row() = 0;
-  if (context.parent != kNoContext) inherited_.row() = query.standalone(context.parent).mean.row();
-  estimate_.mean.row() += inherited_.row();
-  return estimate_;
+  if (context.parent != kNoContext) {
+    const Estimates& parent = query.standalone(context.parent);
+    inherited_.row() = parent.best.mean.row();
+    estimates_.add_parent(parent);
+  }
+  return estimates_;
 }
 
 // A sample set apart leaves the scales and the root as they are, ready for the stream's return.
 void Learner::learn(const Query& query, const Blend& blend, const ConstRow& y, const Terms& terms) {
   const double weight = terms.weight * terms.news;
+  bool outgrown = false;
   if (!terms.apart && weight >= kNegligibleWeight) {
-    const double growth = model_.scales.add(query.x().row(), weight);
-    model_.context().clock += std::log2(growth);
-    model_.context().weight /= growth;
-    model_.context().add(y, std::as_const(estimate_).mean.row(), weight);
+    outgrown = model_.scales.add(query.x().row(), weight);
+    model_.context().add(y, std::as_const(estimates_).best.mean.row(), weight);
   }
   const Scratch target(y - inherited_.row());
   const Lesson lesson{query, blend, target.row(), coarse_, ++lessons_, terms};
   teacher_.teach(model_, lesson);
   metric_.step(model_);
-  if (terms.adapt != Adapt::kNothing) teacher_.solve_and_grow(model_, lesson);
+  if (terms.adapt) teacher_.solve_and_grow(model_, lesson);
+  if (outgrown) teacher_.widen(model_, lessons_);
   model_.atlas.normalize(model_.scales);
 }
 
 void Learner::open_context(Query& query, const ConstRow& y, double weight, int parent, int spared,
                            const ConstRow& least_spread) {
   Scratch target(y);
-  if (parent != kNoContext) target.row() -= query.standalone(parent).mean.row();
+  if (parent != kNoContext) target.row() -= query.standalone(parent).best.mean.row();
   const double clock = model_.context().clock;
   model_.current = model_.vacate_context(parent, spared);
   Context& opened = model_.context();

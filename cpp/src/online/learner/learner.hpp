@@ -17,7 +17,7 @@ class Learner {
   void start(const SampleView& x, const ConstRow& y, double weight);
 
   /// Refines a new blend of the current context. The estimate lasts until the next call.
-  const Estimate& predict(Query& query, Blend& blend);
+  const Estimates& predict(Query& query, Blend& blend);
   /// Learns the outputs at the point that was predicted last.
   void learn(const Query& query, const Blend& blend, const ConstRow& y, const Terms& terms);
 
@@ -42,7 +42,7 @@ class Learner {
   Teacher teacher_;
 
   // These belong to the point that was predicted last.
-  Estimate estimate_;
+  Estimates estimates_;
   Table inherited_;
   Table coarse_;
 };

@@ -64,8 +64,7 @@ void MetricLearner::survey(const Model& model, Index index) {
 // out. The power falls to 0 as the model improves, since it would distort a metric that is well
 // known.
 void MetricLearner::favor_relevant_inputs(const Context& context) {
-  const double unexplained =
-      (context.squared_error.row() * context.inverse_scale().square()).min(1.0).mean();
+  const double unexplained = context.unexplained().mean();
   const double power = kRelevancePower * unexplained * unexplained * unexplained;
   Scratch factors(sum_.rows());
   for (Index j = 0; j < sum_.rows(); ++j) factors[j] = std::pow(std::max(0.0, sum_(j, j)), power);

@@ -10,28 +10,29 @@ Query::Query(const Model& model, const SampleView& x)
   model.atlas.search(x_, nearest_);
 }
 
-void Query::blend(int context, Estimate& out) const {
+void Query::blend(int context, Estimates& out) const {
   Blend blend(model_, *this, context);
   for (int level = 1; level <= kLevels; ++level) blend.refine(level);
-  out.assign(blend.estimate());
+  out.assign(blend.estimates());
 }
 
-const Estimate& Query::standalone(int context) {
+const Estimates& Query::standalone(int context) {
   if (cached_context_ != context) blend(context, cached_);
   cached_context_ = context;
   return cached_;
 }
 
-void Query::estimate(int context, Estimate& out) {
+void Query::estimate(int context, Estimates& out) {
   const int parent = model_.contexts[context].parent;
   if (parent == kNoContext) return out.assign(standalone(context));
   blend(context, out);
-  // The context's own errors include whatever its parent gets wrong, so its variance stands.
-  out.mean.row() += standalone(parent).mean.row();
+  out.add_parent(standalone(parent));
 }
 
 void Query::predict(Estimate& out) {
-  estimate(model_.current, out);
+  Estimates both(model_.outputs());
+  estimate(model_.current, both);
+  out.assign(both.best);
   // Nothing is known of an input that has never moved, so the outputs may do anything.
   if (model_.scales.moves_a_constant(x().row())) {
     out.variance.row() += model_.context().spread();

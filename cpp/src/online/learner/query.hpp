@@ -17,20 +17,20 @@ class Query {
 
   /// What the current context estimates, with the doubt that an untried input adds.
   void predict(Estimate& out);
-  void estimate(int context, Estimate& out);
+  void estimate(int context, Estimates& out);
   /// The estimate of a context that has no parent. It lasts until another is asked for.
-  const Estimate& standalone(int context);
+  const Estimates& standalone(int context);
 
   void differentiate(JacobianOut& out) const;
 
  private:
-  void blend(int context, Estimate& out) const;
+  void blend(int context, Estimates& out) const;
 
   const Model& model_;
   Scratch x_;
   Neighborhood nearest_;
   int cached_context_ = kNoContext;
-  Estimate cached_;
+  Estimates cached_;
 };
 
 }  // namespace localdr::online

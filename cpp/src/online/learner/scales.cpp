@@ -10,7 +10,7 @@ namespace localdr::online {
 Scales::Scales(Index inputs, const Vector& given)
     : given_(given.size() > 0),
       moments_(inputs, 0),
-      peak_(1, inputs),
+      reference_(1, inputs),
       extent_(1, inputs),
       scale_(1, inputs),
       inverse_(1, inputs) {
@@ -19,7 +19,7 @@ Scales::Scales(Index inputs, const Vector& given)
   inverse_.row() = scale_.row().inverse();
 }
 
-double Scales::add(const ConstRow& x, double weight) {
+bool Scales::add(const ConstRow& x, double weight) {
   away_ = distance(x, mean()) > kFarDeviations ? away_ + std::min(1.0, weight) : 0;
   if (away_ > kLastingAbsence && moments_.weight > kLeastHistory) {
     moments_.discount(kLeastHistory / moments_.weight);
@@ -27,24 +27,19 @@ double Scales::add(const ConstRow& x, double weight) {
   moments_.add(x, {nullptr, 0}, weight);
   derive();
   extent_.row() = extent_.row().max((x - mean()).abs());
-  double log_growth = 0;
-  for (Index j = 0; j < x.size(); ++j) {
-    double& peak = peak_(0, j);
-    if (scale()[j] <= peak) continue;
-    if (peak > 0) log_growth += std::log(scale()[j] / peak);
-    peak = scale()[j];
-  }
-  if (log_growth == 0) return 1;
-  const double growth = std::exp(log_growth / static_cast<double>((scale() > 0).count()));
-  moments_.discount(1 / growth);
+  Row reference = reference_.row();
+  reference = (reference > 0).select(reference, scale());
+  if (2 * (scale() > kLevelGrowth * reference).count() <= (scale() > 0).count()) return false;
+  reference = reference.max(scale().min(kLevelGrowth * reference));
+  moments_.discount(1 / kLevelGrowth);
   derive();  // as a loaded model would, to the last bit
-  return growth;
+  return true;
 }
 
 void Scales::clear() {
   moments_.clear();
   away_ = 0;
-  peak_.row() = extent_.row() = 0;
+  reference_.row() = extent_.row() = 0;
 }
 
 void Scales::derive() {
@@ -74,7 +69,7 @@ bool Scales::moves_a_constant(const ConstRow& x) const {
 Record Scales::record() const {
   Record record;
   record.set("moments", moments_.record())
-      .set("peak", peak_)
+      .set("reference", reference_)
       .set("extent", extent_)
       .set("away", away_);
   return record;
@@ -83,9 +78,9 @@ Record Scales::record() const {
 void Scales::restore(const Record& record) {
   moments_.restore(record.record("moments"));
   derive();
-  peak_.row() = scale();
-  if (!record.has("peak")) return;
-  restore_non_negative(record, "peak", peak_);
+  reference_.row() = scale();
+  if (!record.has("reference")) return;
+  restore_non_negative(record, "reference", reference_);
   restore_non_negative(record, "extent", extent_);
   away_ = non_negative(record, "away");
 }

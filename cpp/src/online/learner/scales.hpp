@@ -14,9 +14,8 @@ class Scales {
   Scales(Index inputs, const Vector& given);
 
   /// It lets go of a history that the stream has left, so that the scales fit where it is now.
-  /// Returns the factor, at least 1, by which the scales have grown beyond their largest so far.
-  /// Earlier samples looked that much more varied than they were, and lose weight by it.
-  double add(const ConstRow& x, double weight);
+  /// Returns whether most of them have grown by `kLevelGrowth` since it last said so.
+  bool add(const ConstRow& x, double weight);
   void clear();
 
   bool given() const { return given_; }
@@ -45,8 +44,8 @@ class Scales {
 
   bool given_;
   Moments moments_;
-  /// Each input's largest scale, and largest distance from its mean.
-  Table peak_;
+  /// Each input's scale when growth was last reported, and its largest distance from its mean.
+  Table reference_;
   Table extent_;
   /// The weight of the latest samples that were all far from the mean.
   double away_ = 0;

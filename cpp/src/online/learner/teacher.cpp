@@ -7,11 +7,6 @@
 namespace localdr::online {
 namespace {
 
-// A fine level finds more news in the same step, which lets a dense stream teach it detail.
-double magnification(int level) {
-  return level < kFirstFineLevel ? 1 : std::sqrt(kSquaredRadii[0] / kSquaredRadii[level]);
-}
-
 // Whether no field of this level is near, and the nearest one above has earned a finer one.
 bool needs_field(const Model& model, const Blend& blend, int level) {
   const Nearest& here = blend.nearest(level);
@@ -48,7 +43,9 @@ void Teacher::teach(Model& model, const Lesson& lesson) {
   while (lesson.blend.nearest(finest).count == 0) --finest;
   for (int level = terms.apart ? 1 : 0; level <= kLevels; ++level) {
     const Nearest& nearest = lesson.blend.nearest(level);
-    const double news = std::min(1.0, terms.news * magnification(level));
+    // A finer level finds more news in the same step, which lets a dense stream teach it detail.
+    const double news =
+        std::min(1.0, terms.news * std::sqrt(kSquaredRadii[0] / kSquaredRadii[level]));
     // Time passes for the finest level even if it stands still for the others.
     const bool is_favored = level == finest && level > 0 && terms.least_news > news;
     const double level_weight = terms.weight * (is_favored ? terms.least_news : news);
@@ -70,10 +67,9 @@ void Teacher::teach(Model& model, const Lesson& lesson) {
       // A field that does no better than the coarser levels fits noise, as a finer one would.
       const double merit = level > 0 ? field.independence() : 1;
       field.credit += std::min(1.0, weight) * merit * merit;
-      const double staleness = field.unsolved / field.moments.weight;
-      const bool is_young =
-          staleness > kYoungShare && field.unsolved > kLeastYoungWeight * magnification(level);
-      if (is_young || terms.adapt == Adapt::kEverything) queue({index, level, staleness});
+      if (terms.revise || context.path - field.birth < kPassage) {
+        queue({index, level, field.unsolved / field.moments.weight});
+      }
     }
   }
   recycler_.appraise(model, lesson.number % model.atlas.size());
@@ -90,8 +86,7 @@ void Teacher::solve_and_grow(Model& model, const Lesson& lesson) {
   PerLevel<bool> uncovered{};
   int last = 0;
   for (int level = 1; level <= kLevels; ++level) {
-    uncovered[level] =
-        lesson.terms.adapt == Adapt::kEverything && needs_field(model, lesson.blend, level);
+    uncovered[level] = needs_field(model, lesson.blend, level);
     if (uncovered[level]) last = level;
   }
   for (const StaleField& entry : stalest_) last = std::max(last, entry.level);
@@ -100,14 +95,13 @@ void Teacher::solve_and_grow(Model& model, const Lesson& lesson) {
   for (int level = 0; level <= last; ++level) {
     if (level > 0) lesson.blend.refine_slopes(level - 1, prior_);
     for (const StaleField& entry : stalest_) {
-      if (entry.field != kNoField && entry.level == level)
-        solve(model, lesson.blend, entry.field, level);
+      if (entry.field != kNoField && entry.level == level) solve(model, lesson, entry.field, level);
     }
     if (uncovered[level]) grow(model, lesson, level);
   }
 }
 
-void Teacher::solve(Model& model, const Blend& blend, Index index, int level) {
+void Teacher::solve(Model& model, const Lesson& lesson, Index index, int level) {
   Field& field = model.fields[index];
   if (clock_rate_ > 0) {
     field.moments.flush();
@@ -120,9 +114,9 @@ void Teacher::solve(Model& model, const Blend& blend, Index index, int level) {
     const double tail = model.scales.longest_tail();
     field.whitening.matrix() /= std::max(1.0, tail * tail / guard_bound(model.inputs()));
   }
-  field.mix(level > 0);
-  field.assess(level > 0 ? &blend.nearest_field(level - 1) : nullptr,
-               level < kFirstFineLevel ? kCoarseEchoDoubt : kFineEchoDoubt);
+  const Field* coarser = level > 0 ? &lesson.blend.nearest_field(level - 1) : nullptr;
+  field.mix(coarser, model.context());
+  field.assess(lesson.terms.continuous ? coarser : nullptr);
   recycler_.appraise(model, index);
 }
 
@@ -146,6 +140,21 @@ void Teacher::grow(Model& model, const Lesson& lesson, int level) {
   model.fields[*place].restart(lesson.query.x().row(), lesson.target, weight, prior_,
                                std::as_const(variance).row(), model.scales);
   settle(model, *place, level, lesson.number);
+  if (!lesson.terms.continuous) model.fields[*place].birth -= kPassage;
+}
+
+// Each field moves to the level that now has its size, and a copy of the root takes the first. The
+// samples so far looked more varied than they were, so the root and the context discount them.
+void Teacher::widen(Model& model, Index number) {
+  Context& context = model.context();
+  model.atlas.demote();
+  if (const std::optional<Index> place = free_place(model)) {
+    model.fields[*place] = model.fields[context.root];
+    settle(model, *place, 1, number);
+    model.fields[*place].birth = 0;
+  }
+  model.fields[context.root].discount(1 / kLevelGrowth);
+  context.weight /= kLevelGrowth;
 }
 
 bool Teacher::has_room_for_root(const Model& model) const {
@@ -166,7 +175,7 @@ void Teacher::plant_root(Model& model, const ConstRow& x, const ConstRow& target
 // Enters a field that has just been restarted in the atlas and the recycler.
 void Teacher::settle(Model& model, Index index, int level, Index number) {
   Field& field = model.fields[index];
-  field.mix(level > 0);
+  field.mix(level > 0 ? &field : nullptr, model.context());
   field.stamp = model.context().clock;
   field.birth = model.context().path;
   field.last_taught = number;

@@ -6,13 +6,6 @@
 
 namespace localdr::online {
 
-/// How far predictions may change at once. The moments take in a sample in any case.
-enum class Adapt {
-  kNothing,
-  kYoungFields,  // only fields that have hardly been fitted are solved
-  kEverything,   // any field may be solved, and new ones may start
-};
-
 /// How a sample is to be learned.
 struct Terms {
   double weight = 1;
@@ -22,9 +15,14 @@ struct Terms {
   double least_news = 0;
   /// The time that passes, in samples, for forgetting.
   double duration = 1;
-  Adapt adapt = Adapt::kEverything;
+  /// Whether fields may be solved and started. Their moments take in the sample in any case.
+  bool adapt = true;
+  /// Whether settled fields may be solved too.
+  bool revise = true;
   /// Whether its input is wild, so that only fields out there may learn it.
   bool apart = false;
+  /// Whether it lies on a path. If not, a field that it starts has no passage to wait for.
+  bool continuous = false;
 };
 
 /// One sample, as the fields of the current context are to learn it.
@@ -53,6 +51,8 @@ class Teacher {
   void teach(Model& model, const Lesson& lesson);
   /// After `teach`: solves the stalest of those fields, and starts new ones where none is near.
   void solve_and_grow(Model& model, const Lesson& lesson);
+  /// Call it when the stream has spread by `kLevelGrowth`.
+  void widen(Model& model, Index number);
 
   /// False if all fields are roots.
   bool has_room_for_root(const Model& model) const;
@@ -74,7 +74,7 @@ class Teacher {
   };
 
   void queue(StaleField entry);
-  void solve(Model& model, const Blend& blend, Index field, int level);
+  void solve(Model& model, const Lesson& lesson, Index field, int level);
   void grow(Model& model, const Lesson& lesson, int level);
   std::optional<Index> free_place(const Model& model) const;
   void settle(Model& model, Index field, int level, Index number);

@@ -4,6 +4,7 @@
 // the stream has unit total variance. A weight of 1 is one sample. model.hpp defines the words.
 
 #include <array>
+#include <cmath>
 
 #include "online/limits.hpp"
 
@@ -19,6 +20,8 @@ constexpr int kNeighbors = 4;
 constexpr double kFirstSquaredRadius = 1.5;
 /// Squared radii shrink by this from level to level: slowly enough that each can lean on the last.
 constexpr double kLevelRatio = 2.5;
+/// The root of that: once the scales have grown by it, each field has the size of the next level.
+constexpr double kLevelGrowth = 1.58;
 /// A field acts out to twice its radius, so that neighbours overlap.
 constexpr double kSquaredReach = 4;
 
@@ -39,24 +42,28 @@ constexpr double squared_reach(int level) { return kSquaredReach * kSquaredRadii
 /// A field skips a sample of which its share is less than this. It would gain next to nothing.
 constexpr double kLeastShare = 0.1;
 /// This is added to the diagonal of the standardised scatter, to keep a young field near its prior.
-constexpr double kRidge = 0.1;
+/// It grows with the number of slopes that the same few samples must fit.
+inline double ridge(Index inputs) {
+  constexpr double kRidge = 0.04;
+  return kRidge * std::sqrt(static_cast<double>(inputs));
+}
 /// So is this share of the mean diagonal, which bounds the condition number of an old field.
 constexpr double kRelativeRidge = 1e-3;
 /// Candidates are judged on about this much weight plus half the field's, so that they outlive
 /// the errors of their youth.
 constexpr double kErrorMemory = 20;
+/// Each independent sample adds this to the power by which the better candidate wins. The 0.5 of a
+/// likelihood would overrate noise with a long tail.
+constexpr double kIndependentSharpness = 0.2;
+/// In pure noise, a field's own fits must beat the coarser levels by this many samples' errors.
+constexpr double kHandicap = 3;
 /// Solves cost most of an update, so a fixed number of them evens out its time.
 constexpr int kSolvesPerSample = 2;
 /// A field is not solved again until this share of its weight is new.
 constexpr double kStaleShare = 0.05;
-/// It is young while this share of its weight is new, and worth solving from this much weight.
-constexpr double kYoungShare = 0.8;
-constexpr double kLeastYoungWeight = 0.5;
 /// A field whose samples all followed one another takes this share of the logarithm of its variance
 /// from the level above. Less leaves the errors of a later run outside two standard deviations.
-/// A coarse field takes less, since it is fitted again only once in a unit of news.
-constexpr double kFineEchoDoubt = 0.8;
-constexpr double kCoarseEchoDoubt = 0.4;
+constexpr double kEchoDoubt = 0.85;
 
 // Blending
 
@@ -64,9 +71,7 @@ constexpr double kCoarseEchoDoubt = 0.4;
 constexpr double kCoarseWeight = 0.1;
 /// A field of this weight is trusted by half.
 constexpr double kHalfTrustWeight = 4;
-/// From this level on, a new field keeps quiet while the stream passes through it, which takes this
-/// much news. Otherwise it would echo the last samples, and not predict.
-constexpr int kFirstFineLevel = 4;
+/// The news that a stream gathers while it passes through a new field, which has then settled.
 constexpr double kPassage = 10;
 /// A field is trusted up to a squared Mahalanobis distance of 4 p + 8, which normal data of any
 /// dimension passes less than once in a thousand times.

@@ -29,7 +29,9 @@ double contradiction(const Context& context, const Estimate& estimate, const Con
 
 bool is_known_ground(const Model& model, const Blend& blend) {
   if (model.contexts[model.standalone()].weight < kMatureWeight) return false;
-  int level = kFirstFineLevel;
+  // Coarser fields than these are met again by any motion, however new.
+  constexpr int kFamiliarLevel = 4;
+  int level = kFamiliarLevel;
   while (blend.nearest(level).count == 0) --level;
   const Nearest& nearest = blend.nearest(level);
   const auto first = nearest.neighbors.begin();
@@ -53,14 +55,15 @@ int ChangeTest::hear(const Model& model, Query& query, const Estimate& estimate,
   const bool lasting = is_lasting();
   int next = lasting ? kNoContext : model.current;
   double least_chance = 1;
-  Estimate theirs(model.outputs());
+  Estimates both(model.outputs());
+  const Estimate& theirs = both.settled;
   for (int index = 0; index < kContexts; ++index) {
     const Context& rival = model.contexts[index];
     favored_[index] <<= 1;
     // A young context is too unsure to be contradicted, so its parent is heard all the time.
     const bool is_heard = size > 1 || index == model.context().parent;
     if (!is_heard || !rival.in_use() || index == model.current) continue;
-    query.estimate(index, theirs);
+    query.estimate(index, both);
     const auto norm = [&](const auto& errors) {
       return (errors * rival.inverse_scale()).matrix().norm();
     };
@@ -79,8 +82,7 @@ int ChangeTest::hear(const Model& model, Query& query, const Estimate& estimate,
 
 bool ChangeTest::is_in_run() const {
   const auto contradicts = [](double size) { return size > 1; };
-  return contradicts(sizes_[0]) ||
-         std::count_if(sizes_.begin(), sizes_.begin() + kWitnesses / 4, contradicts) > 1;
+  return std::count_if(sizes_.begin(), sizes_.begin() + kWitnesses / 4, contradicts) > 1;
 }
 
 // A spike that is far larger than the run around it has no company, and so begins no context.

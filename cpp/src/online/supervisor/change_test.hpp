@@ -33,7 +33,8 @@ class ChangeTest {
   /// new one is needed.
   int hear(const Model& model, Query& query, const Estimate& estimate, const ConstRow& y,
            double size);
-  /// Whether the last witness contradicted the current context, or two of the last few did.
+  /// Whether two of the last few witnesses contradicted the current context. Skewed noise does
+  /// once.
   bool is_in_run() const;
   /// For each output, the typical squared difference between the errors that proved a change.
   Scratch spread_of_errors() const;

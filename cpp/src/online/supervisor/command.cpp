@@ -64,13 +64,13 @@ void Command::start(const ConstRow& y) {
 Scratch Command::mix(const Model& model, Query& query, Scratch& values) const {
   Scratch strength(earned_.row(model.current).unaryExpr(&smooth_step));
   if (trusted_ == model.current || strength.row().minCoeff() == 1) return strength;
-  Estimate trusted(model.outputs());
+  Estimates trusted(model.outputs());
   query.estimate(trusted_, trusted);
   for (Index i = 0; i < model.outputs(); ++i) {
     const double own = strength[i];
     const double other = (1 - own) * smooth_step(earned_(trusted_, i));
     strength[i] += other;
-    if (other > 0) values[i] = (own * values[i] + other * trusted.mean[i]) / strength[i];
+    if (other > 0) values[i] = (own * values[i] + other * trusted.settled.mean[i]) / strength[i];
   }
   return strength;
 }
@@ -106,8 +106,9 @@ void Command::correct(const Model& model, const Steps& inputs, const ConstRow& x
 void Command::compute(const Model& model, const Steps& inputs, const SampleView& x,
                       SampleOut& out) const {
   Query query(model, x);
-  Estimate estimate(model.outputs());
-  query.estimate(model.current, estimate);
+  Estimates both(model.outputs());
+  query.estimate(model.current, both);
+  Estimate& estimate = both.settled;
   const Scratch strength = mix(model, query, estimate.mean);
   correct(model, inputs, query.x().row(), estimate);
   for (Index i = 0; i < out.size(); ++i) {

@@ -47,8 +47,9 @@ double Company::chance(const ConstRow& x, const Scales& scales, Index output, do
     const Index first = group * kGroup;
     absent.segment(first + 1, std::min(ordinary_[group], kGroup - 1)) = 0;
     if (group < wild_ && group != open_group()) absent[first] = 0;
+    // Larger errors count too, so that the flanks of a steep peak have its company.
     const double other = errors_(group, output);
-    if (is_off_alike(error, other) && is_off_alike(other, error)) alike[count++] = first;
+    if (kAlike * other / error > 1) alike[count++] = first;
   }
   if (count == 0) return 1;
   const double rate = static_cast<double>(count) / static_cast<double>((absent == 0).count());
@@ -67,9 +68,11 @@ double Company::chance(const ConstRow& x, const Scales& scales, Index output, do
   Distances total = absent;
   Distances inward = absent;
   for (Index j = 0; j < x.size(); ++j) {
-    const auto differences = (x[j] - inputs_.row(j)) * scales.inverse()[j];
+    // An input that has moved only in wild samples has no scale yet, and sets them far apart.
+    const double inverse = 1 / std::max(scales.scale()[j], kSmallestScale);
+    const auto differences = (x[j] - inputs_.row(j)) * inverse;
     total += differences.square();
-    inward += (x[j] - scales.mean()[j]) * scales.inverse()[j] * differences;
+    inward += (x[j] - scales.mean()[j]) * inverse * differences;
     try_neighborhoods(absent + differences.square());
   }
   try_neighborhoods(total);

@@ -17,18 +17,15 @@ constexpr double kLeastRoaming = 100;
 constexpr double kMostRoaming = 1000;
 // Each departure counts as this many samples: a stream that keeps leaving is soon accepted.
 constexpr double kDepartureCost = 16;
-// A scale that grows in proportion to time, as at any start, is only twice its average.
-constexpr double kOutgrowth = 5;
 
 }  // namespace
 
 void InputScreen::clear() {
-  roaming_ = averaged_ = 0;
+  roaming_ = 0;
   away_ = false;
 }
 
 InputScreen::Verdict InputScreen::judge(const ConstRow& x, const Scales& scales, Steps& steps) {
-  average_scale_.row() += (scales.scale() - average_scale_.row()) / ++averaged_;
   if (scales.weight() < kUnjudged) return Verdict::kAccept;
   if (steps.doubts(x, scales.mean(), scales.scale())) return Verdict::kSkip;
   return sets_apart(x, scales, steps) ? Verdict::kSetApart : Verdict::kAccept;
@@ -44,23 +41,25 @@ bool InputScreen::sets_apart(const ConstRow& x, const Scales& scales, const Step
   } else if (!was_away) {
     roaming_ += kDepartureCost;
     landing_.row() = x;
+    glide_ = 0;
   } else if (is_far_from(landing_.row())) {
     ++roaming_;  // staying near the landing, as a stuck sensor does, needs no wider scale
+    // Garbage leaps about. A real motion, as after a rest, goes on in small steps.
+    const auto distance = [&](const Table& from) { return scales.distance(x, from.row()); };
+    const bool glides = 2 * distance(last_) < distance(landing_);
+    glide_ = glides ? glide_ + 1 : 0;
+    if (glide_ > kLeastRoaming) roaming_ += kMostRoaming;
   }
+  last_.row() = x;
   const double enough = std::clamp(scales.weight(), kLeastRoaming, kMostRoaming);
   roaming_ = std::clamp(roaming_, 0.0, enough + kDepartureCost);
   return away_ && roaming_ <= enough;
 }
 
-bool InputScreen::finds_outgrown(const Scales& scales) const {
-  const auto grown = (scales.scale() > kOutgrowth * average_scale_.row()).count();
-  return averaged_ > kLeastRoaming && 2 * grown > (scales.scale() > 0).count();
-}
-
 Record InputScreen::record() const {
   Record record;
   record.set("roaming", roaming_).set("away", away_).set("landing", landing_);
-  record.set("average_scale", average_scale_).set("averaged", averaged_);
+  record.set("last", last_).set("glide", glide_);
   return record;
 }
 
@@ -68,8 +67,8 @@ void InputScreen::restore(const Record& record) {
   roaming_ = non_negative(record, "roaming");
   away_ = record.flag("away");
   restore_table(record, "landing", landing_);
-  restore_non_negative(record, "average_scale", average_scale_);
-  averaged_ = non_negative(record, "averaged");
+  restore_table(record, "last", last_);
+  glide_ = non_negative(record, "glide");
 }
 
 }  // namespace localdr::online

@@ -15,16 +15,11 @@ class InputScreen {
     kSkip,
   };
 
-  explicit InputScreen(Index inputs) : landing_(1, inputs), average_scale_(1, inputs) {}
+  explicit InputScreen(Index inputs) : landing_(1, inputs), last_(1, inputs) {}
 
   void clear();
   /// Call it with each sample.
   Verdict judge(const ConstRow& x, const Scales& scales, Steps& steps);
-
-  /// Whether most inputs now range far wider than they did for most of the samples since
-  /// `start_averaging`. All that was learned from those then covers next to nothing.
-  bool finds_outgrown(const Scales& scales) const;
-  void start_averaging() { averaged_ = 0; }
 
   Record record() const;
   void restore(const Record& record);
@@ -37,9 +32,9 @@ class InputScreen {
   /// Whether the last input was wild, and the first of that run.
   bool away_ = false;
   Table landing_;
-  /// The mean of the scales, and the samples in it.
-  Table average_scale_;
-  double averaged_ = 0;
+  /// The last input, and the small steps in a row that have led it away from the landing.
+  Table last_;
+  double glide_ = 0;
 };
 
 }  // namespace localdr::online

@@ -23,6 +23,7 @@ constexpr double kFullRangeWeight = 300;
 void OutputScreen::start(const ConstRow& y) {
   steps_.start(y);
   last_wild_.row() = y;
+  tail_.clear();
   last_ = Verdict::kOrdinary;
   company_.clear();
 }
@@ -36,11 +37,13 @@ OutputScreen::Verdict OutputScreen::judge(const Model& model, const ConstRow& x,
   double scales =
       std::clamp(kWildScales * kFullRangeWeight / experience, kWildScales, OrdinaryRange::kAbsurd);
   // A glitch may ring on, so it lasts until the errors are small again.
-  if (last_ >= Verdict::kWild) scales = kLeastChange;
+  const bool rings = last_ >= Verdict::kWild;
+  if (rings) scales = kLeastChange;
   // However unsure the model is, an absurd error is wild.
   const Scratch limits((kWildDeviations * estimate.variance.row().sqrt())
                            .min(OrdinaryRange::kAbsurd * context.scale())
-                           .max(scales * steps_.sparsity() * context.scale()));
+                           .max(scales * steps_.sparsity() * context.scale())
+                           .max((rings ? 0 : 1) * tail_.reach(errors.row())));
   // A real quantity may go far, but in a continuous stream it gets there in small steps.
   const auto leapt = (y - steps_.last()).abs() > errors.row().abs() / 2;
   const Scratch sizes((leapt && limits.row() > 0).select(errors.row().abs() / limits.row(), 0.0));
@@ -58,6 +61,8 @@ OutputScreen::Verdict OutputScreen::judge(const Model& model, const ConstRow& x,
     company_.add_ordinary(x, number);
   }
   if (verdict <= Verdict::kEvent) steps_.add(y, news);
+  if (verdict == Verdict::kOrdinary) tail_.add(errors.row());
+  if (verdict == Verdict::kWild) tail_.shorten();
   return last_ = verdict;
 }
 
@@ -81,13 +86,14 @@ OutputScreen::Verdict OutputScreen::judge_wild(const Model& model, const ConstRo
 Record OutputScreen::record() const {
   Record record;
   record.set("steps", steps_.record()).set("last_wild", last_wild_).set("last", last_);
-  record.set("company", company_.record());
+  record.set("tail", tail_.record()).set("company", company_.record());
   return record;
 }
 
 void OutputScreen::restore(const Record& record) {
   steps_.restore(record.record("steps"));
   restore_table(record, "last_wild", last_wild_);
+  tail_.restore(record.record("tail"));
   last_ = record.choice("last", Verdict::kCode);
   company_.restore(record.record("company"));
 }

@@ -3,6 +3,7 @@
 #include "online/learner/model.hpp"
 #include "online/supervisor/company.hpp"
 #include "online/supervisor/steps.hpp"
+#include "online/supervisor/tail.hpp"
 
 namespace localdr::online {
 
@@ -18,7 +19,7 @@ class OutputScreen {
   };
 
   OutputScreen(Index inputs, Index outputs)
-      : steps_(outputs), last_wild_(1, outputs), company_(inputs, outputs) {}
+      : steps_(outputs), last_wild_(1, outputs), tail_(outputs), company_(inputs, outputs) {}
 
   void start(const ConstRow& y);
   /// Call it with each sample, its place in the stream and the news in it.
@@ -35,6 +36,7 @@ class OutputScreen {
   /// Of the readings that were let through.
   Steps steps_;
   Table last_wild_;
+  Tail tail_;
   Verdict last_ = Verdict::kOrdinary;
   Company company_;
 };

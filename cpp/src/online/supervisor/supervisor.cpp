@@ -15,6 +15,7 @@ Supervisor::Supervisor(Index inputs, Index outputs, const OnlineOptions& options
       input_screen_(inputs),
       output_screen_(inputs, outputs),
       news_(inputs),
+      switches_(inputs),
       change_test_(outputs),
       command_(outputs),
       outputs_(1, outputs),
@@ -33,14 +34,14 @@ const Vector& Supervisor::update(const SampleView& x, const SampleView& y, doubl
 
   Query query(model(), x);
   Blend blend(model(), query, model().current);
-  const Estimate& estimate = learner_.predict(query, blend);
-  prediction_ = estimate.mean.row().transpose();
+  const Estimates& estimates = learner_.predict(query, blend);
+  prediction_ = estimates.best.mean.row().transpose();
   if (weight < kNegligibleWeight) return prediction_;
   if (startup_.was_false(x, y, ++samples_seen_, model())) {
     skipped_ = samples_seen_ - 1;
     start(x, weight);
   } else {
-    take_in(query, blend, estimate, weight);
+    take_in(query, blend, estimates, weight);
   }
   return prediction_;
 }
@@ -49,14 +50,16 @@ void Supervisor::start(const SampleView& x, double weight) {
   learner_.start(x, outputs(), weight);
   steps_.start(model().scales.mean());
   news_.start(model().scales.mean());
+  switches_.start(model().scales.mean());
   input_screen_.clear();
   output_screen_.start(outputs());
   change_test_.clear();
   command_.start(outputs());
 }
 
-void Supervisor::take_in(Query& query, const Blend& blend, const Estimate& estimate,
+void Supervisor::take_in(Query& query, const Blend& blend, const Estimates& estimates,
                          double weight) {
+  const Estimate& settled = estimates.settled;
   using Input = InputScreen::Verdict;
   using Output = OutputScreen::Verdict;
   const ConstRow x = query.x().row();
@@ -77,47 +80,50 @@ void Supervisor::take_in(Query& query, const Blend& blend, const Estimate& estim
     bounded.row() = x.max(model().scales.mean() - limit).min(model().scales.mean() + limit);
   }
   steps_.add(std::as_const(bounded).row(), news);
-  command_.observe(model(), query, estimate.mean.row(), outputs(), vote, news);
-  const Output output = output_screen_.judge(model(), x, outputs(), estimate, samples_seen_, news);
+  const auto errors = (outputs() - settled.mean.row()).abs();
+  switches_.add(x, news, (errors > kLeastChange * model().context().scale()).any(),
+                change_test_.is_in_run());
+  command_.observe(model(), query, settled.mean.row(), outputs(), vote, news);
+  const Output output =
+      output_screen_.judge(model(), x, outputs(), estimates.best, samples_seen_, news);
 
   const bool is_witness =
       !apart && (output == Output::kWild ||
                  (output == Output::kOrdinary && (!continuous || is_known_ground(model(), blend))));
   // A light sample is expected to be noisy.
   const double size =
-      is_witness ? std::sqrt(vote) * contradiction(model().context(), estimate, outputs()) : 0;
-  const bool in_run = size > 1 && (continuous || change_test_.is_in_run());
-  const bool outgrown = input_screen_.finds_outgrown(model().scales);
-  int next = model().current;
-  if (news_.completes_unit()) {
-    next = outgrown ? kNoContext : change_test_.hear(model(), query, estimate, outputs(), size);
-  }
-  // A model that is too small for another context learns a change in place.
-  const bool in_place = next == kNoContext && !learner_.has_room_for_context();
-  if (next != model().current && !in_place) return switch_context(query, next, outgrown, weight);
-  // Independent samples in a run would spoil the context for its return. They seldom come by
-  // chance.
-  const bool suspect = output >= Output::kWild || (in_run && !continuous);
-  if (suspect && (outgrown || !in_place)) {
+      is_witness ? std::sqrt(vote) * contradiction(model().context(), settled, outputs()) : 0;
+  const bool surprising = size > 1 && !switches_.explain();
+  const bool in_run = surprising && change_test_.is_in_run();
+  const int next = news_.completes_unit()
+                       ? change_test_.hear(model(), query, settled, outputs(), size)
+                       : model().current;
+  if (next != model().current) {
+    // What a switch explains is learned in place, as is a change that finds no room for a context.
+    const bool has_room = next != kNoContext || learner_.has_room_for_context();
+    if (has_room && !switches_.explain()) return switch_context(query, next, weight);
+  } else if (output >= Output::kWild || (in_run && !continuous)) {
+    // Independent samples in a run would spoil the context for its return.
     ++skipped_;
     return;
   }
 
-  // Fields that were fitted after every sample of a dense stream would act as a fast integrator of
-  // the feedback, and make a loop swing. They would also absorb a change before it could be found.
-  Adapt adapt = news_.completes_unit() ? Adapt::kEverything : Adapt::kYoungFields;
-  if (in_run && !in_place) adapt = Adapt::kNothing;
+  // Fields that were fitted to a surprise would absorb a change before it could be found.
+  const bool adapt = !surprising || next != model().current;
   const double duration = vote * std::min(1.0, news / kSlowestPace);
-  learner_.learn(query, blend, outputs(), {weight, news, kSlowestPace, duration, adapt, apart});
+  // Settled fields that were fitted after every sample would integrate the feedback too fast.
+  const bool revise = news_.completes_unit();
+  learner_.learn(query, blend, outputs(),
+                 {weight, news, kSlowestPace, duration, adapt, revise, apart, continuous});
   // The first samples are credited only once they have been judged. They may hold a glitch of any
   // size, which no small share would make harmless.
   if (startup_.has_just_passed()) command_.earn(model(), vote * kStartupSamples);
   if (startup_.is_over()) command_.earn(model(), vote);
 }
 
-void Supervisor::switch_context(Query& query, int next, bool outgrown, double weight) {
-  // A context that has learned little, or only in a tiny region, is not worth building on.
-  const bool afresh = outgrown || model().contexts[model().standalone()].weight < kMatureWeight;
+void Supervisor::switch_context(Query& query, int next, double weight) {
+  // A context that has learned little is not worth building on.
+  const bool afresh = model().contexts[model().standalone()].weight < kMatureWeight;
   if (!afresh) ++changes_;
   const int trusted = command_.hand_over(model());
   if (next == kNoContext) {
@@ -125,7 +131,6 @@ void Supervisor::switch_context(Query& query, int next, bool outgrown, double we
     learner_.open_context(query, outputs(), weight, afresh ? kNoContext : model().standalone(),
                           trusted, spread.row());
     command_.distrust(model().current);
-    if (afresh) input_screen_.start_averaging();
   } else {
     // A correction that never earned the command was most likely a failed sensor.
     learner_.return_to(next, trusted == model().current || model().context().parent == kNoContext);
@@ -142,7 +147,7 @@ Record Supervisor::record() const {
   record.set("startup", startup_.record()).set("command", command_.record());
   record.set("steps", steps_.record()).set("news", news_.record());
   record.set("input_screen", input_screen_.record()).set("output_screen", output_screen_.record());
-  record.set("change_test", change_test_.record());
+  record.set("switches", switches_.record()).set("change_test", change_test_.record());
   return record;
 }
 
@@ -160,6 +165,7 @@ void Supervisor::restore(const Record& record) {
   news_.restore(record.record("news"));
   input_screen_.restore(record.record("input_screen"));
   output_screen_.restore(record.record("output_screen"));
+  switches_.restore(record.record("switches"));
   change_test_.restore(record.record("change_test"));
 }
 

@@ -7,6 +7,7 @@
 #include "online/supervisor/news.hpp"
 #include "online/supervisor/output_screen.hpp"
 #include "online/supervisor/startup.hpp"
+#include "online/supervisor/switches.hpp"
 
 namespace localdr::online {
 
@@ -35,8 +36,8 @@ class Supervisor {
 
  private:
   void start(const SampleView& x, double weight);
-  void take_in(Query& query, const Blend& blend, const Estimate& estimate, double weight);
-  void switch_context(Query& query, int next, bool outgrown, double weight);
+  void take_in(Query& query, const Blend& blend, const Estimates& estimates, double weight);
+  void switch_context(Query& query, int next, double weight);
 
   ConstRow outputs() const { return outputs_.row(); }
 
@@ -51,6 +52,7 @@ class Supervisor {
   InputScreen input_screen_;
   OutputScreen output_screen_;
   News news_;
+  Switches switches_;
   ChangeTest change_test_;
   Command command_;
 
