@@ -48,7 +48,7 @@ Learner learned_surface(unsigned seed) {
 
 // The median, since some of the points lie far out.
 double typical_error(const Learner& learner) {
-  const Matrix x = random_matrix(101, 2, 99);
+  const Matrix x = random_matrix(1001, 2, 99);
   std::vector<double> errors;
   for (const auto& point : x.rowwise()) {
     errors.push_back(std::abs(estimate_at(learner, point).mean[0] - surface(point)));
