@@ -20,7 +20,7 @@ Self = TypeVar("Self", bound="OnlineLWPLS")
 class OnlineLWPLS(Regressor, GrowingEstimator):
     """Learn a smooth map from a stream, one sample at a time, in bounded memory and time.
 
-    It keeps no samples, only local linear models ("fields") at several scales. It takes up to 256
+    It keeps local linear models ("fields") at several scales. It takes up to 256
     inputs and 256 outputs, in any units.
 
     Parameters
@@ -118,7 +118,7 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
         """Learn one sample, and return what `predict` gave for it beforehand (0 for the first).
 
         y is a number or has one value an output. The first y sets the shape of all predictions.
-        x and y may be tables of one row. Names, if they have any, must be the fitted ones in order.
+        x and y may be tables of one row. If they have names, they are matched by name.
 
         A sample of weight 2 counts as two in the fits, and one of weight 0 changes nothing. Keep
         ordinary samples near 1: the model grows, and fades in, as weight accumulates.
@@ -130,14 +130,17 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
             self._output_names = _names(y)
             return np.zeros_like(target)[()]
         self._require_fitted_options(self._options())
-        _require_names("y", y, self._output_names)
+        if self._output_names and _names(y) not in ([], self._output_names):
+            fitted = _frames.FittedColumns(self._output_names)
+            target = fitted.aligned("y", _frames.as_row(y) if np.ndim(y) == 1 else y, target[None])
         return self._outputs(self._model.update(self._point(x), target.reshape(-1), weight))[()]
 
     def feedforward(self, x: ArrayLike) -> Floats | float:
         """Return the prediction at one point as a controller should apply it, in the shape of y.
 
         It fades in over the first 1,800 samples, stays near the range of the outputs seen, and
-        follows a change only once that looks real. Before the first sample it is the number 0.
+        in a continuous stream is corrected by the last few readings. Before the first sample it is
+        the number 0.
         """
         if not self.__sklearn_is_fitted__():
             return 0.0
@@ -217,11 +220,11 @@ def _one_target(y: ArrayLike) -> Floats:
 
 def _names(values: Any) -> list[str]:
     """The columns of a frame, or the labels of a Series, unless they are positions or one row's."""
-    if hasattr(values, "columns"):
-        return [str(name) for name in _frames.column_labels(values)]
+    if _frames.has_columns(values):
+        return [_frames.label_text(name) for name in _frames.column_labels(values)]
     if _frames.is_series(values) and len(values) > 1:
         labels = list(values.index)
-        return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
+        return [] if labels == list(range(len(labels))) else list(map(_frames.label_text, labels))
     return []
 
 
@@ -235,7 +238,7 @@ def _one_row(x: Any) -> Any:
     """One sample as a table of one row, with its column names if it has any."""
     if _frames.is_series(x):
         return x.to_frame().T
-    row = x if hasattr(x, "columns") else np.atleast_2d(_floats("x", x))
+    row = x if _frames.has_columns(x) else np.atleast_2d(_floats("x", x))
     if len(row) != 1:
         raise ValueError(f"x must be one sample, (p,) or (1, p), got shape {np.shape(x)}")
     return row

@@ -1,5 +1,6 @@
 """OnlineLWPLS: what it learns from a stream, and its Python interface."""
 
+import copy
 import os
 import pickle
 import signal
@@ -52,6 +53,79 @@ def state(model):
 @pytest.fixture(scope="module")
 def model():
     return OnlineLWPLS().fit(X, y)
+
+
+@pytest.mark.parametrize("noise", [0, 0.1, 0.5])
+def test_fit_learns_a_sorted_table(noise):
+    inputs = np.linspace(0, 6, 3000)[:, None]
+    wave = np.sin(2 * inputs[:, 0])
+    readings = np.random.default_rng(0).normal(wave, noise)
+    readings[50::100] = -9999
+    model = OnlineLWPLS().fit(inputs, readings)
+    assert nmse(model.predict(inputs), wave) < 0.001 + noise**2 / 25
+    assert model.n_samples_seen_ == len(inputs)
+
+
+def test_fit_does_not_take_groups_of_rows_for_changes():
+    group = np.arange(len(X)) // 2000
+    inputs = np.c_[X, group]
+    model = OnlineLWPLS().fit(inputs, y + 10 * (group % 2))
+    assert nmse(model.predict(inputs) - 10 * (group % 2), truth(X)) < 0.05
+
+
+@pytest.mark.parametrize("rows", [1000, 3000, 30_000])
+def test_one_sweep_is_learned_from_end_to_end(rows):
+    inputs = np.linspace(0, 6, rows)[:, None]
+    wave = np.sin(2 * inputs[:, 0])
+    model = OnlineLWPLS().partial_fit(inputs, np.random.default_rng(0).normal(wave, 0.02))
+    for part in np.split(model.predict(inputs) - wave, 10):
+        assert np.sqrt(np.mean(part**2)) < 0.1 * wave.std()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("grades", "length"), [(2, 1000), (10, 600), (10, 100)])
+@pytest.mark.parametrize("continuous", [False, True])
+def test_a_switch_of_grade_is_no_change(grades, length, continuous, seed):
+    rng = np.random.default_rng(seed)
+    time = np.arange(6000)
+    inputs = 1.5 * np.sin(np.outer(time / 5, [1, 2**0.5, 0.2])) if continuous else X[time]
+    grade, effects = time // length % grades, rng.normal(0, 5, grades)
+    inputs, expected = np.c_[inputs, grade], truth(inputs) + effects[grade]
+    model = OnlineLWPLS().partial_fit(inputs, rng.normal(expected, NOISE))
+    assert model.n_changes_ == 0
+    assert nmse(model.predict(inputs), expected) < 0.02
+
+
+def test_a_change_long_after_a_switch_is_found():
+    grade = np.arange(len(X)) >= 2000
+    targets = y + 3 * grade + 5 * (np.arange(len(X)) >= 6000)
+    assert OnlineLWPLS().fit(np.c_[X, grade], targets).n_changes_ == 1
+
+
+@pytest.mark.parametrize("kind", ["exponential", "lognormal", "mostly zero"])
+def test_skewed_noise_does_not_bias_the_mean(kind):
+    rng, shape = np.random.default_rng(0), (6, len(X))
+    streams = {
+        "exponential": rng.exponential(1, shape),
+        "lognormal": rng.lognormal(0, 1, shape),
+        "mostly zero": (rng.random(shape) < 0.1) * rng.gamma(2, 500, shape),
+    }[kind]
+    predicted = [OnlineLWPLS().fit(X, noise).predict(QUERIES) for noise in streams]
+    assert np.mean(predicted) == pytest.approx(streams.mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("size", [10, 30])
+def test_spikes_on_one_side_are_no_long_tail(size, model):
+    spikes = size * (np.random.default_rng(0).random(len(X)) < 0.01)
+    spikes[:300] = 0
+    assert error(OnlineLWPLS().fit(X, y + spikes)) < 1.5 * error(model)
+
+
+def test_a_rare_flag_with_a_huge_effect_is_learned():
+    flag = np.random.default_rng(0).random(len(X)) < 0.03
+    flag[:100] = False
+    model = OnlineLWPLS().fit(np.c_[X, flag], y + 50 * flag)
+    assert nmse(model.predict(np.c_[QUERIES, np.ones(1000)]) - 50, truth(QUERIES)) < 0.5
 
 
 def expected_failures(estimator):
@@ -398,7 +472,7 @@ def test_columns_are_checked_by_name():
 
 
 @pytest.mark.parametrize("first", ["fit", "series", "frame"])
-def test_outputs_are_checked_by_name(first):
+def test_outputs_are_matched_by_name(first):
     outputs = pd.DataFrame({"u": y[:4], "v": 100 + y[:4]})
     model = OnlineLWPLS()
     if first == "fit":
@@ -409,12 +483,13 @@ def test_outputs_are_checked_by_name(first):
     model.update(X[2:3], outputs[2:3])
     model.update(X[3:4], outputs[3:].to_numpy())
     swapped = outputs[["v", "u"]]
-    for target in (swapped.iloc[0], swapped[:1]):
-        with pytest.raises(ValueError, match="y must have the names"):
-            model.update(X[0], target)
-    with pytest.raises(ValueError, match="y must have the columns"):
-        model.partial_fit(X[:4], swapped)
-    assert state(model) == state(OnlineLWPLS().fit(X[:4], outputs))
+    model.update(X[0], swapped.iloc[0])
+    model.update(X[1], swapped[1:2])
+    model.partial_fit(X[2:4], swapped[2:])
+    with pytest.raises(ValueError, match="y lacks the fitted column"):
+        model.update(X[0], outputs.rename(columns={"v": "w"}).iloc[0])
+    twice = [0, 1, 2, 3] * 2
+    assert state(model) == state(OnlineLWPLS().fit(X[twice], outputs.iloc[twice]))
 
 
 def test_a_row_label_of_one_output_is_not_a_name():
@@ -515,6 +590,18 @@ def test_threads_may_share_a_model():
     assert model.n_samples_seen_ == 10 + 4000 + 20
 
 
+def test_a_copy_made_while_another_thread_learns_is_whole():
+    learner = OnlineLWPLS().fit(X[:2000], y[:2000])
+    with ThreadPoolExecutor(1) as pool:
+        learning = pool.submit(lambda: [learner.update(X[i], y[i]) for i in range(2000, 2600)])
+        copies = [copy.deepcopy(learner), pickle.loads(pickle.dumps(learner)), copy.copy(learner)]
+        learning.result()
+    for each in copies:
+        rest = slice(each.n_samples_seen_, 2601)
+        assert state(each.partial_fit(X[rest], y[rest])) == state(copies[0])
+    assert state(learner.partial_fit(X[2600:2601], y[2600:2601])) == state(copies[0])
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a timer signal")
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_ctrl_c_stops_a_long_batch_and_loses_nothing(method):
@@ -538,8 +625,7 @@ def test_the_score_checks_the_labels_of_y():
     model = OnlineLWPLS().fit(inputs, outputs)
     with pytest.raises(ValueError, match="different orders"):
         model.score(inputs, outputs[::-1])
-    with pytest.raises(ValueError, match="y must have the columns"):
-        model.score(inputs, outputs[["b", "a"]])
+    assert model.score(inputs, outputs[["b", "a"]]) == model.score(inputs, outputs)
 
 
 def test_an_update_reads_the_names_of_an_arrow_table():

@@ -189,9 +189,10 @@ def test_the_columns_of_y_are_checked_against_the_fit_that_made_the_curve():
     expected = curve.locate(Y)
     model.fit(X, swapped)
     assert_array_equal(curve.locate(Y), expected)
+    assert_array_equal(curve.locate(swapped), expected)
+    assert model.score(X, Y) == model.score(X, swapped)
     for call, message in [
-        (lambda: curve.locate(swapped), "y must have the columns"),
-        (lambda: model.score(X, Y), "y must have the columns"),
+        (lambda: curve.locate(Y.rename(columns={"q": "r"})), "y lacks the fitted column"),
         (lambda: curve.project(X), "y must have 2 columns"),
         (lambda: pickle.loads(pickle.dumps(curve)).distance(Y * np.nan), "y contains NaN"),
     ]:

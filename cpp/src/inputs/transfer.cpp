@@ -140,8 +140,8 @@ void require_pairs(const Matrix& old_scans, const Matrix& scans) {
               " of X_old; both must have the same samples in the same order");
     }
   }
-  // As a ratio of squared differences.
-  constexpr double kClearlyAnother = 10;
+  // Ten times as far apart as any other pair, squared. Right pairs on real instruments reach four.
+  constexpr double kClearlyAnother = 100;
   constexpr double kNegligibleDifference = 1e-3;
   Vector distances(m);
   for (Index i = 0; i < m; ++i) distances[i] = distance(i, i);

@@ -148,6 +148,8 @@ Record decode_model(std::string_view bytes, std::string_view type, Metadata* met
                                                 : version2::read_record(reader);
   reader.finish();
   if (metadata) *metadata = std::move(info.metadata);
+  if (type == "OnlineLWPLS" && get(bytes, kVersionField) <= 2)
+    version2::upgrade_online_lwpls(model);
   return model;
 }
 
