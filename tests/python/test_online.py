@@ -459,7 +459,7 @@ def test_a_sample_may_be_a_list_a_row_or_a_strided_view(model):
         assert (model.jacobian(same) == model.jacobian(x)).all()
 
 
-def test_columns_are_checked_by_name():
+def test_columns_are_matched_by_name():
     frame = pd.DataFrame(X[:50], columns=["a", "b", "c"])
     model = OnlineLWPLS()
     model.update(frame.iloc[0], y[0])
@@ -467,8 +467,7 @@ def test_columns_are_checked_by_name():
     model.partial_fit(frame[2:], y[2:50])
     assert list(model.feature_names_in_) == ["a", "b", "c"]
     assert state(model) == state(OnlineLWPLS().fit(X[:50], y[:50]))
-    with pytest.raises(ValueError, match="same order"):
-        model.update(frame.iloc[0][::-1], 1.0)
+    assert model.predict(frame[:1])[0] == model.update(frame.iloc[0][::-1], 1.0)
 
 
 @pytest.mark.parametrize("first", ["fit", "series", "frame"])
@@ -574,7 +573,7 @@ def test_a_loaded_file_continues_bit_for_bit(tmp_path):
     loaded = load(tmp_path / "model.ldr")
     np.testing.assert_equal(loaded.get_params(), given)
     assert loaded.update(X[0], y[0]) == model.update(X[0], y[0])
-    assert state(loaded.partial_fit(X, y)) == state(model.partial_fit(X, y))
+    assert loaded.partial_fit(X, y)._to_bytes() == model.partial_fit(X, y)._to_bytes()
 
 
 def test_threads_may_share_a_model():
@@ -632,5 +631,7 @@ def test_an_update_reads_the_names_of_an_arrow_table():
     model = OnlineLWPLS().fit(X[:100], pd.DataFrame({"a": y[:100], "b": -y[:100]}))
     model.update(X[100], pa.table({"a": [y[100]], "b": [-y[100]]}))
     assert model.n_samples_seen_ == 101
-    with pytest.raises(ValueError, match=r"got \['b', 'a'\]"):
-        model.update(X[100], pa.table({"b": [0.0], "a": [0.0]}))
+    expected = copy.deepcopy(model)
+    expected.update(X[101], [1.0, 2.0])
+    model.update(X[101], pa.table({"b": [2.0], "a": [1.0]}))
+    assert state(model) == state(expected)

@@ -73,14 +73,14 @@ def test_pairs_that_cannot_be_right_are_refused():
     swapped = np.r_[y[:10].argmax(), y[:10].argmin()]
     order = np.arange(10)
     order[swapped] = swapped[::-1]
-    blocked = new[:40].copy()
+    blocked = new[:10].copy()
     blocked[9, 30:50] = 0
     for scans, old, message in [
         (new[:3], X[:3], "at least 5 samples"),
         (new[:10], X[:9], "same samples in the same order"),
         (new[10:30], X[:20], "do not vary together"),
         (new[order], X[:10], "same order"),
-        (blocked, X[:40], "row 9 of X_new differs"),
+        (blocked, X[:10], "row 9 of X_new differs"),
         (new[:10, ::2], X[:10], "only if both have wavelengths"),
         (np.where(np.eye(10, 80), np.nan, new[:10]), X[:10], "missing values"),
     ]:

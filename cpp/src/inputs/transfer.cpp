@@ -140,16 +140,32 @@ void require_pairs(const Matrix& old_scans, const Matrix& scans) {
               " of X_old; both must have the same samples in the same order");
     }
   }
-  // Ten times as far apart as any other pair, squared. Right pairs on real instruments reach four.
-  constexpr double kClearlyAnother = 100;
-  constexpr double kNegligibleDifference = 1e-3;
-  Vector distances(m);
-  for (Index i = 0; i < m; ++i) distances[i] = distance(i, i);
+}
+
+// About the median row, in units of the median distance from it, which no single scan can move.
+Matrix typical_deviations(Matrix rows) {
+  OrderStatistics order;
+  for (auto column : rows.colwise()) {
+    const Vector values = column;
+    column.array() -= order.median(values.data(), values.size());
+  }
+  const Vector norms = rows.rowwise().norm();
+  const double typical = order.median(norms.data(), norms.size());
+  return rows / (typical > 0 ? typical : norms.maxCoeff());
+}
+
+void require_no_bad_scan(const Matrix& old_scans, const Matrix& scans) {
+  // Right pairs on real instruments reach about four.
+  constexpr double kClearlyApart = 10;
+  constexpr double kNegligibleDistance = 0.03;
+  const Matrix old_deviations = typical_deviations(old_scans);
+  const Vector distances = (typical_deviations(scans) - old_deviations).rowwise().norm();
   const std::vector<Index> order = ranked(distances);
-  require(distances[order[m - 1]] <= kClearlyAnother * std::max(distances[order[m - 2]],
-                                                                kNegligibleDifference * by_chance /
-                                                                    static_cast<double>(m)),
-          "row ", order[m - 1],
+  const Index worst = order.back();
+  const double others =
+      std::max(distances[order[order.size() - 2]],
+               kNegligibleDistance * std::max(old_deviations.row(worst).norm(), 1.0));
+  require(!(distances[worst] > kClearlyApart * others), "row ", worst,
           " of X_new differs from that of X_old far more than any other does; it seems to be "
           "another sample, or a bad scan");
 }
@@ -238,6 +254,8 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   Matrix after = scans(pairs, columns);
   require(!before.hasNaN() && !after.hasNaN(),
           "X_new and X_old must have no missing values, but in columns that have none at all");
+
+  require_no_bad_scan(before, after);
 
   const RowArray old_mean = before.colwise().mean();
   const RowArray mean = after.colwise().mean();
