@@ -155,7 +155,7 @@ Matrix typical_deviations(Matrix rows) {
 }
 
 void require_no_bad_scan(const Matrix& old_scans, const Matrix& scans) {
-  // Right pairs on real instruments reach about four.
+  // Among ten right pairs on real instruments, the worst was at most six times as far as the next.
   constexpr double kClearlyApart = 10;
   constexpr double kNegligibleDistance = 0.03;
   const Matrix old_deviations = typical_deviations(old_scans);
