@@ -247,7 +247,7 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   require(unmoved.size() < layout.order().size(),
           "X_new has no column or wavelength in common with the model");
   const Layout shared = layout.without(unmoved);
-  const auto columns = shared.order();
+  const std::vector<Index>& columns = shared.order();
   const Index m = std::min(scans.rows(), kMostPairs);
   const auto pairs = Eigen::seqN(0, m, scans.rows() / m);
   before = Matrix(before(pairs, columns));

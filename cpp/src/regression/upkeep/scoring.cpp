@@ -137,10 +137,10 @@ void keep_score(FittedModel& model, Index first_row, const Execution& execution)
 
     ErrorModel& errors = predictor.held_out();
     for (Index row = first_row; row < samples.end(); ++row) errors.note(*targets.y.row(row));
-    if (scores.empty() && !predictor.ledger) continue;
-    Ledger& ledger =
-        predictor.ledger ? *predictor.ledger : predictor.ledger.emplace(Tracker(errors));
-    ledger.add(scores, {samples, targets, errors, model.columns(), model.settled_end()});
+    std::optional<Ledger>& ledger = predictor.ledger;
+    if (!ledger && !scores.empty()) ledger.emplace(Tracker(errors));
+    if (ledger)
+      ledger->add(scores, {samples, targets, errors, model.columns(), model.settled_end()});
   }
   job.finish();
 }
