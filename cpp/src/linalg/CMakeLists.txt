@@ -6,6 +6,7 @@ target_sources(localdr PRIVATE
   lanczos.cpp
   principal_axes.cpp
   private_eigen.cpp
+  row_coordinates.cpp
   symmetric_eigen.cpp
   table.cpp
 )

@@ -83,19 +83,23 @@ Table rough_axes(const Table& rows, Index count) {
   return principal_axes(sample_of(rows), count).directions;
 }
 
-Table dominant_axes(const Table& rows, Index step, Index most, double share) {
+Table dominant_axes(const Table& rows) {
+  // They are taken a few at a time, while they leave less than this share of the variance.
+  constexpr Index kAxesAtOnce = 8;
+  constexpr Index kMostAxes = 24;
+  constexpr double kDwarfedShare = 3e-4;
   Table sample = sample_of(rows);
   Table axes(0, rows.cols());
   Table coordinates;
-  while (axes.rows() + step <= most) {
+  while (axes.rows() + kAxesAtOnce <= std::min(kMostAxes, rows.cols() / 2)) {
     const double before = sample.matrix().squaredNorm();
-    const Table next = principal_axes(sample, step).directions;
+    const Table next = principal_axes(sample, kAxesAtOnce).directions;
     Table more = axes;
     more.resize(axes.rows() + next.rows(), axes.cols());
     more.matrix().bottomRows(next.rows()) = next.matrix();
     make_orthonormal(more);
     split_off_axes(more, sample, coordinates);
-    if (more.rows() == axes.rows() || !(sample.matrix().squaredNorm() < share * before)) break;
+    if (more.rows() == axes.rows() || !(sample.matrix().squaredNorm() < kDwarfedShare * before)) break;
     axes = std::move(more);
   }
   return axes;

@@ -20,9 +20,8 @@ Axes principal_axes(const Table& rows, Index count);
 /// Up to `count` axes through the origin, one a row.
 Table rough_axes(const Table& rows, Index count);
 
-/// Takes `step` axes at a time, up to `most`, for as long as those leave less than `share` of the
-/// variance that there was before them.
-Table dominant_axes(const Table& rows, Index step, Index most, double share);
+/// The axes, if there are any, along which the rows vary far more than along all others.
+Table dominant_axes(const Table& rows);
 
 /// Writes each row's coordinates on the axes, and leaves the rest of it in its place.
 void split_off_axes(const Table& axes, Table& rows, Table& coordinates);

@@ -17,9 +17,10 @@ target_sources(localdr PRIVATE
   engine/gram_solver.cpp
   engine/linear_fit.cpp
   engine/local_products.cpp
-  engine/moment_solver.cpp
   engine/product_cache.cpp
   engine/query_worker.cpp
+  engine/scaled_rows.cpp
+  engine/weighted_pls.cpp
   estimators/auto_classifier.cpp
   estimators/auto_lwpls.cpp
   estimators/diagnosis.cpp
@@ -60,12 +61,14 @@ target_sources(localdr PRIVATE
   tuning/contest.cpp
   tuning/count_search.cpp
   tuning/family.cpp
+  tuning/global_fits.cpp
   tuning/kernel_entries.cpp
   tuning/learnt_metric.cpp
   tuning/metrics.cpp
   tuning/plan.cpp
   tuning/pls_entries.cpp
   tuning/proposal.cpp
+  tuning/race.cpp
   tuning/relevance.cpp
   tuning/squared_loss.cpp
   tuning/stacking.cpp

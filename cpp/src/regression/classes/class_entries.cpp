@@ -90,7 +90,7 @@ class WhitenedScores {
 
 void enter_discriminants(Family& family) {
   const TrainingSet& set = family.context.set;
-  const WhitenedScores scores(set, family.global_pls().latent_model(family.components));
+  const WhitenedScores scores(set, family.global_pls.model());
   family.add([&] {
     std::map<Index, LinearFit> fits;
     for (const Index count : kGlobalCounts) fits[count] = scores.discriminant(count);

@@ -43,12 +43,9 @@ Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
     }
     trial.entries.results.resize(size_of(trial.entrants), classes * tested.shares.size());
   };
-  const auto try_fold = [&](Index f, Index /*end*/) {
-    const Fold& fold = tested.folds.folds[f];
-    const Targets training = tested.targets.only(tested.plan.training(fold));
-    const Context context(samples, proposal.view, training);
-    const Family family(job, context, trial.components, proposal.breadth);
+  const auto try_fold = [&](const Fold& fold, const Family& family) {
     std::call_once(listed, list_entrants, family);
+    const Context& context = family.context;
     const Matrix queries = context.set.x.select(fold.tested);
     Index first = 0;
     for (const auto& member : family.members) {
@@ -63,9 +60,8 @@ Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
       first += size_of(member->candidates);
     }
   };
-  parallel_for(
-      job, size_of(tested.folds.folds), 1, [&] { return try_fold; },
-      kTrialValues / proposal.view.rows(samples).matrix().size());
+  for_each_family(job, samples, proposal, tested, tested.folds.folds, trial.components, {},
+                  try_fold);
   return trial;
 }
 

@@ -20,6 +20,7 @@ class DirectSolver {
   void prepare(const Neighborhood& neighborhood, ComponentLimit limit,
                const std::vector<Index>& outputs = {});
   const LatentModel& latent_model(Index count) { return method_->model(count); }
+  const BlockCenter& center() const { return center_; }
   bool nested() const { return method_->nested(); }
   LinearFit linear_fit(Index count) { return {set_, center_, latent_model(count), count}; }
   /// With all the components that `prepare` allowed.

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "neighbors/packed_points.hpp"
-#include "regression/rows/training_set.hpp"
+#include "regression/engine/scaled_rows.hpp"
 
 namespace localdr {
 
@@ -24,9 +23,8 @@ class ProductCache {
   /// That way, if it has been prepared.
   Shortcut shortcut(Index outputs, std::optional<Index> n_neighbors) const;
 
-  /// For moments. The packed copy is empty if it would be large.
-  const Table& rows() const { return rows_; }
-  const PackedPoints& packed_rows() const { return packed_rows_; }
+  /// For moments.
+  const ScaledRows& rows() const { return rows_; }
 
   /// For inner products: the leading axes (see `GramPls`), the rows' coordinates on them with one
   /// row an axis, the rest of each row, and the products of those rests.
@@ -38,16 +36,12 @@ class ProductCache {
 
   /// The weighted mean of the rows' squared lengths.
   double mean_square(const Neighborhood& neighborhood) const;
-  /// No neighbourhood's rounding error is longer, so a longer score is one that the direct path
-  /// keeps.
   double largest_rounding() const { return largest_rounding_; }
 
  private:
-  Table measure_rows(const TrainingSet& set);
   void store_products(Table rows);
 
-  Table rows_;
-  PackedPoints packed_rows_;
+  ScaledRows rows_;
   Table axes_;
   Table leading_;
   Table rests_;

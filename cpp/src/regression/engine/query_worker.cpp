@@ -64,7 +64,8 @@ QueryWorker::QueryWorker(const FitSource& source, const MatrixView& queries,
       searcher_(source.index, source.set.x.matrix()),
       direct_(source.set, source.model),
       gram_(source.set, source.cache, source.index.embedding().is_euclidean()),
-      moments_(source.set, source.cache),
+      moments_(source.set, source.cache.rows()),
+      projector_(source.set),
       queries_(1) {}
 
 void QueryWorker::search(Index begin, Index end, Index n_neighbors) {
@@ -120,6 +121,25 @@ void QueryWorker::start_query(Index row, const Locality& locality, Query& query)
   weigh(row, locality, query.neighborhood);
 }
 
+void QueryWorker::solve_from_moments(Index count, const Request& request) {
+  moments_.resize(count);
+  for (Index i = 0; i < count; ++i) moments_.weigh(i, queries_[i].neighborhood);
+  moments_.solve(request.counts.back());
+  for (Index i = 0; i < count; ++i) {
+    const WeightedPls::Fit& fit = moments_[i];
+    if (!fit.pls.trusted()) continue;
+    Estimates& out = queries_[i].estimates;
+    out.resize(request, source_.set);
+    out.varies = fit.varies;
+    projector_.center(queries_[i].x, source_.set.x_scaling.origin().data(),
+                      moments_.mean(i).data());
+    projector_.project(fit.pls.model());
+    for (Index entry = 0; entry < out.predictions.rows(); ++entry)
+      projector_.estimate(fit.pls.model(), fit.anchor, fit.y_mean.data(), request, entry, out);
+    queries_[i].solved = true;
+  }
+}
+
 void QueryWorker::solve(const LocalFit& fit,
                         const std::function<void(Index, const Query&)>& consume) {
   const auto& [locality, request] = fit;
@@ -134,7 +154,7 @@ void QueryWorker::solve(const LocalFit& fit,
     if (size_of(queries_) < count) queries_.resize(count);
     for (Index i = 0; i < count; ++i) start_query(begin_ + i, locality, queries_[i]);
     if (shortcut == Shortcut::kGram) gram_.solve_together(queries_.data(), count, request);
-    if (shortcut == Shortcut::kMoments) moments_.solve_together(queries_.data(), count, request);
+    if (shortcut == Shortcut::kMoments) solve_from_moments(count, request);
   }
   for (Index i = 0; i < count; ++i) {
     Query& query = queries_[together ? i : 0];

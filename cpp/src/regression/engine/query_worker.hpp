@@ -6,7 +6,7 @@
 #include "neighbors/bounded_searcher.hpp"
 #include "regression/engine/direct_solver.hpp"
 #include "regression/engine/gram_solver.hpp"
-#include "regression/engine/moment_solver.hpp"
+#include "regression/engine/weighted_pls.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
@@ -60,6 +60,7 @@ class QueryWorker {
  private:
   void find_neighbors(Index i, const Locality& locality, Neighborhood& out);
   void start_query(Index row, const Locality& locality, Query& query);
+  void solve_from_moments(Index count, const Request& request);
 
   const FitSource source_;
   const MatrixView& points_;
@@ -71,7 +72,8 @@ class QueryWorker {
   OrderStatistics order_;
   DirectSolver direct_;
   GramSolver gram_;
-  MomentSolver moments_;
+  WeightedPls moments_;
+  Projector projector_;
   std::vector<Query> queries_;
 };
 

@@ -1,15 +1,8 @@
 #include "regression/stack/global_member.hpp"
 
-#include "regression/tuning/count_search.hpp"
+#include "regression/tuning/global_fits.hpp"
 
 namespace localdr {
-
-GlobalMember::GlobalMember(DirectSolver& solver, Index components) {
-  for (Index count = 1; count <= components; ++count) {
-    fits_[count] = solver.linear_fit(count);
-    candidates.push_back({std::nullopt, count, 0});
-  }
-}
 
 GlobalMember::GlobalMember(std::map<Index, LinearFit> fits) : fits_(std::move(fits)) {
   for (const auto& [count, fit] : fits_) candidates.push_back({std::nullopt, count, 0});

@@ -10,11 +10,9 @@ namespace localdr {
 /// One linear model of all rows, for each of some counts.
 class GlobalMember : public Member {
  public:
-  /// It has a candidate for each count from 1, after `solver.prepare`.
-  GlobalMember(DirectSolver& solver, Index components);
-  /// It has one candidate.
   /// A candidate for each count.
   explicit GlobalMember(std::map<Index, LinearFit> fits);
+  /// It has one candidate.
   GlobalMember(LinearFit fit, Index count, double weight);
   GlobalMember(const Record& record, const Context& context, const std::vector<Candidate>& saved);
 

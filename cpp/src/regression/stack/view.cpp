@@ -6,6 +6,7 @@
 
 #include "support/job.hpp"
 #include "support/validation.hpp"
+#include "linalg/row_coordinates.hpp"
 
 namespace localdr {
 
@@ -33,6 +34,21 @@ View View::weighted(const RowArray& weights) const {
 
 View View::in_units(const RowArray& units) const {
   return {recipe_, rows_, scaling_.in_units(units)};
+}
+
+std::optional<View> View::compact(const Samples& samples) const {
+  // With more rows, finding their products takes longer than the fits that it would shorten.
+  constexpr Index kMostCompactRows = 1000;
+  if (samples.end() > kMostCompactRows || 2 * samples.end() > scaling_.cols()) return std::nullopt;
+  Table scaled;
+  scaling_.apply(rows(samples).matrix(), scaled);
+  for (Index row = 0; row < samples.end(); ++row) {
+    if (samples.input_weights[row] == 0) scaled.row(row).setZero();
+  }
+  const std::optional<Table> coordinates = row_coordinates(std::move(scaled));
+  if (!coordinates) return std::nullopt;
+  return View(recipe_, std::make_shared<RowStore>(coordinates->matrix()),
+              {coordinates->matrix(), as_vector(samples.input_weights), false});
 }
 
 double View::positive_share(const Samples& samples) const {

@@ -1,4 +1,5 @@
 #include "regression/tuning/contest.hpp"
+#include "support/order_statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,15 +17,39 @@ void Entries::append(const Entries& more) {
   is_local.insert(is_local.end(), more.is_local.begin(), more.is_local.end());
 }
 
+Entries Entries::only(const std::vector<Index>& chosen) const {
+  Entries some{Table(size_of(chosen), results.cols()), {}, {}};
+  for (const Index c : chosen) {
+    some.results.row(size_of(some.fits)) = results.row(c);
+    some.fits.push_back(fits[c]);
+    if (!is_local.empty()) some.is_local.push_back(is_local[c]);
+  }
+  return some;
+}
+
+// Fits that are nearly alike share their weight. So only the lighter half of those with too little
+// go at a time, and the others make up for them.
 RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start) {
-  constexpr double kNegligibleFit = 0.02;
+  static const double kLeastFitShare = knob("LEAST", 0.02);
   RowArray weights = loss.best_weights(entries, shares, std::move(start));
-  RowArray of_fit = RowArray::Zero(entries.fits.back() + 1);
-  for (Index c = 0; c < weights.size(); ++c) of_fit[entries.fits[c]] += weights[c];
-  const double total = weights.sum();
-  const double least = std::min(kNegligibleFit * total, weights.maxCoeff());
-  weights = (of_fit(entries.fits) < least).select(0.0, weights);
-  return weights * (total / weights.sum());
+  for (;;) {
+    RowArray of_fit = RowArray::Zero(entries.fits.back() + 1);
+    for (Index c = 0; c < weights.size(); ++c) of_fit[entries.fits[c]] += weights[c];
+    const double least = std::min(kLeastFitShare * weights.sum(), of_fit.maxCoeff());
+    std::vector<double> light;
+    for (const double weight : of_fit) {
+      if (weight > 0 && weight < least) light.push_back(weight);
+    }
+    if (light.empty()) return weights;
+    const double limit = quantile(light, 0.5);
+    std::vector<Index> kept;
+    for (Index c = 0; c < weights.size(); ++c) {
+      if (of_fit[entries.fits[c]] > limit) kept.push_back(c);
+    }
+    const RowArray own = loss.best_weights(entries.only(kept), shares, weights(kept));
+    weights.setZero();
+    weights(kept) = own;
+  }
 }
 
 CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,

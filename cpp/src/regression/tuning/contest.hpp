@@ -6,10 +6,12 @@
 #include "support/job.hpp"
 
 namespace localdr {
+inline double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
 
 /// What some candidates gave for the tested rows, without having seen them.
 struct Entries {
   void append(const Entries& more);
+  Entries only(const std::vector<Index>& chosen) const;
 
   /// One row a candidate. Each tested row has the same number of consecutive columns.
   Table results;

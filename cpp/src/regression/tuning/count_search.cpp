@@ -9,8 +9,7 @@
 namespace localdr {
 namespace {
 
-// More rows than these would not change the global model, or its count, noticeably.
-constexpr Index kMostGlobalRows = 1'000'000;
+// More rows than these would not change the count noticeably.
 constexpr Index kMostValidationRows = 4000;
 // The folds in memory at once hold at most this many values, unless one alone does.
 constexpr Index kFoldValues = 8'000'000;
@@ -93,13 +92,6 @@ Index best_count(const TrainingSet& set, Method method, Index rows,
   return best;
 }
 
-Neighborhood global_rows(const Targets& targets, Index most) {
-  // A fit holds every row's outputs, which may be the indicators of many classes.
-  constexpr Index kMostIndicators = 2'000'000;
-  if (targets.are_classes()) most = std::min(most, kMostIndicators / targets.outputs());
-  return targets.evenly(spread_sample(targets.present_rows(), std::min(most, kMostGlobalRows)));
-}
-
 std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelOptions& options,
                                   const Holdout& plan, const std::vector<Index>& counts,
                                   Index most_folds, Index most_rows,
@@ -109,24 +101,39 @@ std::vector<double> global_errors(Job& job, const TrainingSet& set, const ModelO
   for (Index c = 0; fits && c < size_of(counts); ++c) {
     for (const Fold& fold : folds.folds) (*fits)[counts[c]][fold.first];
   }
-  const auto validate = [&](Index f, Index /*end*/) {
-    const Fold& fold = folds.folds[f];
-    DirectSolver solver(set, for_comparing(options));
-    solver.prepare(set.targets.evenly(spread_sample(plan.training(fold), most_rows)),
-                   {counts.back()});
-    Vector prediction(set.outputs());
-    Table workspace;
-    for (Index c = 0; c < size_of(counts); ++c) {
-      const LinearFit fit = solver.linear_fit(counts[c]);
-      if (fits) fits->at(counts[c]).at(fold.first) = fit;
+  const std::vector<Index> pool = plan.pool(folds, most_rows);
+  const Request request{counts};
+  const auto validate = [&](Index begin, Index end) {
+    std::vector<Neighborhood> training;
+    for (Index f = begin; f < end; ++f) {
+      training.push_back(set.targets.evenly(plan.training(folds.folds[f], pool)));
+    }
+    const std::vector<GlobalFit> found =
+        FoldFitter(set, for_comparing(options), pool, std::move(training)).fit(counts);
+    Projector projector(set);
+    Estimates estimates;
+    estimates.resize(request, set);
+    for (Index f = begin; f < end; ++f) {
+      const Fold& fold = folds.folds[f];
+      const GlobalFit& fit = found[f - begin];
+      for (Index c = 0; fits && c < size_of(counts); ++c)
+        fits->at(counts[c]).at(fold.first) = fit.linear(set, counts[c], c);
       for (Index i = 0; i < size_of(fold.tested); ++i) {
-        fit.predict(set, set.x.row(fold.tested[i]), prediction.data(), workspace);
-        errors.add(fold.start + i, c, prediction.data());
+        projector.center(set.x.row(fold.tested[i]), set.x.row(fit.center.anchor),
+                         fit.center.x_mean.data());
+        for (Index c = 0; c < size_of(counts); ++c) {
+          if (c < size_of(fit.models)) projector.project(fit.model(c));
+          projector.estimate(fit.model(c), fit.center.anchor, fit.center.y_mean.data(), request, c,
+                             estimates);
+          errors.add(fold.start + i, c, estimates.predictions.data(c));
+        }
       }
     }
   };
-  const Index values = std::min(most_rows, set.x.rows()) * set.inputs();
-  parallel_for(job, size_of(folds.folds), 1, [&] { return validate; }, kFoldValues / values);
+  const Index count = size_of(folds.folds);
+  parallel_for(
+      job, count, FoldFitter::batch_size(job, set, options.method, count, counts.back()),
+      [&] { return validate; }, kFoldValues / (size_of(pool) * set.inputs()));
   return errors.overall();
 }
 

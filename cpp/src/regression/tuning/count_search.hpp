@@ -4,6 +4,7 @@
 
 #include "regression/engine/query_worker.hpp"
 #include "regression/tuning/plan.hpp"
+#include "regression/tuning/global_fits.hpp"
 
 namespace localdr {
 
@@ -15,9 +16,6 @@ inline bool clearly_less(double error, double best) { return error < best * (1 -
 Index best_count(
     const TrainingSet& set, Method method, Index rows,
     const std::function<std::vector<double>(const std::vector<Index>& counts)>& errors_for);
-
-/// The rows of a model without a kernel: all that are present, up to a million.
-Neighborhood global_rows(const Targets& targets, Index most = Record::kLargest);
 
 /// The held-out error of the method without a kernel, for each count. It uses up to `most_rows`.
 /// `fits`, if given, receives each count's model in each fold.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "regression/member_kinds.hpp"
-#include "regression/tuning/count_search.hpp"
+#include "regression/tuning/pls_entries.hpp"
 #include "regression/tuning/metrics.hpp"
 
 namespace localdr {
@@ -17,15 +17,14 @@ Index Family::work(Index folds, Index tested, Breadth breadth) {
   return pls + (breadth.has_kernels ? kMembersOfAKind * tested : 0);
 }
 
-Family::Family(Job& job, const Context& context, Index components, Breadth breadth,
-               std::vector<bool> wanted)
+Family::Family(Job& job, const Context& context, const GlobalFit& global_pls, Index components,
+               Breadth breadth, std::vector<bool> wanted)
     : job(job),
       context(context),
+      global_pls(global_pls),
       components(components),
       breadth(breadth),
-      wanted_(std::move(wanted)),
-      global_pls_(context.set, {}) {
-  global_pls_.prepare(global_rows(context.set.targets), {std::max(components, kMostDirections)});
+      wanted_(std::move(wanted)) {
   for (const MemberKind& kind : member_kinds()) {
     if (kind.is_for_classes == context.set.targets.are_classes()) kind.enter(*this);
   }
@@ -35,6 +34,43 @@ void Family::add(const std::function<std::shared_ptr<Member>()>& make) {
   const std::size_t place = members.size();
   members.push_back(wanted_.empty() || (place < wanted_.size() && wanted_[place]) ? make()
                                                                                   : nullptr);
+}
+
+void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
+                     const TestedRows& tested, const std::vector<Fold>& folds, Index components,
+                     const std::vector<bool>& wanted,
+                     const std::function<void(const Fold&, const Family&)>& visit) {
+  const TrainingSet set = proposal.view.set(samples, tested.targets);
+  const Index directions = std::max(components, Family::kMostDirections);
+  const std::vector<Index> pool = tested.plan.pool(tested.folds, most_global_rows(tested.targets));
+  const auto make_some = [&](Index begin, Index end) {
+    std::vector<Neighborhood> rows;
+    for (Index f = begin; f < end; ++f)
+      rows.push_back(tested.targets.evenly(tested.plan.training(folds[f], pool)));
+    Table column_weights;
+    std::vector<GlobalFit> fits;
+    {
+      FoldFitter fitter(set, {}, pool, std::move(rows));
+      column_weights = proposal.column_weights(fitter);
+      fits = fitter.fit({directions}, column_weights);
+    }
+    for (Index f = begin; f < end; ++f) {
+      const Targets training = tested.targets.only(tested.plan.training(folds[f]));
+      std::optional<View> focused;
+      if (proposal.is_focused()) {
+        focused = proposal.view.weighted(column_weights.row(f - begin));
+        // The global member alone needs no search.
+        if (wanted.size() != 1) prepare_for_trials(*focused, samples, training, proposal.breadth);
+      }
+      Context context(samples, focused ? *focused : proposal.view, training);
+      context.stored_queries = folds[f].tested.data();
+      visit(folds[f], Family(job, context, fits[f - begin], components, proposal.breadth, wanted));
+    }
+  };
+  parallel_for(
+      job, size_of(folds),
+      FoldFitter::batch_size(job, set, Method::kPls, size_of(folds), directions),
+      [&] { return make_some; }, proposal.most_at_once(samples));
 }
 
 }  // namespace localdr

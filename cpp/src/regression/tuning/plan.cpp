@@ -221,9 +221,19 @@ FoldList Holdout::folds(Index most_folds, Index most_tested) const {
   return list;
 }
 
-std::vector<Index> Holdout::training(const Fold& fold) const {
+std::vector<Index> Holdout::pool(const FoldList& list, Index most) const {
+  std::vector<Index> rows = spread_sample(rows_, most);
+  // A sample can miss all the training rows of a fold that has few.
+  for (const Fold& fold : list.folds) {
+    if (size_of(rows_) <= most || !training(fold, rows).empty()) continue;
+    for (const Index row : spread_sample(training(fold), most)) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<Index> Holdout::training(const Fold& fold, const std::vector<Index>& pool) const {
   std::vector<Index> rows;
-  for (const Index row : rows_) {
+  for (const Index row : pool) {
     Index part = fold.first;
     while (part < fold.end && trains(part, row)) ++part;
     if (part == fold.end) rows.push_back(row);

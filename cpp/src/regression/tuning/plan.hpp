@@ -72,7 +72,10 @@ class Holdout {
 
   /// For models that must be refitted: neighbouring folds are merged if there are too many.
   FoldList folds(Index most_folds, Index most_tested) const;
-  std::vector<Index> training(const Fold& fold) const;
+  /// About `most` rows from which every fold can train, and those of a pool that one may train on.
+  std::vector<Index> pool(const FoldList& list, Index most) const;
+  std::vector<Index> training(const Fold& fold, const std::vector<Index>& pool) const;
+  std::vector<Index> training(const Fold& fold) const { return training(fold, rows_); }
 
  private:
   void cut_into_folds(const std::vector<Index>& groups, Index folds);

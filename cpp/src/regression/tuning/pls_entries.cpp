@@ -18,8 +18,12 @@ constexpr Index kFewDirections = 6;
 }  // namespace
 
 void enter_global_pls(Family& family) {
-  family.add(
-      [&] { return std::make_shared<GlobalMember>(family.global_pls(), family.components); });
+  family.add([&] {
+    std::map<Index, LinearFit> fits;
+    for (Index count = 1; count <= family.components; ++count)
+      fits[count] = family.global_pls.linear(family.context.set, count);
+    return std::make_shared<GlobalMember>(std::move(fits));
+  });
 }
 
 void enter_local_pls(Family& family) {
@@ -43,7 +47,7 @@ void enter_local_pls(Family& family) {
   add(StackMetric::kEuclidean, 0, {}, {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, Family::kMostDirections}) {
     const auto scores = [&] {
-      return standardized_scores(family.global_pls().latent_model(directions), directions);
+      return standardized_scores(family.global_pls.model(), directions);
     };
     add(StackMetric::kPls, directions, scores, {kTight, kUsualLocality});
   }

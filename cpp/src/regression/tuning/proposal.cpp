@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "linalg/products.hpp"
-#include "regression/tuning/count_search.hpp"
 
 namespace localdr {
 namespace {
@@ -25,19 +24,30 @@ RowArray smoothed(const RowArray& values) {
 
 }  // namespace
 
-View Proposal::focused(const Samples& samples, const Targets& targets) const {
-  RowArray weights = RowArray::Ones(view.scaling().cols());
+Table Proposal::column_weights(FoldFitter& folds) const {
+  Table weights(is_focused() ? folds.size() : 0, view.scaling().cols());
+  weights.matrix().setOnes();
+  Table scaled(1, weights.cols());
   for (Index round = 0; round < focus_rounds; ++round) {
-    const Scaling scaling = view.scaling().weighted(weights);
-    const LinearFit fit =
-        fit_global({view.rows(samples), scaling, targets}, {}, {focus_components});
-    const RowArray slopes = fit.slopes().row() * weights;
-    const double steepest = slopes.abs().maxCoeff();
-    if (!(steepest > 0)) break;
-    weights = smoothed((slopes / steepest).square()).sqrt();
-    weights = (weights / weights.maxCoeff()).max(Scaling::kLeastWeight);
+    const std::vector<GlobalFit> fits = folds.fit({focus_components}, weights);
+    for (Index f = 0; f < folds.size(); ++f) {
+      const LatentModel& model = fits[f].model();
+      scaled.resize(model.output_loadings.cols(), weights.cols());
+      model.slopes(model.count(), scaled);
+      const RowArray slopes = scaled.row() * weights.row(f);
+      const double steepest = slopes.abs().maxCoeff();
+      if (!(steepest > 0)) continue;
+      const RowArray sizes = smoothed((slopes / steepest).square()).sqrt();
+      weights.row(f) = (sizes / sizes.maxCoeff()).max(Scaling::kLeastWeight);
+    }
   }
-  return view.weighted(weights);
+  return weights;
+}
+
+View Proposal::focused(const Samples& samples, const Targets& targets) const {
+  const Neighborhood rows = global_rows(targets);
+  FoldFitter all(view.set(samples, targets), {}, rows.rows, {rows});
+  return view.weighted(column_weights(all).row());
 }
 
 }  // namespace localdr

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regression/stack/view.hpp"
+#include "regression/tuning/global_fits.hpp"
 
 namespace localdr {
 
@@ -15,9 +16,16 @@ struct Breadth {
 /// each fold must learn it anew.
 struct Proposal {
   bool is_focused() const { return focus_rounds > 0; }
-  /// The view with the weights that the rows present in `targets` give. Each round fits global PLS,
-  /// and weighs each column by the size of the slopes around it.
+  /// The weights that each fold's rows give, or no rows if it is not focused. Each round fits global
+  /// PLS, and weighs each column by the size of the slopes around it.
+  Table column_weights(FoldFitter& folds) const;
+  /// The view with the weights that the rows present in `targets` give.
   View focused(const Samples& samples, const Targets& targets) const;
+  /// How many threads may each hold a copy of its rows.
+  Index most_at_once(const Samples& samples) const {
+    constexpr Index kValuesInAll = 8'000'000;
+    return kValuesInAll / view.rows(samples).matrix().size();
+  }
 
   View view;
   Breadth breadth;

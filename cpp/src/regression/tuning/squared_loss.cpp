@@ -27,13 +27,14 @@ constexpr int kReweightings = 2;
 SquaredLoss::SquaredLoss(const ConstRow& errors, const RowArray& shares,
                          const std::vector<Index>& parts) {
   RowArray sums = RowArray::Zero(parts.back() + 1);
-  RowArray chance = sums + kRoundingError * kRoundingError;
+  RowArray chance = sums;
   const double variance = (errors.square() * shares).sum();
   for (Index i = 0; i < errors.size(); ++i) {
     sums[parts[i]] += shares[i] * errors[i];
     chance[parts[i]] += shares[i] * shares[i] * variance;
   }
-  drift_ = (sums.square() / chance).mean();
+  const auto tested = static_cast<double>(std::max<Index>((chance > 0).count(), 1));
+  drift_ = (sums.square() / (chance + kRoundingError * kRoundingError)).sum() / tested;
 }
 
 RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& shares,

@@ -15,7 +15,9 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
   for (Index e = 0; e < weights.size(); ++e) {
     if (weights[e] > 0) wanted[trial.entrants[e].member] = true;
   }
-  Family family(job, context, trial.components, breadth, wanted);
+  const GlobalFit global(context.set, {}, global_rows(context.set.targets),
+                         {std::max(trial.components, Family::kMostDirections)});
+  const Family family(job, context, global, trial.components, breadth, wanted);
   for (Index e = 0; e < weights.size(); ++e) {
     const auto [member, candidate] = trial.entrants[e];
     if (weights[e] > 0) family.members[member]->candidates[candidate].weight = weights[e];
@@ -32,7 +34,7 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
   if (context.set.targets.are_classes()) return kept;
   if (needs_lead && std::none_of(kept.begin(), kept.end(), std::mem_fn(&Member::as_lead)))
     kept.push_back(weightless_lead(context, trial.global_count));
-  const FallbackRule rule{family.global_pls().linear_fit(trial.global_count),
+  const FallbackRule rule{global.linear(context.set, trial.global_count),
                           trial.remoteness_limit, false};
   for (const auto& member : kept) member->fall_back_on(rule);
   return kept;
@@ -55,16 +57,10 @@ Index place_among(std::vector<View>& views, View view) {
 Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> proposals,
                         const TestedRows& tested, std::vector<View>& views) {
   const Targets& targets = tested.targets;
-  std::vector<Trial> trials;
-  Entries entries;
-  for (Proposal& proposal : proposals) {
-    if (!proposal.is_focused())
-      prepare_for_trials(proposal.view, samples, targets, proposal.breadth);
-    Trial& trial = trials.emplace_back(try_family(job, samples, proposal, tested));
-    entries.append(std::exchange(trial.entries, {}));
-  }
-  const SquaredLoss loss(std::as_const(entries.results).row(trials[0].global_count - 1),
-                         tested.shares, tested.parts);
+  std::vector<Trial> trials = try_families(job, samples, proposals, tested);
+  const Entries entries = take_entries(trials);
+  const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), tested.shares,
+                         tested.parts);
   const RowArray weights = weigh(entries, loss, tested.shares);
 
   CrossFit held_out = cross_fit(job, entries, loss, tested.shares, tested.parts, weights);
@@ -82,6 +78,8 @@ Members keep_members(Job& job, const Samples& samples, std::vector<Proposal> pro
     const Index view =
         place_among(views, proposals[f].is_focused() ? proposals[f].focused(samples, targets)
                                                      : std::move(proposals[f].view));
+    if (!proposals[f].breadth.is_narrow && !targets.are_classes())
+      prepare_for_trials(views[view], samples, targets, proposals[f].breadth);
     for (const auto& member : weighted_members(job, {samples, views[view], targets},
                                                proposals[f].breadth, trials[f], own, f == 0))
       members.emplace_back(member)->view = view;

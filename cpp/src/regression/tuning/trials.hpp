@@ -6,9 +6,6 @@
 
 namespace localdr {
 
-/// The folds in memory at once hold at most this many values, unless one alone does.
-constexpr Index kTrialValues = 8'000'000;
-
 /// How a family's candidates did, from folds that had not seen the rows.
 struct Trial {
   /// A member by its place in the family, and one of its candidates.
@@ -27,9 +24,12 @@ struct Trial {
   double remoteness_limit = 0;
 };
 
-/// Makes the family again in every fold. A view that is not focused must have been prepared for it.
-/// It tries more components for as long as the error is still falling.
-Trial try_family(Job& job, const Samples& samples, const Proposal& proposal,
-                 const TestedRows& tested);
+/// A trial for each proposal, of the candidates that stayed in the running. After some of the folds,
+/// and again after more, the fits that a stack of all candidates has no use for drop out.
+std::vector<Trial> try_families(Job& job, const Samples& samples,
+                                const std::vector<Proposal>& proposals, const TestedRows& tested);
+
+/// Those of one trial after another. The trials are left without them.
+Entries take_entries(std::vector<Trial>& trials);
 
 }  // namespace localdr

@@ -147,10 +147,15 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   const Steps base = with_any_logarithm(maker, given_steps(options), samples, targets);
   const std::vector<Steps> steps =
       treatments(base, samples, targets.are_classes() ? kTreatmentsForClasses : Record::kLargest);
+  std::vector<std::optional<ViewMaker::Judged>> made(steps.size() + (options.scale ? 0 : 1));
+  const auto make = [&](Index v, Index /*end*/) {
+    made[v] = v < size_of(steps) ? maker.make(steps[v]) : maker.judge(View(samples, true, base));
+  };
+  parallel_for(job, size_of(made), 1, [&] { return make; });
   std::vector<ViewMaker::Judged> views;
-  views.reserve(steps.size() + 1);
-  for (const Steps& each : steps) views.push_back(maker.make(each));
-  if (!options.scale) views.push_back(maker.judge(View(samples, true, base)));
+  for (std::optional<ViewMaker::Judged>& each : made) {
+    if (each) views.push_back(std::move(*each));
+  }
   const std::vector<Index> ranking = ranked(errors_of(views));
 
   std::vector<Proposal> proposals;

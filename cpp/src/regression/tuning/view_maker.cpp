@@ -24,8 +24,9 @@ constexpr Index kMostTestedAlone = 8;
 }  // namespace
 
 ViewMaker::Judged ViewMaker::judge(View view) const {
+  const std::optional<View> compact = view.compact(samples_);
   const std::vector<double> errors =
-      global_errors(job_, view.set(samples_, targets_), {}, plan_,
+      global_errors(job_, (compact ? *compact : view).set(samples_, targets_), {}, plan_,
                     Request::up_to(kChoiceComponents).counts, kChoiceFolds, kChoiceRows);
   Index best = 0;
   for (Index c = 0; c < kChoiceComponents; ++c) {
