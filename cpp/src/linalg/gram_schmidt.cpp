@@ -6,19 +6,19 @@ namespace localdr {
 
 void orthonormalize(Table& rows, double tolerance, Table& transform) {
   const Index count = rows.rows();
-  transform.set_zero(count, count);
+  transform.set_zero(count + 1, count);
+  double* overlaps = transform.data(count);
   Index kept = 0;
   for (Index i = 0; i < count; ++i) {
     rows.row(kept) = rows.row(i);
     transform.row(kept).setZero();
     transform(kept, i) = 1;
     // The second pass removes what cancellation left in the first.
-    for (int pass = 0; pass < 2; ++pass) {
-      for (Index j = 0; j < kept; ++j) {
-        const double overlap = dot(rows.data(j), rows.data(kept), rows.stride());
-        axpy(-overlap, rows.data(j), rows.data(kept), rows.stride());
-        axpy(-overlap, transform.data(j), transform.data(kept), transform.stride());
-      }
+    for (int pass = 0; pass < 2 && kept > 0; ++pass) {
+      dot_rows(rows, kept, rows.data(kept), overlaps);
+      Row(overlaps, kept) *= -1;
+      combine_rows(overlaps, rows, kept, rows.data(kept), simd::Store::kAdd);
+      combine_rows(overlaps, transform, kept, transform.data(kept), simd::Store::kAdd);
     }
     const double norm = std::sqrt(squared_norm(rows.data(kept), rows.stride()));
     if (!(norm > tolerance)) continue;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
-#include <vector>
+#include <limits>
 
 #include "support/job.hpp"
 
@@ -14,86 +13,73 @@ namespace {
 constexpr Index kFewestExtraSteps = 16;
 constexpr Index kMostExtraSteps = 300;
 
-class Lanczos {
- public:
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): the result must repeat
-  Lanczos(const Operator& apply, Index size) : apply_(apply), basis_(0, size), next_(1, size) {}
-
-  Eigenpairs leading(Index count) {
-    const Index most = std::min(basis_.cols(), 2 * count + kMostExtraSteps);
-    for (Index steps = std::min(most, count + kFewestExtraSteps);;
-         steps = std::min(most, steps + steps / 2)) {
-      while (basis_.rows() < steps) step();
-      solve_tridiagonal(count);
-      if (steps == most || has_converged(count)) break;
-    }
-    Eigenpairs pairs{eigen_.values, Table()};
-    multiply(eigen_.vectors, basis_, pairs.vectors);
-    return pairs;
-  }
-
- private:
-  void step() {
-    checkpoint();
-    const Index k = basis_.rows();
-    // At the start, and once the vectors span an invariant subspace, any new direction will do.
-    const double norm = k > 0 && coupling_.back() > 0 ? coupling_.back() : draw_direction();
-    basis_.resize(k + 1, basis_.cols());
-    basis_.row(k) = next_.row() / norm;
-    apply_(basis_.data(k), next_.data());
-    diagonal_.push_back(dot(basis_.data(k), next_.data(), basis_.cols()));
-    largest_ = std::max(largest_, diagonal_.back());
-    const double rest = orthogonalize();
-    coupling_.push_back(rest > kRankTolerance * largest_ ? rest : 0);
-  }
-
-  double draw_direction() {
-    for (double& value : next_.row()) {
-      value = static_cast<double>(random_()) / static_cast<double>(std::mt19937::max()) - 0.5;
-    }
-    return orthogonalize();
-  }
-
-  double orthogonalize() {
-    Vector overlap(basis_.rows());
-    for (int pass = 0; pass < 2 && basis_.rows() > 0; ++pass) {
-      dot_rows(basis_, basis_.rows(), next_.data(), overlap.data());
-      overlap = -overlap;
-      combine_rows(overlap.data(), basis_, basis_.rows(), next_.data(), simd::Store::kAdd);
-    }
-    return std::sqrt(squared_norm(next_.data(), next_.cols()));
-  }
-
-  void solve_tridiagonal(Index count) {
-    Table matrix(basis_.rows(), basis_.rows());
-    for (Index k = 0; k < basis_.rows(); ++k) {
-      matrix(k, k) = diagonal_[k];
-      if (k > 0) matrix(k, k - 1) = matrix(k - 1, k) = coupling_[k - 1];
-    }
-    eigen_ = leading_eigenpairs(matrix, count);
-  }
-
-  bool has_converged(Index count) const {
-    const double last =
-        eigen_.vectors.matrix().col(basis_.rows() - 1).head(count).cwiseAbs().maxCoeff();
-    return coupling_.back() * last <= kRankTolerance * eigen_.values[0];
-  }
-
-  const Operator& apply_;
-  Table basis_;
-  Table next_;
-  std::vector<double> diagonal_;
-  std::vector<double> coupling_;
-  double largest_ = 0;
-  // The standard fixes its sequence, so every platform starts alike.
-  std::mt19937 random_;
-  Eigenpairs eigen_;
-};
+// A residual of this share of its eigenvalue leaves a vector ten digits, even beside a close one.
+constexpr double kSettledResidual = 1e-12;
 
 }  // namespace
 
+void Lanczos::solve(const Operator& apply, Index size, Index count) {
+  basis_.resize(0, size);
+  next_.resize(1, size);
+  overlaps_.resize(1, size);
+  diagonal_.clear();
+  coupling_.clear();
+  largest_ = 0;
+  random_.seed();  // NOLINT(bugprone-random-generator-seed)
+  const Index most = std::min(size, 2 * count + kMostExtraSteps);
+  for (Index steps = std::min(most, count + kFewestExtraSteps);;
+       steps = std::min(most, steps + steps / 3)) {
+    while (basis_.rows() < steps) step(apply);
+    eigen_.solve_tridiagonal(diagonal_, coupling_, count);
+    if (steps == most || has_converged()) break;
+  }
+  multiply(eigen_.vectors(), basis_, vectors_);
+}
+
+void Lanczos::step(const Operator& apply) {
+  checkpoint();
+  const Index k = basis_.rows();
+  // At the start, and once the vectors span an invariant subspace, any new direction will do.
+  const double norm = k > 0 && coupling_.back() > 0 ? coupling_.back() : draw_direction();
+  basis_.resize(k + 1, basis_.cols());
+  basis_.row(k) = next_.row() * (1 / norm);
+  apply(basis_.data(k), next_.data());
+  diagonal_.push_back(dot(basis_.data(k), next_.data(), next_.stride()));
+  largest_ = std::max(largest_, diagonal_.back());
+  // In exact arithmetic only the last two vectors overlap with the next. A full pass follows for
+  // what rounding left.
+  axpy(-diagonal_.back(), basis_.data(k), next_.data(), next_.stride());
+  if (k > 0) axpy(-coupling_.back(), basis_.data(k - 1), next_.data(), next_.stride());
+  const double rest = orthogonalize();
+  coupling_.push_back(rest > kRankTolerance * largest_ ? rest : 0);
+}
+
+double Lanczos::draw_direction() {
+  for (double& value : next_.row())
+    value = static_cast<double>(random_()) / static_cast<double>(std::minstd_rand::max()) - 0.5;
+  orthogonalize();
+  return orthogonalize();
+}
+
+double Lanczos::orthogonalize() {
+  if (const Index k = basis_.rows(); k > 0) {
+    dot_rows(basis_, k, next_.data(), overlaps_.data());
+    overlaps_.row().head(k) *= -1;
+    combine_rows(overlaps_.data(), basis_, k, next_.data(), simd::Store::kAdd);
+  }
+  return std::sqrt(squared_norm(next_.data(), next_.stride()));
+}
+
+bool Lanczos::has_converged() const {
+  const auto last = eigen_.vectors().matrix().col(basis_.rows() - 1).transpose().array();
+  const double rounding = std::numeric_limits<double>::epsilon() * values()(0, 0);
+  return (coupling_.back() * last.abs() <= kSettledResidual * values().row() + rounding).all();
+}
+
 Eigenpairs leading_eigenpairs(const Operator& apply, Index size, Index count) {
-  return Lanczos(apply, size).leading(count);
+  Lanczos lanczos;
+  lanczos.solve(apply, size, count);
+  return {lanczos.values().row(), lanczos.vectors()};
 }
 
 bool pays_to_form(Index size, Index width, Index count) {

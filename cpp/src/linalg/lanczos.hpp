@@ -5,8 +5,11 @@
 // From 500 columns on that is over ten times as fast; see bench/solvers_cpp.
 
 #include <functional>
+#include <random>
+#include <vector>
 
 #include "linalg/decompositions.hpp"
+#include "linalg/symmetric_eigen.hpp"
 
 namespace localdr {
 
@@ -15,6 +18,33 @@ constexpr double kRankTolerance = 1e-13;
 
 /// out = A in, for a positive semidefinite A and padded vectors.
 using Operator = std::function<void(const double* in, double* out)>;
+
+/// The workspace of the function below. It stops allocating once it is warm.
+class Lanczos {
+ public:
+  void solve(const Operator& apply, Index size, Index count);
+  /// One row, in falling order.
+  const Table& values() const { return eigen_.values(); }
+  /// One unit vector a row.
+  const Table& vectors() const { return vectors_; }
+
+ private:
+  void step(const Operator& apply);
+  double draw_direction();
+  double orthogonalize();
+  bool has_converged() const;
+
+  Table basis_;
+  Table next_;
+  Table overlaps_;
+  std::vector<double> diagonal_;
+  std::vector<double> coupling_;
+  double largest_ = 0;
+  // The standard fixes its sequence, so every platform starts alike.
+  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): the result must repeat
+  SymmetricEigen eigen_;
+  Table vectors_;
+};
 
 /// The `count` largest eigenvalues of A, which has `size` rows, and their vectors.
 Eigenpairs leading_eigenpairs(const Operator& apply, Index size, Index count);

@@ -17,8 +17,8 @@ constexpr Index kSampledRows = 96;
 constexpr Index kLargestDirect = 200;
 constexpr Index kDirectRowsPerVector = 4;
 
-Table sample_of(const Table& rows) {
-  Table sample(std::min(rows.rows(), kSampledRows), rows.cols());
+Table sample_of(const Table& rows, Index most) {
+  Table sample(std::min(rows.rows(), most), rows.cols());
   for (Index i = 0; i < sample.rows(); ++i)
     sample.row(i) = rows.row(i * rows.rows() / sample.rows());
   return sample;
@@ -80,7 +80,7 @@ Axes principal_axes(const Table& rows, Index count) {
 }
 
 Table rough_axes(const Table& rows, Index count) {
-  return principal_axes(sample_of(rows), count).directions;
+  return principal_axes(sample_of(rows, kSampledRows), count).directions;
 }
 
 Table dominant_axes(const Table& rows) {
@@ -88,7 +88,7 @@ Table dominant_axes(const Table& rows) {
   constexpr Index kAxesAtOnce = 8;
   constexpr Index kMostAxes = 24;
   constexpr double kDwarfedShare = 3e-4;
-  Table sample = sample_of(rows);
+  Table sample = sample_of(rows, 2 * kMostAxes);
   Table axes(0, rows.cols());
   Table coordinates;
   while (axes.rows() + kAxesAtOnce <= std::min(kMostAxes, rows.cols() / 2)) {

@@ -38,11 +38,24 @@ void SymmetricEigen::solve(Table& matrix, Index count) {
   for (Index i = 0; i < n; ++i) stored_part(matrix, i) *= 1 / scale;
 
   tridiagonalize(matrix);
-  const Index first = split_off_unused_rows(count);
-  converge(first, count);
-  values_.resize(1, count);
-  for (Index i = 0; i < count; ++i) values_(0, i) = diagonal_[found_[i]] * scale;
-  recover_vectors(matrix, first, count);
+  reflect_vectors(matrix, solve_reduced(count, scale));
+}
+
+void SymmetricEigen::solve_tridiagonal(const std::vector<double>& diagonal,
+                                       const std::vector<double>& coupling, Index count) {
+  const Index n = size_of(diagonal);
+  diagonal_.assign(diagonal.rbegin(), diagonal.rend());
+  coupling_.assign(coupling.rend() - (n - 1), coupling.rend());
+  coupling_.push_back(0);
+  Row on(diagonal_.data(), n);
+  Row beside(coupling_.data(), n);
+  const double scale = std::max(on.abs().max(beside.abs()).maxCoeff(),
+                                std::numeric_limits<double>::min());
+  on *= 1 / scale;
+  beside *= 1 / scale;
+  work_.resize(1, n);
+  solve_reduced(count, scale);
+  vectors_.matrix().rowwise().reverseInPlace();
 }
 
 // Leaves in row i the vector v of its reflection I − v vᵀ.
@@ -176,8 +189,14 @@ bool SymmetricEigen::rest_is_below(Index last, double bound) const {
   return true;
 }
 
-void SymmetricEigen::recover_vectors(const Table& reflectors, Index first, Index count) {
-  const Index n = reflectors.rows();
+// Finds the values and vectors of the tridiagonal matrix, and returns the vectors' first row in use.
+Index SymmetricEigen::solve_reduced(Index count, double scale) {
+  const Index n = size_of(diagonal_);
+  const Index first = split_off_unused_rows(count);
+  converge(first, count);
+  values_.resize(1, count);
+  for (Index i = 0; i < count; ++i) values_(0, i) = diagonal_[found_[i]] * scale;
+
   work_.set_zero(n, count);
   for (Index j = 0; j < count; ++j) work_(found_[j], j) = 1;
   for (auto rotation = rotations_.rbegin(); rotation != rotations_.rend(); ++rotation) {
@@ -193,6 +212,12 @@ void SymmetricEigen::recover_vectors(const Table& reflectors, Index first, Index
 
   vectors_.resize(count, n);
   vectors_.matrix() = work_.matrix().transpose();
+  return first;
+}
+
+void SymmetricEigen::reflect_vectors(const Table& reflectors, Index first) {
+  const Index n = reflectors.rows();
+  const Index count = vectors_.rows();
   const simd::LinearKernels& linear = simd::kernels().linear;
   for (Index i = first + 1; i < n; ++i) {
     linear.multiply_transposed(reflectors.in(i), vectors_.in(), work_.out(), 1, count, i);

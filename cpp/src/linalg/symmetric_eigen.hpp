@@ -22,7 +22,13 @@ class SymmetricEigen {
   /// Reads the lower triangle of blocks (see simd::SymmetricKernels) and overwrites `matrix`.
   void solve(Table& matrix, Index count);
 
+  /// For a matrix with this diagonal, and `coupling[i]` between rows i and i + 1. It is quickest if
+  /// the large values come first.
+  void solve_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& coupling,
+                         Index count);
+
   /// In falling order.
+  const Table& values() const { return values_; }
   double value(Index i) const { return values_(0, i); }
   /// One unit vector a row.
   const Table& vectors() const { return vectors_; }
@@ -40,7 +46,8 @@ class SymmetricEigen {
   void converge(Index first, Index count);
   void qr_step(Index last, bool aim_high);
   bool rest_is_below(Index last, double bound) const;
-  void recover_vectors(const Table& reflectors, Index first, Index count);
+  Index solve_reduced(Index count, double scale);
+  void reflect_vectors(const Table& reflectors, Index first);
 
   std::vector<double> diagonal_;
   std::vector<double> coupling_;  // between rows i and i + 1

@@ -2,6 +2,7 @@ target_sources(localdr PRIVATE
   deflation.cpp
   factor_analysis.cpp
   factor_em.cpp
+  gram_pca.cpp
   gram_pls.cpp
   joint_pca.cpp
   kernel_ridge.cpp

@@ -88,8 +88,8 @@ void GramPls::accept(const Table& products, Index first) {
   const Index m = problem_.rows;
   const Index k = count() + 1;
   const double* product = blend_proposals(products, first);
-  double squared_direction = dot(proposal(0), product, m);
-  double query_score = dot(proposal(0), problem_.query_products, m);
+  double squared_direction = dot(proposal(0), product, padded(m));
+  double query_score = dot(proposal(0), problem_.query_products, padded(m));
 
   scores_.resize(k + 1, m);
   double* score = scores_.data(k);

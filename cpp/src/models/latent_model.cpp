@@ -31,9 +31,12 @@ void LatentModel::begin_component(const double* direction) {
   resize(k + 1);
   std::copy_n(direction, p, directions.data(k));
   std::copy_n(direction, p, rotations.data(k));
-  for (Index j = 0; j < k; ++j) {
-    axpy(-dot(loadings.data(j), direction, p), rotations.data(j), rotations.data(k), p);
-  }
+  if (k == 0) return;
+  // The new row of the loadings is free until the caller fills it in.
+  double* overlaps = loadings.data(k);
+  dot_rows(loadings, k, direction, overlaps);
+  Row(overlaps, k) *= -1;
+  combine_rows(overlaps, rotations, k, rotations.data(k), simd::Store::kAdd);
 }
 
 void LatentModel::drop_component() { resize(count() - 1); }

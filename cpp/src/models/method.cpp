@@ -39,9 +39,11 @@ const MethodTraits& traits_of(Method method) {
     MethodTraits pls{[](const ModelOptions&) { return make_pls(); }};
     pls.follows_y = true;
 
-    const MethodTraits pcr{[](const ModelOptions&) { return make_pcr(); }};
+    MethodTraits pcr{[](const ModelOptions&) { return make_pcr(); }};
+    pcr.is_principal = true;
 
     MethodTraits pca{[](const ModelOptions&) { return make_joint_pca(); }};
+    pca.is_principal = true;
     pca.block_copies = 2;
 
     // Factor analysis refits for each count, and takes hundreds of times as long as PLS.

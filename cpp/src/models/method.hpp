@@ -67,6 +67,8 @@ struct MethodTraits {
   std::unique_ptr<LocalMethod> (*make)(const ModelOptions&) = nullptr;
   /// Whether it is PLS, which can be had from stored products and has variable importances.
   bool follows_y = false;
+  /// Whether it takes principal components, which can be had from stored products too.
+  bool is_principal = false;
   /// Whether its scores have unit variance, rather than the units of the inputs.
   bool unitless_scores = false;
   /// How many copies of its block it holds.

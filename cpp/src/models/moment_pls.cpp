@@ -6,17 +6,19 @@
 
 namespace localdr {
 
-void MomentPls::start(const Table& cross, double output_variance, double least_variance) {
+void MomentPls::start(const Table& cross, double output_variance, Index components,
+                      Precision precision) {
+  components_ = std::min(components, cross.cols());
   model_.reset(cross.cols(), cross.rows());
   cross_.assign(cross.matrix());
   output_variance_ = output_variance;
-  least_variance_ = least_variance;
+  precision_ = precision;
   ended_ = false;
   trusted_ = true;
 }
 
 bool MomentPls::propose() {
-  if (ended_ || model_.count() == cross_.cols()) return false;
+  if (ended_ || model_.count() == components_) return false;
   // What is left of Cyx is orthogonal to the earlier directions, but for rounding that would grow.
   multiply_by_transpose(cross_, model_.directions, overlaps_);
   overlaps_.matrix() *= -1;
@@ -27,13 +29,29 @@ bool MomentPls::propose() {
   return !ended_;
 }
 
+// Whether about nine digits are left of a component with this variance along a unit vector.
+bool MomentPls::has_digits(double variance) const {
+  // A fit of full rank is least squares, whose slopes are read to many digits.
+  constexpr double kShareAtFullRank = 1e-4;
+  constexpr double kShare = 1e-7;
+  // Products with the rows lose only half as many digits, which leaves the direction's own error.
+  constexpr double kShareFromRows = 1e-12;
+  constexpr double kSquaredCovarianceShare = 1e-16;
+  const auto& [mean_square, rounding, from_rows] = precision_;
+  const double share = (variance - rounding * rounding) / mean_square;
+  if (components_ == cross_.cols()) return share > kShareAtFullRank;
+  return share > kShare ||
+         (from_rows && share > kShareFromRows &&
+          covariance_ * covariance_ > kSquaredCovarianceShare * mean_square * output_variance_);
+}
+
 void MomentPls::accept(const double* product) {
   const Index k = model_.count() - 1;
   const Index p = cross_.cols();
   const double variance = dot(rotation(), product, p);
   // A rotation is at least as long as its unit direction, unless that direction is rounding error
   // along an earlier one, as exact copies of a column leave it.
-  trusted_ = variance > least_variance_ * std::max(squared_norm(rotation(), p), 1.0);
+  trusted_ = has_digits(variance / std::max(squared_norm(rotation(), p), 1.0));
   ended_ = !trusted_ || covariance_ * covariance_ <=
                             kConvergedShare * kConvergedShare * output_variance_ * variance;
   if (ended_) {

@@ -8,16 +8,24 @@ namespace localdr {
 /// PLS from second moments (Dayal and MacGregor's kernel algorithm). The caller supplies products
 /// with Cxx, so it may store that matrix or batch the products of many fits:
 ///
-///     pls.start(cross, output_variance, least_variance);
-///     while (pls.model().count() < k && pls.propose()) pls.accept(Cxx * pls.rotation());
+///     pls.start(...);
+///     while (pls.propose()) pls.accept(Cxx * pls.rotation());
 ///
 /// Moments square the condition number, so a fit says when it can no longer be trusted.
 class MomentPls {
  public:
-  /// `cross` is Cyx, one row an output, and `output_variance` the trace of Cyy. A component whose
-  /// variance along a unit vector is at most `least_variance` ends the fit as untrusted.
-  void start(const Table& cross, double output_variance, double least_variance);
+  /// What rounding depends on.
+  struct Precision {
+    /// The mean square of the rows from which the products come.
+    double mean_square;
+    /// No error in a row is longer.
+    double rounding;
+    /// Whether a product is Xᵀ(X r), rather than one with a stored Cxx.
+    bool from_rows;
+  };
 
+  /// `cross` is Cyx, one row an output, and `output_variance` the trace of Cyy.
+  void start(const Table& cross, double output_variance, Index components, Precision precision);
   /// Finds the next component's rotation. False once the fit has ended.
   bool propose();
   const double* rotation() const { return model_.rotations.data(model_.count() - 1); }
@@ -28,13 +36,16 @@ class MomentPls {
   const LatentModel& model() const { return model_; }
 
  private:
+  bool has_digits(double variance) const;
+
   LatentModel model_;
   PlsDirection direction_;
   Table cross_;
   Table overlaps_;
   double covariance_ = 0;
   double output_variance_ = 0;
-  double least_variance_ = 0;
+  Index components_ = 0;
+  Precision precision_{};
   bool ended_ = false;
   bool trusted_ = true;
 };

@@ -20,11 +20,11 @@ void Neighborhood::keep_nearest(Index count, OrderStatistics& order) {
   distances.resize(kept);
 }
 
-void Neighborhood::sort() {
+void Neighborhood::sort(Index count) {
   std::vector<std::tuple<double, Index, double>> entries;
   entries.reserve(size());
   for (Index i = 0; i < size(); ++i) entries.emplace_back(distances[i], rows[i], weights[i]);
-  std::sort(entries.begin(), entries.end());
+  std::partial_sort(entries.begin(), entries.begin() + std::min(count, size()), entries.end());
   for (Index i = 0; i < size(); ++i) std::tie(distances[i], rows[i], weights[i]) = entries[i];
 }
 

@@ -24,7 +24,8 @@ struct Neighborhood {
   /// Keeps the `count` nearest rows and those tied with the last.
   void keep_nearest(Index count, OrderStatistics& order);
   /// Puts the nearest first, and of equally near rows the earliest. The weights must be set.
-  void sort();
+  /// Only the first `count` need be in order.
+  void sort(Index count = Eigen::NumTraits<Index>::highest());
 
   double nearest_distance() const;
   Index heaviest() const;

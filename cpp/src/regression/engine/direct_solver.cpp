@@ -1,4 +1,6 @@
 #include "regression/engine/direct_solver.hpp"
+#include "linalg/products.hpp"
+#include "support/job.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,8 +16,37 @@ void DirectSolver::prepare(const Neighborhood& neighborhood, ComponentLimit limi
   method_->prepare(block_, limit);
 }
 
+// PLS that only reads the rows is up to twice as quick. It leaves the block
+// as it was, for when it cannot be trusted.
+bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
+  constexpr Index kValuesInCache = 2048;
+  const Table& x = block_.x;
+  if (!traits_of(kind_).follows_y || limit.share < 1 ||
+      limit.count >= std::min(x.rows() - 1, x.cols()))
+    return false;
+  multiply(block_.y, x, product_);
+  moments_.start(product_, block_.output_variance(), limit.count,
+                 {block_.input_variance(),
+                  std::sqrt(squared_norm(block_.rounding.data(), x.cols())), true});
+  const Index step = padded(kValuesInCache / x.stride() + 1);
+  scores_.resize(1, step);
+  while (moments_.propose()) {
+    product_.set_zero(1, x.cols());
+    for (Index first = 0; first < x.rows(); first += step) {
+      const Index count = std::min(step, x.rows() - first);
+      dot_rows(rows_of(x, first, count), moments_.rotation(), scores_.data());
+      add_product(columns_of(scores_, 0, count), rows_of(x, first, count), product_);
+    }
+    moments_.accept(product_.data());
+    checkpoint();
+  }
+  return moments_.trusted();
+}
+
 void DirectSolver::solve(Query& query, const Request& request) {
-  prepare(query.neighborhood, request.limit());
+  set_.gather(query.neighborhood, block_, center_);
+  const bool is_quick = fit_without_deflating(request.limit());
+  if (!is_quick) method_->prepare(block_, request.limit());
   Estimates& out = query.estimates;
   out.resize(request, set_);
   for (Index j = 0; j < set_.outputs(); ++j)
@@ -23,7 +54,7 @@ void DirectSolver::solve(Query& query, const Request& request) {
 
   projector_.center(query.x, set_.x.row(center_.anchor), center_.x_mean.data());
   for (Index i = 0; i < out.predictions.rows(); ++i) {
-    const LatentModel& model = method_->model(request.counts[i]);
+    const LatentModel& model = is_quick ? moments_.model() : method_->model(request.counts[i]);
     if (i == 0 || !method_->nested()) projector_.project(model);
     projector_.estimate(model, center_.anchor, center_.y_mean.data(), request, i, out);
     if (method_->factors()) out.iterations = std::max(out.iterations, method_->factors()->n_iter);

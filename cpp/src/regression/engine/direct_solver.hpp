@@ -4,6 +4,7 @@
 
 #include "regression/engine/estimates.hpp"
 #include "regression/engine/linear_fit.hpp"
+#include "models/moment_pls.hpp"
 
 namespace localdr {
 
@@ -27,6 +28,7 @@ class DirectSolver {
   LocalModel describe(const Neighborhood& neighborhood);
 
  private:
+  bool fit_without_deflating(ComponentLimit limit);
   Vector variable_importance(const LatentModel& model) const;
   FactorSummary in_original_units(FactorSummary summary) const;
 
@@ -36,6 +38,9 @@ class DirectSolver {
   WeightedBlock block_;
   BlockCenter center_;
   Projector projector_;
+  MomentPls moments_;
+  Table scores_;
+  Table product_;
 };
 
 }  // namespace localdr

@@ -17,14 +17,56 @@ constexpr Index kMatrixSpeedup = 4;
 
 }  // namespace
 
+bool GramSolver::suits(const Request& request, Index neighbors, bool stored) const {
+  // Lanczos' method pays for a small share of the components.
+  constexpr Index kRowsPerComponent = 4;
+  const Index count = request.counts.back();
+  if (request.share < 1) return false;
+  if (traits_of(method_).follows_y)
+    return stored || LocalProducts::pay_off(neighbors, set_.inputs(), set_.outputs(), count);
+  return traits_of(method_).is_principal && (method_ == Method::kPcr || set_.outputs() == 1) &&
+         count <= std::min(neighbors / kRowsPerComponent, set_.inputs() / 2) &&
+         (stored || neighbors <= 2 * set_.inputs());
+}
+
+template <class Combine>
+void GramSolver::fit_alone(const Table& gram, const Request& request, Query& query,
+                           Combine combine) {
+  Fit& fit = fits_.front();
+  const auto describe = [&](auto& model) {
+    finish(model, fit, request, query);
+    if (!query.solved || !request.diagnostics) return;
+    combinations_.resize(2, query.neighborhood.size());
+    for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {
+      for (Index j = 0; j < set_.outputs(); ++j) {
+        write_combinations(model, fit, query, entry, j, 0);
+        combine();
+        read_products(fit, query, entry, j, 0);
+      }
+    }
+  };
+  if (traits_of(method_).is_principal) {
+    pca_.fit(fit.problem, gram, request.counts.back(), method_ == Method::kPcr ? 0 : set_.y_unit());
+    return describe(pca_);
+  }
+  GramPls& pls = fit.pls;
+  pls.start(fit.problem);
+  products_.resize(set_.outputs(), gram.rows());
+  while (pls.count() < request.counts.back() && pls.propose()) {
+    const Sweep sweep = pls.count() % 2 == 0 ? Sweep::kUp : Sweep::kDown;
+    for (Index j = 0; j < set_.outputs(); ++j)
+      multiply_symmetric(gram, pls.proposal(j), products_.data(j), sweep);
+    pls.accept(products_, 0);
+  }
+  describe(pls);
+}
+
 void GramSolver::solve_one(Query& query, const Request& request) {
   const Index* rows = query.neighborhood.rows.data();
   start(query, false, fits_.front());
   gather_symmetric(cache_.gram(), rows, query.neighborhood.size(), gram_);
-  fit_alone(gram_, request, query);
-  if (request.diagnostics)
-    describe_alone(query,
-                   [&] { combine_chosen_rows(combinations_, cache_.rests(), rows, products_); });
+  fit_alone(gram_, request, query,
+            [&] { combine_chosen_rows(combinations_, cache_.rests(), rows, products_); });
 }
 
 void GramSolver::solve_afresh(Query& query, const Request& request) {
@@ -37,42 +79,18 @@ void GramSolver::solve_afresh(Query& query, const Request& request) {
   multiply_by_transpose(local_.point, local_.rests, fit.query_products);
   const double rest_square =
       as_vector(query.neighborhood.weights).dot(local_.gram.matrix().diagonal());
-  start_pls(query, false, rest_square, local_.mean_square, local_.rounding, fit);
-  fit_alone(local_.gram, request, query);
-  if (request.diagnostics)
-    describe_alone(query, [&] { multiply(combinations_, local_.rests, products_); });
-}
-
-void GramSolver::fit_alone(const Table& gram, const Request& request, Query& query) {
-  GramPls& pls = fits_.front().pls;
-  products_.resize(set_.outputs(), gram.rows());
-  while (pls.count() < request.counts.back() && pls.propose()) {
-    const Sweep sweep = pls.count() % 2 == 0 ? Sweep::kUp : Sweep::kDown;
-    for (Index j = 0; j < set_.outputs(); ++j)
-      multiply_symmetric(gram, pls.proposal(j), products_.data(j), sweep);
-    pls.accept(products_, 0);
-  }
-  finish(fits_.front(), request, query);
-}
-
-template <class Combine>
-void GramSolver::describe_alone(Query& query, Combine combine) {
-  if (!query.solved) return;
-  combinations_.resize(2, query.neighborhood.size());
-  for (Index entry = 0; entry < query.estimates.predictions.rows(); ++entry) {
-    for (Index j = 0; j < set_.outputs(); ++j) {
-      write_combinations(fits_.front(), query, entry, j, 0);
-      combine();
-      read_products(fits_.front(), query, entry, j, 0);
-    }
-  }
+  pose(query, false, rest_square, local_.mean_square, local_.rounding, fit);
+  fit_alone(local_.gram, request, query, [&] { multiply(combinations_, local_.rests, products_); });
 }
 
 void GramSolver::solve_together(Query* queries, Index count, const Request& request) {
   const Index n = cache_.gram().rows();
   const Index q = set_.outputs();
   if (size_of(fits_) < count) fits_.resize(count);
-  for (Index i = 0; i < count; ++i) start(queries[i], true, fits_[i]);
+  for (Index i = 0; i < count; ++i) {
+    start(queries[i], true, fits_[i]);
+    fits_[i].pls.start(fits_[i].problem);
+  }
 
   for (Index component = 0; component < request.counts.back(); ++component) {
     active_.clear();
@@ -89,13 +107,13 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
     checkpoint();
   }
 
-  for (Index i = 0; i < count; ++i) finish(fits_[i], request, queries[i]);
+  for (Index i = 0; i < count; ++i) finish(fits_[i].pls, fits_[i], request, queries[i]);
   if (!request.diagnostics) return;
   combinations_.set_zero(2 * count, n);
   for (Index entry = 0; entry < size_of(request.counts); ++entry) {
     for (Index j = 0; j < q; ++j) {
       for (Index i = 0; i < count; ++i) {
-        if (queries[i].solved) write_combinations(fits_[i], queries[i], entry, j, 2 * i);
+        if (queries[i].solved) write_combinations(fits_[i].pls, fits_[i], queries[i], entry, j, 2 * i);
       }
       multiply(combinations_, cache_.rests(), products_);
       for (Index i = 0; i < count; ++i) {
@@ -162,10 +180,10 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
     for (Index i = 0; i < nearby.size(); ++i)
       fit.leading(a, i) = cache_.leading()(a, nearby.rows[i]);
   }
-  start_pls(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
+  pose(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
 }
 
-void GramSolver::start_pls(const Query& query, bool all_rows, double rest_square,
+void GramSolver::pose(const Query& query, bool all_rows, double rest_square,
                            double mean_square, double rounding, Fit& fit) {
   const Neighborhood& nearby = query.neighborhood;
   const Index m = fit.query_products.cols();
@@ -180,31 +198,33 @@ void GramSolver::start_pls(const Query& query, bool all_rows, double rest_square
   }
   // The leading axes lose digits in proportion to their length, and the rest to its square.
   constexpr double kShare = ProductCache::kTrustedShare;
-  fit.pls.start({m, fit.weights.data(), &fit.y, fit.query_products.data(), &leading_of(fit),
+  fit.problem = {m, fit.weights.data(), &fit.y, fit.query_products.data(), &leading_of(fit),
                  fit.point_leading.data(), kShare * (rest_square + kShare * mean_square),
-                 rounding});
+                 rounding};
 }
 
-void GramSolver::finish(const Fit& fit, const Request& request, Query& query) const {
-  if (!fit.pls.trusted()) return;
+template <class Model>
+void GramSolver::finish(const Model& model, const Fit& fit, const Request& request, Query& query) const {
+  if (!model.trusted()) return;
   Estimates& out = query.estimates;
   out.resize(request, set_);
-  for (Index j = 0; j < set_.outputs(); ++j) out.varies[j] = fit.pls.varies(j) ? 1 : 0;
+  for (Index j = 0; j < set_.outputs(); ++j) out.varies[j] = model.varies(j) ? 1 : 0;
   for (Index i = 0; i < out.predictions.rows(); ++i) {
-    const Index k = out.components[i] = std::min(request.counts[i], fit.pls.count());
+    const Index k = out.components[i] = std::min(request.counts[i], model.count());
     for (Index j = 0; j < set_.outputs(); ++j)
-      out.predictions(i, j) = set_.targets.value_at(fit.anchor, j, fit.pls.prediction(k, j));
-    out.t2[i] = fit.pls.t2(k);
+      out.predictions(i, j) = set_.targets.value_at(fit.anchor, j, model.prediction(k, j));
+    out.t2[i] = model.t2(k);
   }
   query.solved = true;
 }
 
-void GramSolver::write_combinations(Fit& fit, const Query& query, Index entry, Index output,
+template <class Model>
+void GramSolver::write_combinations(Model& model, Fit& fit, const Query& query, Index entry, Index output,
                                     Index row) {
   const Index k = query.estimates.components[entry];
   fit.leading_slopes.resize(1, fit.axes->rows());
-  fit.pls.slope_combination(k, output, combinations_.data(row), fit.leading_slopes.data());
-  fit.pls.query_combination(k, combinations_.data(row + 1));
+  model.slope_combination(k, output, combinations_.data(row), fit.leading_slopes.data());
+  model.query_combination(k, combinations_.data(row + 1));
 }
 
 void GramSolver::read_products(Fit& fit, Query& query, Index entry, Index output, Index row) const {

@@ -3,20 +3,23 @@
 #include <optional>
 #include <vector>
 
-#include "models/gram_pls.hpp"
+#include "models/gram_pca.hpp"
 #include "regression/engine/estimates.hpp"
 #include "regression/engine/local_products.hpp"
 #include "regression/engine/product_cache.hpp"
 
 namespace localdr {
 
-/// The PLS shortcut for wide data, from inner products. A query that it cannot answer to
+/// The shortcut for wide data, from inner products. A query that it cannot answer to
 /// about nine digits stays unsolved.
 class GramSolver {
  public:
   /// With `euclidean`, the distances are in scaled units and give the query's inner products.
-  GramSolver(const TrainingSet& set, const ProductCache& cache, bool euclidean)
-      : set_(set), cache_(cache), euclidean_(euclidean) {}
+  GramSolver(const TrainingSet& set, const ProductCache& cache, Method method, bool euclidean)
+      : set_(set), cache_(cache), method_(method), euclidean_(euclidean) {}
+
+  /// Whether it has the method, and is the quicker way to it, given stored products or not.
+  bool suits(const Request& request, Index neighbors, bool stored) const;
 
   /// Takes up the queries that `solve` calls will name by their `place`.
   void start_block(const MatrixView& queries) {
@@ -30,11 +33,12 @@ class GramSolver {
   /// The same where none are stored.
   void solve_afresh(Query& query, const Request& request);
 
-  /// For queries that weigh all rows: each component of all of them is one matrix product.
+  /// For PLS at queries that weigh all rows: each component of all of them is one matrix product.
   void solve_together(Query* queries, Index count, const Request& request);
 
  private:
   struct Fit {
+    GramPls::Problem problem{};
     GramPls pls;
     const Table* axes = nullptr;
     // The query less its part along those leading axes, and that part.
@@ -51,23 +55,26 @@ class GramSolver {
   void start(const Query& query, bool all_rows, Fit& fit);
   void locate(const Query& query, Fit& fit);
   const double* products_with_all_rows(const Query& query, bool all_rows);
-  void start_pls(const Query& query, bool all_rows, double rest_square, double mean_square,
+  void pose(const Query& query, bool all_rows, double rest_square, double mean_square,
                  double rounding, Fit& fit);
   // A fit on all rows has no copy of their coordinates, and reads those of the cache.
   const Table& leading_of(const Fit& fit) const {
     return fit.leading.rows() == fit.axes->rows() ? fit.leading : cache_.leading();
   }
-  void fit_alone(const Table& gram, const Request& request, Query& query);
-  void finish(const Fit& fit, const Request& request, Query& query) const;
+  // `combine` turns `combinations_` of the neighbours into `products_`.
+  template <class Combine>
+  void fit_alone(const Table& gram, const Request& request, Query& query, Combine combine);
+  template <class Model>
+  void finish(const Model& model, const Fit& fit, const Request& request, Query& query) const;
   // An output's slopes and the reconstructed query are two combinations of the rows, at `row` and
   // the next.
-  void write_combinations(Fit& fit, const Query& query, Index entry, Index output, Index row);
+  template <class Model>
+  void write_combinations(Model& model, Fit& fit, const Query& query, Index entry, Index output, Index row);
   void read_products(Fit& fit, Query& query, Index entry, Index output, Index row) const;
-  template <class Combine>
-  void describe_alone(Query& query, Combine combine);
 
   const TrainingSet set_;
   const ProductCache& cache_;
+  const Method method_;
   const bool euclidean_;
   // The block's queries, split as `Fit::point`, and the products of those with every stored row.
   // Each is found when it is first needed.
@@ -76,6 +83,7 @@ class GramSolver {
   Table points_leading_;
   Table all_products_;
   LocalProducts local_;
+  GramPca pca_;
   std::vector<Fit> fits_{1};
   std::vector<Fit*> active_;
 

@@ -16,15 +16,13 @@ constexpr double kLeastNewShare = 1e-6;
 // A product of matrices does this many steps in the time that the ordinary solver spends on one
 // value for one component.
 constexpr Index kMatrixSteps = 9;
-// In the same time, a product with a vector does this many.
-constexpr Index kVectorSteps = 3;
 
 }  // namespace
 
 bool LocalProducts::pay_off(Index neighbors, Index inputs, Index outputs, Index components) {
   components = std::min({components, neighbors, inputs});
   const Index finding = inputs * (neighbors / 2 + 2 * kSpanningRows) / kMatrixSteps;
-  const Index fitting = components * outputs * (neighbors + 2 * kSpanningRows) / kVectorSteps;
+  const Index fitting = components * outputs * (neighbors + 2 * kSpanningRows);
   return neighbors > 2 * kSpanningRows && finding + fitting < components * inputs;
 }
 

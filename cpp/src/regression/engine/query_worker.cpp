@@ -63,7 +63,7 @@ QueryWorker::QueryWorker(const FitSource& source, const MatrixView& queries,
       filter_(filter),
       searcher_(source.index, source.set.x.matrix()),
       direct_(source.set, source.model),
-      gram_(source.set, source.cache, source.index.embedding().is_euclidean()),
+      gram_(source.set, source.cache, source.model.method, source.index.embedding().is_euclidean()),
       moments_(source.set, source.cache.rows()),
       projector_(source.set),
       queries_(1) {}
@@ -145,11 +145,11 @@ void QueryWorker::solve(const LocalFit& fit,
   const auto& [locality, request] = fit;
   const Index count = end_ - begin_;
   const TrainingSet& set = source_.set;
-  const bool is_pls = request.share >= 1 && traits_of(source_.model.method).follows_y;
-  const Shortcut shortcut =
-      is_pls ? source_.cache.shortcut(set.outputs(), locality.n_neighbors) : Shortcut::kNone;
-  const bool together =
-      shortcut != Shortcut::kNone && neighbors_of(source_, locality) == source_.index.size();
+  const Shortcut shortcut = source_.cache.shortcut(set.outputs(), locality.n_neighbors);
+  const bool stored = shortcut == Shortcut::kGram;
+  const bool together = request.share >= 1 && traits_of(source_.model.method).follows_y &&
+                        shortcut != Shortcut::kNone &&
+                        neighbors_of(source_, locality) == source_.index.size();
   if (together) {
     if (size_of(queries_) < count) queries_.resize(count);
     for (Index i = 0; i < count; ++i) start_query(begin_ + i, locality, queries_[i]);
@@ -160,11 +160,8 @@ void QueryWorker::solve(const LocalFit& fit,
     Query& query = queries_[together ? i : 0];
     if (!together) {
       start_query(begin_ + i, locality, query);
-      if (shortcut == Shortcut::kGram) gram_.solve_one(query, request);
-      if (is_pls && shortcut == Shortcut::kNone &&
-          LocalProducts::pay_off(query.neighborhood.size(), set.inputs(), set.outputs(),
-                                 request.counts.back()))
-        gram_.solve_afresh(query, request);
+      if (gram_.suits(request, query.neighborhood.size(), stored))
+        stored ? gram_.solve_one(query, request) : gram_.solve_afresh(query, request);
     }
     if (!query.solved) {
       direct_.solve(query, request);

@@ -12,12 +12,6 @@ namespace {
 constexpr Index kRowsInCache = 128;
 constexpr Index kValuesInL2 = 1 << 16;
 constexpr Index kMostCovarianceColumns = 80;
-// A component is trusted above these shares of the rows' mean square. Covariances lose digits in
-// proportion to the share, and products with the rows only to its root. A fit of full rank is least
-// squares, whose slopes are read to many digits.
-constexpr double kTrustedFromCovariances = 1e-7;
-constexpr double kTrustedFromProducts = 1e-12;
-constexpr double kTrustedAtFullRank = 1e-4;
 
 }  // namespace
 
@@ -43,24 +37,20 @@ void WeightedPls::solve(Index components, const Table& column_weights) {
   components = std::min(components, p);
   // For each row, a covariance matrix costs p² / 2 operations, and a component without one 2p.
   const bool few_columns = !has_columns && p < std::min(3 * components + 6, kMostCovarianceColumns);
-  const double trusted = components == p ? kTrustedAtFullRank
-                         : few_columns   ? kTrustedFromCovariances
-                                         : kTrustedFromProducts;
 
   multiply(weights_, rows_.values, means_);
   for (Index output = 0; output < set_.outputs(); ++output) find_cross_covariances(output);
   for (Index i = 0; i < weights_.rows(); ++i) {
     Fit& fit = fits_[i];
-    double least = trusted * dot(weights_.data(i), rows_.squared_lengths.data(), weights_.cols()) +
-                   rows_.largest_rounding * rows_.largest_rounding;
+    double mean_square = dot(weights_.data(i), rows_.squared_lengths.data(), weights_.cols());
     if (has_columns) {
       fit.cross.matrix().array().rowwise() *= column_weights.row(i);
-      least *= column_weights.row(i).square().mean();
+      mean_square *= column_weights.row(i).square().mean();
     }
-    fit.pls.start(fit.cross, fit.y_variance, least);
+    fit.pls.start(fit.cross, fit.y_variance, components,
+                  {mean_square, rows_.largest_rounding, !few_columns});
   }
-  few_columns ? solve_from_covariances(components)
-              : solve_from_products(components, column_weights);
+  few_columns ? solve_from_covariances() : solve_from_products(column_weights);
 }
 
 void WeightedPls::find_cross_covariances(Index output) {
@@ -92,7 +82,7 @@ void WeightedPls::find_cross_covariances(Index output) {
 }
 
 // XᵀWX for every fit is one product of their weights with the rows' pair products.
-void WeightedPls::solve_from_covariances(Index components) {
+void WeightedPls::solve_from_covariances() {
   constexpr Index kRowsAtOnce = kRowsInCache / 2;
   const Index n = weights_.cols();
   const Index p = set_.inputs();
@@ -115,20 +105,20 @@ void WeightedPls::solve_from_covariances(Index components) {
         covariance(i, j) = covariance(j, i) = *moment++ - mean[i] * mean[j];
     }
     MomentPls& pls = fits_[fit].pls;
-    while (pls.model().count() < components && pls.propose()) {
+    while (pls.propose()) {
       combine_rows(pls.rotation(), covariance, p, rotations_.data());
       pls.accept(rotations_.data());
     }
   }
 }
 
-void WeightedPls::solve_from_products(Index components, const Table& column_weights) {
+void WeightedPls::solve_from_products(const Table& column_weights) {
   const Index p = set_.inputs();
   const auto weigh_columns = [&](Table& table) {
     for (Index k = 0; k < table.rows() && column_weights.rows() > 0; ++k)
       multiply_elements(table.data(k), column_weights.data(active_[k]), table.data(k), p);
   };
-  for (Index component = 0; component < components; ++component) {
+  for (;;) {
     active_.clear();
     for (Index i = 0; i < weights_.rows(); ++i) {
       if (fits_[i].pls.propose()) active_.push_back(i);

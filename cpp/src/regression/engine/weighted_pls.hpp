@@ -36,8 +36,8 @@ class WeightedPls {
 
  private:
   void find_cross_covariances(Index output);
-  void solve_from_covariances(Index components);
-  void solve_from_products(Index components, const Table& column_weights);
+  void solve_from_covariances();
+  void solve_from_products(const Table& column_weights);
   void multiply_by_covariances();
 
   const TrainingSet set_;

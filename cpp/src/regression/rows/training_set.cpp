@@ -59,8 +59,12 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
     block.rounding(0, p + j) = y_scaling.rounding(output(j), targets.value(anchor, output(j)),
                                                   center.y_mean(0, j), block.variances(0, p + j));
   }
-  block.y_unit = std::clamp(y_scaling.common_unit() / x_scaling.common_unit(),
-                            1 / kLargestUnitRatio, kLargestUnitRatio);
+  block.y_unit = y_unit();
+}
+
+double TrainingSet::y_unit() const {
+  return std::clamp(targets.scaling.common_unit() / x_scaling.common_unit(), 1 / kLargestUnitRatio,
+                    kLargestUnitRatio);
 }
 
 void TrainingSet::to_original_units(Index output, Row slopes) const {

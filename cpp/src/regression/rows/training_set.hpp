@@ -21,6 +21,8 @@ struct TrainingSet {
   void gather(const Neighborhood& neighborhood, WeightedBlock& block, BlockCenter& center,
               const std::vector<Index>& chosen = {}) const;
 
+  /// One scaled unit of y in those of x, for the method that treats both alike.
+  double y_unit() const;
   /// Turns one output's slopes from scaled units into the original ones.
   void to_original_units(Index output, Row slopes) const;
 

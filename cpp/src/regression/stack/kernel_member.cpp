@@ -24,7 +24,7 @@ class KernelMember::Worker {
 
   void start(const MatrixView& query, Neighborhood& nearby, Index most) {
     // Rows that are tied with the last neighbour could be any number.
-    if (nearby.size() > most) nearby.sort();
+    if (nearby.size() > most) nearby.sort(most);
     const Index m = std::min(nearby.size(), most);
     const ConstRow weights(nearby.weights.data(), m);
     anchor_ = nearby.rows[0];

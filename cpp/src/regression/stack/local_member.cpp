@@ -47,7 +47,9 @@ Record LocalMember::own_record() const {
 void LocalMember::prepare(View& view, const Samples& samples, const Targets& targets,
                           bool shortcuts) const {
   if (!own_index_) view.prepare_search(samples, !fit(0).locality.n_neighbors);
-  if (!shortcuts || options_.variance || !traits_of(options_.method).follows_y) return;
+  const MethodTraits& traits = traits_of(options_.method);
+  const bool has_shortcut = traits.follows_y || (traits.is_principal && fit(0).locality.n_neighbors);
+  if (!shortcuts || options_.variance || !has_shortcut) return;
   for (Index c = 0; c < size_of(candidates); ++c) {
     view.prepare_shortcut(view.set(samples, targets), fit(c).locality.n_neighbors);
   }

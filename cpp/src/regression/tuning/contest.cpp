@@ -29,13 +29,13 @@ Entries Entries::only(const std::vector<Index>& chosen) const {
 
 // Fits that are nearly alike share their weight. So only the lighter half of those with too little
 // go at a time, and the others make up for them.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start) {
-  static const double kLeastFitShare = knob("LEAST", 0.02);
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start, double certainty) {
+  static const double kLeastFitShare = knob("LEAST", 0.07);
   RowArray weights = loss.best_weights(entries, shares, std::move(start));
   for (;;) {
     RowArray of_fit = RowArray::Zero(entries.fits.back() + 1);
     for (Index c = 0; c < weights.size(); ++c) of_fit[entries.fits[c]] += weights[c];
-    const double least = std::min(kLeastFitShare * weights.sum(), of_fit.maxCoeff());
+    const double least = std::min(certainty * kLeastFitShare * weights.sum(), of_fit.maxCoeff());
     std::vector<double> light;
     for (const double weight : of_fit) {
       if (weight > 0 && weight < least) light.push_back(weight);
@@ -44,7 +44,7 @@ RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares,
     const double limit = quantile(light, 0.5);
     std::vector<Index> kept;
     for (Index c = 0; c < weights.size(); ++c) {
-      if (of_fit[entries.fits[c]] > limit) kept.push_back(c);
+      if (weights[c] > 0 && of_fit[entries.fits[c]] > limit) kept.push_back(c);
     }
     const RowArray own = loss.best_weights(entries.only(kept), shares, weights(kept));
     weights.setZero();

@@ -42,8 +42,9 @@ struct CrossFit {
 };
 
 /// The weights, without the fits that have too little of it to be worth their time at every query.
+/// A `certainty` below 1 lowers that bar, for when more rows are still to be tested.
 RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares,
-               RowArray start = {});
+               RowArray start = {}, double certainty = 1);
 
 /// `parts` rise, and `weights` are those of all rows.
 CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,

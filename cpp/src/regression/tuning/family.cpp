@@ -13,7 +13,7 @@ Index Family::work(Index folds, Index tested, Breadth breadth) {
   constexpr Index kMembersOfAKind = 5;
   const Index pls = breadth.is_narrow
                         ? 2 * tested
-                        : kMembersOfAKind * tested + (folds + 1) * std::min(tested, kSlopeSamples);
+                        : kMembersOfAKind * tested + (folds + 1) * slope_samples(tested);
   return pls + (breadth.has_kernels ? kMembersOfAKind * tested : 0);
 }
 
@@ -60,7 +60,8 @@ void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
       if (proposal.is_focused()) {
         focused = proposal.view.weighted(column_weights.row(f - begin));
         // The global member alone needs no search.
-        if (wanted.size() != 1) prepare_for_trials(*focused, samples, training, proposal.breadth);
+        if (wanted.size() != 1)
+          prepare_for_trials(*focused, samples, training, proposal.breadth, size_of(folds[f].tested));
       }
       Context context(samples, focused ? *focused : proposal.view, training);
       context.stored_queries = folds[f].tested.data();

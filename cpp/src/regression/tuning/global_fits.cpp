@@ -65,7 +65,11 @@ std::vector<GlobalFit> FoldFitter::fit(const std::vector<Index>& counts,
       fits[i] = {{set_.x, scaling, set_.targets}, options_, folds_[i], counts};
       continue;
     }
-    fits[i].models.push_back(together_[i].pls.model());
+    const LatentModel& whole = together_[i].pls.model();
+    LatentModel& model = fits[i].models.emplace_back();
+    model.rotations = whole.rotations;
+    model.output_loadings = whole.output_loadings;
+    model.score_variances = whole.score_variances;
     BlockCenter& center = fits[i].center;
     center = {together_[i].anchor, Table(1, set_.inputs()), together_[i].y_mean};
     set_.x_scaling.apply(set_.x.row(center.anchor), center.x_mean.data());

@@ -28,7 +28,7 @@ struct GlobalFit {
   }
 
   BlockCenter center;
-  /// One for each count, unless one serves them all.
+  /// One for each count, unless one serves them all. Only what predicts is sure to be there.
   std::vector<LatentModel> models;
 };
 

@@ -15,7 +15,8 @@ constexpr Index kSlopeComponents = 10;
 constexpr double kLeastSlopeShare = 1e-10;
 
 Table local_slopes(Job& job, const FitSource& source) {
-  const std::vector<Index> rows = spread_sample(source.set.targets.present_rows(), kSlopeSamples);
+  const std::vector<Index> present = source.set.targets.present_rows();
+  const std::vector<Index> rows = spread_sample(present, slope_samples(size_of(present)));
   Table slopes(size_of(rows), source.set.inputs());
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {
     slopes.row(i) = query.estimates.slopes.row();
@@ -26,6 +27,9 @@ Table local_slopes(Job& job, const FitSource& source) {
 }
 
 }  // namespace
+
+// Neighbourhoods overlap so much that more would only repeat the same slopes.
+Index slope_samples(Index rows) { return std::min(rows, std::clamp<Index>(rows / 4, 32, 128)); }
 
 Table standardized_scores(const LatentModel& model, Index count) {
   Table map(std::min(count, model.count()), model.rotations.cols());

@@ -5,7 +5,7 @@
 namespace localdr {
 
 /// The local models whose slopes make a `slope_map`.
-constexpr Index kSlopeSamples = 128;
+Index slope_samples(Index rows);
 
 /// The map to the first `count` scores of a model, each in its standard deviations.
 Table standardized_scores(const LatentModel& model, Index count);

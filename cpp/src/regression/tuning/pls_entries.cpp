@@ -65,8 +65,10 @@ std::shared_ptr<Member> weightless_lead(const Context& context, Index components
 }
 
 void prepare_for_trials(View& view, const Samples& samples, const Targets& targets,
-                        Breadth breadth) {
+                        Breadth breadth, Index queries) {
   view.prepare_search(samples);
+  const Index neighbors = kUsualLocality.n_neighbors.value_or(0);
+  if (samples.end() * samples.end() > queries * neighbors * neighbors) return;
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {
     if (!breadth.is_narrow || locality == kUsualLocality)
       view.prepare_shortcut(view.set(samples, targets), locality.n_neighbors);

@@ -12,8 +12,8 @@ void enter_local_pls(Family& family);
 /// For a stack in which no member that has weight can describe the queries.
 std::shared_ptr<Member> weightless_lead(const Context& context, Index components);
 
-/// Has the view build the search and the products that all folds share.
+/// Has the view build its search, and the products if they pay for so many queries.
 void prepare_for_trials(View& view, const Samples& samples, const Targets& targets,
-                        Breadth breadth);
+                        Breadth breadth, Index queries);
 
 }  // namespace localdr

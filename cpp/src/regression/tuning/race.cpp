@@ -33,7 +33,7 @@ void Race::start(const std::vector<Fold>& folds, const std::vector<Index>& seen)
   if (!proposal_.is_focused()) {
     // Kernel members learn metrics that tell the columns apart.
     if (!proposal_.breadth.has_kernels) view = view.compact(samples_).value_or(view);
-    prepare_for_trials(view, samples_, tested_.targets, proposal_.breadth);
+    prepare_for_trials(view, samples_, tested_.targets, proposal_.breadth, tested_.shares.size());
   }
   do {
     components_ = std::min(std::max(2 * components_, kFirstTrialComponents), most);
@@ -143,16 +143,16 @@ Trial Race::result(const std::vector<Index>& seen) const {
   return trial;
 }
 
-void Race::keep(const std::vector<bool>& is_useful) {
-  if (std::count(is_useful.begin(), is_useful.end(), true) == 0) {
+void Race::keep(const RowArray& weights) {
+  if (weights.sum() == 0) {
     runners_.clear();
     return;
   }
   // A few counts beyond the last useful one run on too, as the rows so far cannot tell them apart.
+  constexpr Index kSpareCounts = 5;
   std::vector<Index> most(runners_.back().fit + 1);
-  static const Index kSpareCounts = knob("SPARE", 100);
   for (Index r = 0; r < size_of(runners_); ++r) {
-    if (is_useful[r]) most[runners_[r].fit] = runners_[r].count + kSpareCounts;
+    if (weights[r] > 0) most[runners_[r].fit] = runners_[r].count + kSpareCounts;
   }
   const auto stops = [&](const Runner& runner) {
     return runner.entrant.member > 0 && runner.count > most[runner.fit];

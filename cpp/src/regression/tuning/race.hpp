@@ -21,9 +21,9 @@ class Race {
   void run(const std::vector<Fold>& folds);
   /// Of those that are running, at some of the tested rows.
   Trial result(const std::vector<Index>& seen) const;
-  /// Stops the fits in which `is_useful` marks no candidate. The global member runs for as long as
+  /// Stops the fits that get none of the `weights`. The global member runs for as long as
   /// any other does, since those fall back on it.
-  void keep(const std::vector<bool>& is_useful);
+  void keep(const RowArray& weights);
 
  private:
   // A candidate, and its row in the tables.

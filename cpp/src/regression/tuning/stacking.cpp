@@ -79,7 +79,7 @@ Members keep_members(Job& job, const Samples& samples, std::vector<Proposal> pro
         place_among(views, proposals[f].is_focused() ? proposals[f].focused(samples, targets)
                                                      : std::move(proposals[f].view));
     if (!proposals[f].breadth.is_narrow && !targets.are_classes())
-      prepare_for_trials(views[view], samples, targets, proposals[f].breadth);
+      prepare_for_trials(views[view], samples, targets, proposals[f].breadth, samples.end());
     for (const auto& member : weighted_members(job, {samples, views[view], targets},
                                                proposals[f].breadth, trials[f], own, f == 0))
       members.emplace_back(member)->view = view;

@@ -13,36 +13,20 @@ namespace {
 // The folds in the order of their turns. A heat takes its folds from all over the rows, and is
 // large enough to judge by.
 std::vector<std::vector<Fold>> heats_of(const FoldList& list) {
-  static const int kScheme = knob("SCHEME", 0);
-  constexpr Index kHeatOfFolds[][10] = {{2, 1, 0, 2, 1, 2, 1, 0, 2, 1}, {1, 2, 0, 2, 2, 2, 2, 0, 2, 1},
-     {2, 1, 0, 3, 2, 3, 3, 0, 3, 1}};
-  static const Index kFewestInHeat = knob("HEAT", 50);
+  constexpr Index kHeats = 4;
+  constexpr Index kHeatOfTen[] = {2, 1, 0, 3, 2, 3, 3, 0, 3, 1};
+  constexpr Index kFewestToJudge = 50;
   std::vector<std::vector<Fold>> heats(1);
   Index rows = 0;
-  for (Index heat = 0; heat < 4; ++heat) {
+  for (Index heat = 0; heat < kHeats; ++heat) {
     for (Index f = 0; f < size_of(list.folds); ++f) {
-      if (kHeatOfFolds[kScheme][f % 10] != heat) continue;
+      if (kHeatOfTen[f % 10] != heat) continue;
       rows += size_of(heats.back().emplace_back(list.folds[f]).tested);
     }
-    if (rows >= kFewestInHeat && !heats.back().empty()) heats.emplace_back();
+    if (rows >= kFewestToJudge && !heats.back().empty()) heats.emplace_back();
   }
   if (heats.back().empty()) heats.pop_back();
   return heats;
-}
-
-// A candidate is of use if it has weight, or if chance alone may be why some would not help.
-std::vector<bool> useful_candidates(const Entries& entries, const Loss& loss,
-                                    const RowArray& shares) {
-  static const double kChance = knob("Z", 0);
-  const RowArray weights = loss.best_weights(entries, shares, {});
-  Table stack(1, shares.size());
-  combine_rows(weights.data(), entries.results, weights.size(), stack.data());
-  std::vector<bool> is_useful;
-  for (Index c = 0; c < weights.size(); ++c) {
-    const RowArray harm = shares * stack.row() * (entries.results.row(c) - stack.row());
-    is_useful.push_back(weights[c] > 0 || (kChance > 0 && harm.sum() < kChance * harm.matrix().norm()));
-  }
-  return is_useful;
 }
 
 }  // namespace
@@ -81,12 +65,14 @@ std::vector<Trial> try_families(Job& job, const Samples& samples,
     std::vector<Index> parts;
     for (const Index i : seen) parts.push_back(tested.parts[i]);
     const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), shares, parts);
-    std::vector<bool> is_useful = useful_candidates(entries, loss, shares);
-    // The first view's global model is the measure of drift.
-    is_useful[0] = true;
-    auto own = is_useful.begin();
-    for (Index r = 0; r < size_of(trials); own += size_of(trials[r++].entrants))
-      races[r].keep({own, own + size_of(trials[r].entrants)});
+    // The weights settle with about this many rows.
+    static const double kRowsToSettle = knob("SETTLE", 1000);
+    RowArray weights = weigh(entries, loss, shares, {},
+                             std::min(static_cast<double>(seen.size()) / kRowsToSettle, 1.0));
+    // The first view's global model goes on, as the measure of drift.
+    weights[0] = 1;
+    for (Index r = 0, first = 0; r < size_of(trials); first += size_of(trials[r++].entrants))
+      races[r].keep(weights.segment(first, size_of(trials[r].entrants)));
   }
   return trials;
 }
