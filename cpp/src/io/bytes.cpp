@@ -1,14 +1,27 @@
 #include "io/bytes.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cstring>
 
 namespace localdr {
 namespace {
 
 Matrix all_finite(Matrix values) {
-  require_intact(all_elements(values).allFinite(), "a number is not finite");
+  require_intact(is_all_finite(values), "a number is not finite");
   return values;
+}
+
+bool is_little_endian() {
+  const std::uint16_t one = 1;
+  return *reinterpret_cast<const char*>(&one) == 1;
+}
+
+// Converts words between the order of a file and that of this machine, either way.
+void order_words(char* bytes, std::size_t size) {
+  if (is_little_endian()) return;
+  for (char* word = bytes; word < bytes + size; word += kWordSize) {
+    std::reverse(word, word + kWordSize);
+  }
 }
 
 }  // namespace
@@ -25,25 +38,28 @@ void put_bytes(char* bytes, std::size_t size, std::uint64_t value) {
   for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(value >> (8 * i));
 }
 
-void append_integer(std::string& bytes, std::int64_t value) {
+void ByteWriter::append(const void* data, std::size_t size) {
+  size_ += size;
+  if (bytes_ && size > 0) bytes_->append(static_cast<const char*>(data), size);
+}
+
+void ByteWriter::integer(Index value) {
   std::array<char, kWordSize> word{};
   put_bytes(word.data(), kWordSize, static_cast<std::uint64_t>(value));
-  bytes.append(word.data(), kWordSize);
+  append(word.data(), kWordSize);
 }
 
-void append_text(std::string& bytes, std::string_view text) {
-  append_integer(bytes, static_cast<std::int64_t>(text.size()));
-  bytes += text;
+void ByteWriter::text(std::string_view text) {
+  integer(static_cast<Index>(text.size()));
+  append(text.data(), text.size());
 }
 
-void append_matrix(std::string& bytes, const Matrix& values) {
-  append_integer(bytes, values.rows());
-  append_integer(bytes, values.cols());
-  for (Index i = 0; i < values.size(); ++i) {
-    std::int64_t bits = 0;
-    std::memcpy(&bits, values.data() + i, kWordSize);
-    append_integer(bytes, bits);
-  }
+void ByteWriter::matrix(const Matrix& values) {
+  integer(values.rows());
+  integer(values.cols());
+  const std::size_t size = static_cast<std::size_t>(values.size()) * kWordSize;
+  append(values.data(), size);
+  if (bytes_) order_words(bytes_->data() + bytes_->size() - size, size);
 }
 
 std::string_view ByteReader::take(std::size_t size) {
@@ -64,6 +80,12 @@ Index ByteReader::count() { return integer(0, static_cast<Index>(rest_.size() / 
 double ByteReader::number() { return numbers(1, 1)(0, 0); }
 
 std::string_view ByteReader::text() { return take(static_cast<std::size_t>(integer(0))); }
+
+std::vector<std::string> ByteReader::texts() {
+  std::vector<std::string> items;
+  for (Index left = count(); left > 0; --left) items.emplace_back(text());
+  return items;
+}
 
 std::optional<Index> ByteReader::optional_integer(Index least) {
   return flag() ? std::optional(integer(least)) : std::nullopt;
@@ -92,10 +114,10 @@ Matrix ByteReader::any_numbers(Index rows, Index cols) {
   constexpr Index kMostEmptyRows = 100'000;
   require_intact(rows <= (cols == 0 ? kMostEmptyRows : words / cols), "a matrix runs past its end");
   Matrix values(rows, cols);
-  for (Index i = 0; i < values.size(); ++i) {
-    const std::uint64_t bits = get_bytes(take(kWordSize), kWordSize);
-    std::memcpy(values.data() + i, &bits, kWordSize);
-  }
+  const std::string_view bytes = take(static_cast<std::size_t>(values.size()) * kWordSize);
+  char* target = reinterpret_cast<char*>(values.data());
+  std::copy(bytes.begin(), bytes.end(), target);
+  order_words(target, bytes.size());
   return values;
 }
 

@@ -1,8 +1,7 @@
 #include "io/container.hpp"
 
-#include <array>
-
 #include "io/bytes.hpp"
+#include "io/checksum.hpp"
 #include "io/version1/readers.hpp"
 #include "io/version2.hpp"
 #include "support/validation.hpp"
@@ -26,32 +25,6 @@ std::uint64_t get(std::string_view header, HeaderField field) {
 
 void put(std::string& header, HeaderField field, std::uint64_t value) {
   put_bytes(header.data() + field.offset, field.size, value);
-}
-
-// zlib's CRC-32, a word at a time: table t advances a byte that has t more bytes after it.
-std::uint32_t crc32(std::string_view bytes) {
-  static const auto tables = [] {
-    std::array<std::array<std::uint32_t, 256>, kWordSize> result{};
-    for (std::uint32_t byte = 0; byte < 256; ++byte) {
-      std::uint32_t crc = byte;
-      for (auto& table : result) {
-        for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xEDB88320U : 0U);
-        table[byte] = crc;
-      }
-    }
-    return result;
-  }();
-  std::uint32_t crc = 0xFFFFFFFFU;
-  for (; bytes.size() >= kWordSize; bytes.remove_prefix(kWordSize)) {
-    const std::uint64_t word = get_bytes(bytes, kWordSize) ^ crc;
-    crc = 0;
-    for (std::size_t i = 0; i < kWordSize; ++i)
-      crc ^= tables[kWordSize - 1 - i][(word >> (8 * i)) & 0xFF];
-  }
-  for (const char byte : bytes) {
-    crc = (crc >> 8) ^ tables[0][(crc ^ static_cast<unsigned char>(byte)) & 0xFF];
-  }
-  return ~crc;
 }
 
 bool is_utf8(std::string_view text) {
@@ -81,6 +54,17 @@ void require_names(const std::vector<std::string>& names, Index count, const cha
   }
 }
 
+Record read_version1(ByteReader& reader, std::string_view type) {
+  if (type == "LocalRegressor") return version1::read_local_regressor(reader);
+  if (type == "LocalClassifier") return version1::read_local_classifier(reader);
+  if (type == "AutoLWPLS") return version1::read_auto_lwpls(reader);
+  if (type == "LocalModel") return version1::read_local_model(reader);
+  if (type == "PrincipalCurve") return version1::read_principal_curve(reader);
+  if (type == "ReciprocalCurves") return version1::read_reciprocal_curves(reader);
+  if (type == "OnlineLWPLS") return version1::read_online_lwpls(reader);
+  refuse("format version 1 has no model of type ", type);
+}
+
 // Fills `info`, and returns a reader that stands at the start of the model.
 ByteReader open_container(std::string_view bytes, ModelInfo& info) {
   check_header(bytes.substr(0, kHeaderSize), bytes.size());
@@ -88,12 +72,10 @@ ByteReader open_container(std::string_view bytes, ModelInfo& info) {
   require_intact(crc32(body) == get(bytes, kChecksumField), "its checksum does not match");
   ByteReader reader(body);
   info.type = reader.text();
-  for (auto* names : {&info.metadata.feature_names, &info.metadata.class_labels}) {
-    for (Index left = reader.count(); left > 0; --left) names->emplace_back(reader.text());
-  }
+  info.metadata.feature_names = reader.texts();
+  info.metadata.class_labels = reader.texts();
   info.metadata.python = reader.text();
-  for (Index left = get(bytes, kVersionField) > 2 ? reader.count() : 0; left > 0; --left)
-    info.metadata.output_names.emplace_back(reader.text());
+  if (get(bytes, kVersionField) > 2) info.metadata.output_names = reader.texts();
   return reader;
 }
 
@@ -123,19 +105,23 @@ std::string encode_model(std::string_view type, const Record& model, const Metad
   require_names(metadata.feature_names, n_features, "feature_names");
   require_names(metadata.class_labels, n_classes, "class_labels");
   require_names(metadata.output_names, size_of(metadata.output_names), "output_names");
+  const auto write = [&](ByteWriter& writer) {
+    writer.text(type);
+    writer.list(metadata.feature_names, &ByteWriter::text);
+    writer.list(metadata.class_labels, &ByteWriter::text);
+    writer.text(metadata.python);
+    writer.list(metadata.output_names, &ByteWriter::text);
+    version2::write_record(writer, model);
+  };
+  // Measuring first spares the copies that a growing string would make.
+  ByteWriter counter;
+  write(counter);
   std::string bytes(kMagic);
+  bytes.reserve(kHeaderSize + counter.size());
   bytes.resize(kHeaderSize);
   put(bytes, kVersionField, kFormatVersion);
-  append_text(bytes, type);
-  const auto append_names = [&](const std::vector<std::string>& names) {
-    append_integer(bytes, size_of(names));
-    for (const std::string& name : names) append_text(bytes, name);
-  };
-  append_names(metadata.feature_names);
-  append_names(metadata.class_labels);
-  append_text(bytes, metadata.python);
-  append_names(metadata.output_names);
-  version2::append_record(bytes, model);
+  ByteWriter writer(bytes);
+  write(writer);
   seal(bytes);
   return bytes;
 }
@@ -144,8 +130,8 @@ Record decode_model(std::string_view bytes, std::string_view type, Metadata* met
   ModelInfo info;
   ByteReader reader = open_container(bytes, info);
   require(info.type == type, "the model is of type ", info.type, ", not ", type);
-  Record model = get(bytes, kVersionField) == 1 ? version1::read_model(reader, type)
-                                                : version2::read_record(reader);
+  Record model =
+      get(bytes, kVersionField) == 1 ? read_version1(reader, type) : version2::read_record(reader);
   reader.finish();
   if (metadata) *metadata = std::move(info.metadata);
   if (type == "OnlineLWPLS" && get(bytes, kVersionField) <= 2)

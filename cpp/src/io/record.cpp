@@ -12,6 +12,19 @@ void require_field(bool condition, std::string_view name, const char* fault) {
   require(condition, "the model is damaged: its field '", name, "' ", fault);
 }
 
+const Matrix& with_shape(const Matrix& values, std::string_view name, Index rows, Index cols) {
+  const auto fits = [](Index size, Index wanted) {
+    return wanted == Record::kAny || size == wanted;
+  };
+  require_field(fits(values.rows(), rows) && fits(values.cols(), cols), name,
+                "has the wrong shape");
+  return values;
+}
+
+bool has_infinity(const Matrix& values) {
+  return !is_all_finite(values) && all_elements(values).array().isInf().any();
+}
+
 template <class Fields>
 auto find_field(Fields& fields, std::string_view name) {
   return std::find_if(fields.begin(), fields.end(),
@@ -35,8 +48,7 @@ Record& Record::set_value(std::string_view name, Value value) {
 
 Record& Record::set_numbers(std::string_view name, Matrix values, bool gaps) {
   // A file that the reader would refuse must not replace a good one.
-  const auto all = all_elements(values);
-  require(gaps ? !all.array().isInf().any() : all.allFinite(),
+  require(gaps ? !has_infinity(values) : is_all_finite(values),
           "the model cannot be saved: a number in its field '", name, "' overflowed");
   return set_value(name, std::move(values));
 }
@@ -102,23 +114,21 @@ std::optional<double> Record::optional_number(std::string_view name) const {
 }
 
 const Matrix& Record::matrix_with_gaps(std::string_view name, Index rows, Index cols) const {
-  const auto& values = get<Matrix>(name, kAny);
-  require_field((rows == kAny || rows == values.rows()) && (cols == kAny || cols == values.cols()),
-                name, "has the wrong shape");
-  require_field(!all_elements(values).array().isInf().any(), name, "is not finite");
+  const Matrix& values = with_shape(get<Matrix>(name, kAny), name, rows, cols);
+  require_field(!has_infinity(values), name, "is not finite");
   return values;
 }
 
 const Matrix& Record::matrix(std::string_view name, Index rows, Index cols) const {
-  const Matrix& values = matrix_with_gaps(name, rows, cols);
-  require_field(!all_elements(values).hasNaN(), name, "is not finite");
+  const Matrix& values = with_shape(get<Matrix>(name, kAny), name, rows, cols);
+  require_field(is_all_finite(values), name, "is not finite");
   return values;
 }
 
 Vector Record::vector(std::string_view name, Index size) const {
-  const auto values = all_elements(get<Matrix>(name, size));
-  require_field(values.allFinite(), name, "is not finite");
-  return values;
+  const auto& values = get<Matrix>(name, size);
+  require_field(is_all_finite(values), name, "is not finite");
+  return all_elements(values);
 }
 
 const std::vector<std::string>& Record::texts(std::string_view name, Index size) const {

@@ -10,13 +10,6 @@ enum Kind : Index { kIntegers, kNumbers, kTexts, kRecords };
 constexpr int kDeepest = 16;
 constexpr Index kMostFields = 256;
 
-template <class Item, class Append>
-void append_list(std::string& bytes, const Record::Value& value, Append append) {
-  const auto& items = std::get<std::vector<Item>>(value);
-  append_integer(bytes, static_cast<std::int64_t>(items.size()));
-  for (const Item& item : items) append(bytes, item);
-}
-
 template <class Read>
 auto read_list(ByteReader& reader, Read read) {
   std::vector<decltype(read())> items;
@@ -31,7 +24,7 @@ Record::Value read_value(ByteReader& reader, int depth) {
     case kNumbers:
       return reader.matrix_with_gaps();
     case kTexts:
-      return read_list(reader, [&] { return std::string(reader.text()); });
+      return reader.texts();
     default:
       return read_list(reader, [&] { return read_record(reader, depth + 1); });
   }
@@ -39,16 +32,16 @@ Record::Value read_value(ByteReader& reader, int depth) {
 
 }  // namespace
 
-void append_record(std::string& bytes, const Record& record) {
-  append_integer(bytes, static_cast<std::int64_t>(record.fields().size()));
+void write_record(ByteWriter& writer, const Record& record) {
+  writer.integer(size_of(record.fields()));
   for (const auto& [name, value] : record.fields()) {
     const auto kind = static_cast<Kind>(value.index());
-    append_text(bytes, name);
-    append_integer(bytes, kind);
-    if (kind == kIntegers) append_list<Index>(bytes, value, append_integer);
-    if (kind == kNumbers) append_matrix(bytes, std::get<Matrix>(value));
-    if (kind == kTexts) append_list<std::string>(bytes, value, append_text);
-    if (kind == kRecords) append_list<Record>(bytes, value, append_record);
+    writer.text(name);
+    writer.integer(kind);
+    if (kind == kIntegers) writer.list(std::get<kIntegers>(value), &ByteWriter::integer);
+    if (kind == kNumbers) writer.matrix(std::get<kNumbers>(value));
+    if (kind == kTexts) writer.list(std::get<kTexts>(value), &ByteWriter::text);
+    if (kind == kRecords) writer.list(std::get<kRecords>(value), write_record);
   }
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-// Format version 2: a record as a list of fields, each tagged with its name and kind.
+// Format versions 2 and 3: a record as a list of fields, each tagged with its name and kind.
 
 #include "io/bytes.hpp"
 
 namespace localdr::version2 {
 
-void append_record(std::string& bytes, const Record& record);
+void write_record(ByteWriter& writer, const Record& record);
 Record read_record(ByteReader& reader, int depth = 0);
 
 /// Gives an OnlineLWPLS of version 1 or 2 the layout of version 3.

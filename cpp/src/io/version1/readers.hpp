@@ -7,8 +7,6 @@
 
 namespace localdr::version1 {
 
-Record read_model(ByteReader& reader, std::string_view type);
-
 Record read_local_regressor(ByteReader& reader);
 Record read_local_classifier(ByteReader& reader);
 Record read_auto_lwpls(ByteReader& reader);
