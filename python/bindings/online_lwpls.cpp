@@ -74,7 +74,7 @@ py::bytes online_to_bytes(const SharedModel& shared, const Metadata& metadata) {
 SharedModel online_from_bytes(const py::bytes& bytes) {
   const std::string_view view = bytes;
   const GilReleased released;
-  return SharedModel(OnlineLWPLS::from_bytes(view));
+  return SharedModel(OnlineLWPLS::from_bytes(view, /*preallocate=*/false));
 }
 
 template <auto kGetter>

@@ -105,15 +105,15 @@ template <class IsWild>
 double least_chance(unsigned seed, IsWild is_wild) {
   const Matrix x = random_matrix(2000, 2, seed);
   const Scales scales(2, Vector::Ones(2));
-  Company company(2, 1);
+  EventTest test(2, 1);
   double least = 1;
   for (Index i = 0; i < x.rows(); ++i) {
     const Eigen::Vector2d point = x.row(i);
     if (is_wild(point)) {
-      least = std::min(least, company.chance(row_of(point), scales, 0, 5));
-      company.add_wild(row_of(point), row_of(5.0));
+      least = std::min(least, test.chance(row_of(point), scales, 0, 5));
+      test.add_wild(row_of(point), row_of(5.0));
     } else {
-      company.add_ordinary(row_of(point), i);
+      test.add_ordinary(row_of(point), i);
     }
   }
   return least;

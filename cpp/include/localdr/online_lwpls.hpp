@@ -113,9 +113,9 @@ class OnlineLWPLS : public Saveable<OnlineLWPLS> {
   const OnlineOptions& options() const;
 
   std::string to_bytes(const Metadata& metadata = {}) const;
-  /// The model continues exactly as the saved one would. It is reserved if that takes at most
-  /// 64 MiB; call `reserve` on a larger one, since a small file may not claim more.
-  static OnlineLWPLS from_bytes(std::string_view bytes);
+  /// The model continues exactly as the saved one would. With `preallocate` it is reserved if that
+  /// takes at most 64 MiB; call `reserve` on a larger one, since a small file may not claim more.
+  static OnlineLWPLS from_bytes(std::string_view bytes, bool preallocate = true);
 
  private:
   std::unique_ptr<online::Supervisor> supervisor_;

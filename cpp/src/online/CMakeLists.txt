@@ -1,4 +1,5 @@
 target_sources(localdr PRIVATE
+  archive.cpp
   learner/atlas.cpp
   learner/blend.cpp
   learner/context.cpp
@@ -11,11 +12,10 @@ target_sources(localdr PRIVATE
   learner/query.cpp
   learner/recycler.cpp
   learner/scales.cpp
-  learner/teacher.cpp
   online_lwpls.cpp
   supervisor/change_test.cpp
   supervisor/command.cpp
-  supervisor/company.cpp
+  supervisor/event_test.cpp
   supervisor/input_screen.cpp
   supervisor/news.cpp
   supervisor/output_screen.cpp

@@ -2,7 +2,9 @@
 
 // The sizes and magnitudes within which the incremental learner's arithmetic is safe.
 
-#include "localdr/types.hpp"
+#include <cmath>
+
+#include "linalg/table.hpp"
 
 namespace localdr::online {
 
@@ -18,5 +20,20 @@ constexpr double kNegligibleWeight = 1e-30;
 constexpr double kLargestError = 1e3 * kLargestSample * kLargestSample;
 /// After this many half-lives nothing is left that matters, and more would underflow.
 constexpr double kMostHalfLives = 64;
+
+/// Zeroes the values below `negligible`, before decay makes them subnormal and slow. The default
+/// suits those that are not squared later.
+inline void flush(Table& table, double negligible = 1e-250) {
+  Row values(table.data(), table.rows() * table.stride());
+  values = (values.abs() < negligible).select(0.0, values);
+}
+
+/// Sets column j of a standard deviation and of its inverse. Both are 0 if it has not varied.
+inline void set_scale(Index j, double variance, Table& scale, Table& inverse) {
+  const double deviation = std::sqrt(variance);
+  const bool varied = deviation >= kSmallestScale;
+  scale(0, j) = varied ? deviation : 0;
+  inverse(0, j) = varied ? 1 / deviation : 0;
+}
 
 }  // namespace localdr::online

@@ -18,12 +18,10 @@ using online::kMostColumns;
 using online::kSmallestScale;
 
 constexpr std::string_view kType = "OnlineLWPLS";
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kAnyFinite = std::numeric_limits<double>::max();
 
 // Every sample is compared with every field.
 constexpr Index kMostFields = 65536;
-constexpr double kMebibyte = 1024.0 * 1024;
 constexpr double kMostMebibytes = 8192;
 constexpr double kMebibytesReservedOnLoad = 64;
 // Cancelling needs a copy of the model, which costs about as much as learning this many rows.
@@ -34,7 +32,7 @@ constexpr Index kRowsPerChunk = 128;
 double mebibytes(Index inputs, Index outputs, Index fields) {
   const Index doubles = (2 * inputs + 3 * outputs + 3) * padded(inputs) + 9 * padded(outputs);
   return static_cast<double>(doubles * Index{sizeof(double)} + Index{sizeof(online::Field)}) *
-         static_cast<double>(fields) / kMebibyte;
+         static_cast<double>(fields) / (1024 * 1024);
 }
 
 // `place` is empty, or names the row.
@@ -175,7 +173,7 @@ void OnlineLWPLS::predict(const SampleView& x, SampleOut mean, SampleOut std) co
     mean = estimate.mean.row().transpose();
     std = estimate.variance.row().sqrt().transpose();
   }
-  if (n_samples_seen() < 2) std.setConstant(kInfinity);
+  if (n_samples_seen() < 2) std.setConstant(HUGE_VAL);
 }
 
 void OnlineLWPLS::feedforward(const SampleView& x, SampleOut out) const {
@@ -225,14 +223,14 @@ Index OnlineLWPLS::n_changes() const { return supervisor_->changes(); }
 const OnlineOptions& OnlineLWPLS::options() const { return supervisor_->options(); }
 
 std::string OnlineLWPLS::to_bytes(const Metadata& metadata) const {
-  Record record = supervisor_->record();
+  Record record = online::Archive::save(*supervisor_);
   record.set("inputs", n_features()).set("outputs", n_outputs());
   record.set("max_fields", options().max_fields).set("half_life", options().half_life);
   record.set("input_scale", options().input_scale);
   return encode_model(kType, record, completed(metadata), n_features());
 }
 
-OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes) {
+OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes, bool preallocate) {
   Metadata metadata;
   const Record record = decode_model(bytes, kType, &metadata);
   const Index inputs = record.integer("inputs", 1, kMostColumns);
@@ -243,9 +241,10 @@ OnlineLWPLS OnlineLWPLS::from_bytes(std::string_view bytes) {
   options.input_scale = record.vector("input_scale");
   options.preallocate = false;
   OnlineLWPLS model(inputs, outputs, options);
-  model.supervisor_->restore(record);
+  online::Archive::restore(record, *model.supervisor_);
   model.set_metadata(std::move(metadata));
-  if (mebibytes(inputs, outputs, options.max_fields) <= kMebibytesReservedOnLoad) model.reserve();
+  const bool is_small = mebibytes(inputs, outputs, options.max_fields) <= kMebibytesReservedOnLoad;
+  if (preallocate && is_small) model.reserve();
   return model;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "linalg/table.hpp"
 #include "online/limits.hpp"
 
 namespace localdr::online {

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "online/learner/kernels.hpp"
-#include "online/storage.hpp"
+#include <utility>
 
 namespace localdr::online {
 namespace {
@@ -39,11 +37,15 @@ Atlas::Atlas(Index inputs)
     : metric_(inputs, inputs), next_metric_(inputs, inputs), centers_(0, simd::kPadding) {}
 
 void Atlas::reserve(Index fields) {
-  if (fields <= static_cast<Index>(owners_.size())) return;
+  if (fields <= size_of(owners_)) return;
   centers_.resize(padded(fields) / simd::kPadding * inputs(), simd::kPadding);
-  norms_.resize(fields);
-  next_norms_.resize(fields);
+  for (auto* list : {&norms_, &next_norms_, &reaches_}) list->resize(fields);
   owners_.resize(fields);
+}
+
+void Atlas::assign(Index field, int context, int level) {
+  owners_[field] = {static_cast<std::uint8_t>(context), static_cast<std::uint8_t>(level)};
+  reaches_[field] = context != kNoContext && level > 0 ? squared_reach(level) : -HUGE_VAL;
 }
 
 void Atlas::place(Index field, int context, int level, const ConstRow& center) {
@@ -53,7 +55,7 @@ void Atlas::place(Index field, int context, int level, const ConstRow& center) {
   for (Index j = 0; j < inputs(); ++j) {
     centers_(field / simd::kPadding * inputs() + j, field % simd::kPadding) = center[j];
   }
-  owners_[field] = {static_cast<std::uint8_t>(context), static_cast<std::uint8_t>(level)};
+  assign(field, context, level);
   norms_[field] = center_norm(metric_, field);
   measure(field);
 }
@@ -61,15 +63,14 @@ void Atlas::place(Index field, int context, int level, const ConstRow& center) {
 void Atlas::vacate(int context) {
   for (Index field = 0; field < size_; ++field) {
     if (owners_[field].context != context) continue;
-    owners_[field].context = kNoContext;
+    assign(field, kNoContext, level(field));
     ++vacancies_;
   }
 }
 
 void Atlas::demote() {
   for (Index field = 0; field < size_; ++field) {
-    std::uint8_t& level = owners_[field].level;
-    if (level > 0 && level < kLevels) ++level;
+    if (level(field) > 0) assign(field, context(field), std::min(level(field) + 1, kLevels));
   }
 }
 
@@ -89,29 +90,37 @@ void Atlas::apply_metric(const Scratch& difference, Scratch& out) const {
 }
 
 void Atlas::search(const Scratch& x, Neighborhood& nearest) const {
-  for (int context = 0; context <= kContexts; ++context) {
+  for (PerLevel<Nearest>& levels : nearest) {
     for (int level = 0; level <= kLevels; ++level) {
-      // No field lies within a horizon of −∞, which keeps roots and vacant places out.
-      const bool searched = context != kNoContext && level > 0;
-      nearest[context][level].count = 0;
-      nearest[context][level].horizon = {kNoField, searched ? squared_reach(level) : -HUGE_VAL};
+      levels[level].count = 0;
+      levels[level].horizon = {kNoField, squared_reach(level)};
     }
   }
 
-  const Index p = metric_.rows();
+  const simd::Kernels& kernels = simd::kernels();
+  const Index p = inputs();
   Scratch image(p);
   apply_metric(x, image);
   const double own_norm = dot(x.data(), image.data(), p);
   constexpr Index kBlock = 256;  // fields whose distances are on the stack at once
   double distances[kBlock];
+  double excess[kBlock];
+  simd::Size in_reach[kBlock];
   for (Index first = 0; first < size_; first += kBlock) {
     const Index count = std::min(kBlock, size_ - first);
-    dot_panels(image.data(), p, centers_, first, count, distances);
-    Row block(distances, count);
-    block = gain_ * ConstRow(&norms_[first], count) - 2 * block + own_norm;
+    const simd::Panels centers{centers_.data(first / simd::kPadding * p), simd::kPadding,
+                               p * simd::kPadding};
+    kernels.linear.multiply({image.data(), 0, 1}, centers, {distances, 0}, 1, count, p,
+                            simd::Store::kAssign);
     for (Index i = 0; i < count; ++i) {
-      const Owner owner = owners_[first + i];
-      Nearest& list = nearest[owner.context][owner.level];
+      distances[i] = gain_ * norms_[first + i] - 2 * distances[i] + own_norm;
+      excess[i] = distances[i] - reaches_[first + i];
+    }
+    std::fill(excess + count, excess + padded(count), HUGE_VAL);
+    const Index found = kernels.neighbors.collect(excess, padded(count), 0, 0, excess, in_reach);
+    for (Index k = 0; k < found; ++k) {
+      const Index i = in_reach[k];
+      Nearest& list = nearest[context(first + i)][level(first + i)];
       if (distances[i] < list.horizon.squared_distance) {
         insert(list, {first + i, std::max(0.0, distances[i])});
       }
@@ -129,35 +138,26 @@ void Atlas::adopt() {
   norms_.swap(next_norms_);
 }
 
-Record Atlas::record() const {
-  Matrix centers(size_, inputs());
-  std::vector<Index> contexts(size_);
-  std::vector<Index> levels(size_);
+void Atlas::archive(Archive& archive, Index fields) {
+  archive.triangle("metric", metric_, Archive::Triangle::kSymmetric);
+  archive.triangle("next_metric", next_metric_, Archive::Triangle::kSymmetric);
+  Table centers(fields, inputs());
+  std::vector<Index> contexts(fields);
+  std::vector<Index> levels(fields);
   for (Index field = 0; field < size_; ++field) {
     centers.row(field) = center(field);
     contexts[field] = context(field);
     levels[field] = level(field);
   }
-  Record record;
-  record.set("metric", packed(metric_)).set("next_metric", packed(next_metric_));
-  record.set("contexts", std::move(contexts)).set("levels", std::move(levels));
-  record.set("centers", centers);
-  return record;
-}
-
-void Atlas::restore(const Record& record, Index fields, const Scales& scales) {
-  restore_triangle(record, "metric", metric_);
-  restore_triangle(record, "next_metric", next_metric_);
-  for (Table* metric : {&metric_, &next_metric_}) mirror_triangle(*metric);
-  const std::vector<Index>& levels = record.integers("levels", fields, 0, kLevels);
-  const std::vector<Index>& contexts = record.integers("contexts", fields, 0, kNoContext);
-  const Table centers = record.table("centers", fields, inputs());
+  archive.integers("contexts", contexts.data(), fields, kNoContext);
+  archive.integers("levels", levels.data(), fields, kLevels);
+  archive.value("centers", centers);
+  if (!archive.is_restoring()) return;
   reserve(fields);
   for (Index field = 0; field < fields; ++field) {
     place(field, static_cast<int>(contexts[field]), static_cast<int>(levels[field]),
-          centers.row(field));
+          std::as_const(centers).row(field));
   }
-  normalize(scales);
 }
 
 }  // namespace localdr::online

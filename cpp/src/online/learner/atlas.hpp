@@ -36,8 +36,8 @@ struct Nearest {
   Neighbor horizon;
 };
 
-/// The nearest fields of each context. The extra entry, for kNoContext, stays empty.
-using Neighborhood = std::array<PerLevel<Nearest>, kContexts + 1>;
+/// The nearest fields of each context.
+using Neighborhood = std::array<PerLevel<Nearest>, kContexts>;
 
 /// Where the fields lie, whose they are, and the metric that tells which are near.
 ///
@@ -78,8 +78,7 @@ class Atlas {
   void measure(Index field) { next_norms_[field] = center_norm(next_metric_, field); }
   void adopt();
 
-  Record record() const;
-  void restore(const Record& record, Index fields, const Scales& scales);
+  void archive(Archive& archive, Index fields);
 
  private:
   struct Owner {
@@ -88,6 +87,7 @@ class Atlas {
   };
 
   Index inputs() const { return metric_.rows(); }
+  void assign(Index field, int context, int level);
   double center_norm(const Table& metric, Index field) const;
 
   Table metric_;
@@ -99,6 +99,9 @@ class Atlas {
   /// In panels of kPadding fields: a row for each input, and a column for each field.
   Table centers_;
   std::vector<Owner> owners_;
+  /// Squared. It is −∞ for a root or a vacant place, which no search may find.
+  std::vector<double> reaches_;
+  /// cᵀMc, in the metric and in the next one.
   std::vector<double> norms_;
   std::vector<double> next_norms_;
 };

@@ -55,7 +55,7 @@ class Blend {
   double passed_on(int level, Index output) const;
 
   const Model& model_;
-  const Context& context_;
+  const ContextState& context_;
   const double guard_bound_;
   const Scratch& x_;
   const PerLevel<Nearest>& nearest_;

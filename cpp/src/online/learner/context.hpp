@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/record.hpp"
+#include "online/archive.hpp"
 #include "online/learner/tuning.hpp"
 #include "online/scratch.hpp"
 
@@ -47,14 +47,14 @@ struct Estimates {
 /// They learn the outputs themselves, or else what the context's parent leaves unexplained. A
 /// parent has no parent of its own. Only the current context learns, so the others stay as they
 /// were.
-struct Context {
-  explicit Context(Index outputs);
+struct ContextState {
+  explicit ContextState(Index outputs);
 
   bool in_use() const { return root != kNoField; }
 
   /// Starts from one sample, with the range of the parent's outputs if there is one. Its spread
   /// will never be less than the parent's, or than `least_spread`.
-  void restart(const ConstRow& y, double sample_weight, const Context* from,
+  void restart(const ConstRow& y, double sample_weight, const ContextState* from,
                const ConstRow& least_spread);
   /// Adds outputs, and what was predicted for them.
   void add(const ConstRow& y, const ConstRow& predicted, double sample_weight);
@@ -67,8 +67,7 @@ struct Context {
   /// The share of each output's spread that the predictions have missed.
   auto unexplained() const { return (squared_error.row() * inverse_scale().square()).min(1.0); }
 
-  Record record() const;
-  void restore(const Record& record, Index fields);
+  void archive(Archive& archive);
 
   Index root = kNoField;
   int parent = kNoContext;

@@ -1,10 +1,8 @@
 #include "online/learner/field.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
-
-#include "online/learner/kernels.hpp"
-#include "online/storage.hpp"
 
 namespace localdr::online {
 namespace {
@@ -33,7 +31,7 @@ void Field::restart(const ConstRow& x, const ConstRow& y, double weight, const T
                     const ConstRow& prior_variance, const Scales& scales) {
   moments.clear();
   moments.add(x, y, weight);
-  unsolved = credit = evidence = echoes = 0;
+  unsolved = credit = evidence = consecutive = 0;
   errors.set_zero(kCandidates, outputs());
   anchor_x.row() = x;
   anchor_y.row() = y;
@@ -65,7 +63,7 @@ void Field::learn(const ConstRow& x, const ConstRow& y, const ConstRow& coarse, 
     score(kCoarse, i, y[i] - coarse[i]);
   }
   evidence = decay * evidence + weight;
-  echoes = decay * echoes + (number - last_taught == 1 ? weight : 0);
+  consecutive = decay * consecutive + (number - last_taught == 1 ? weight : 0);
   last_taught = number;
 
   moments.add(x, y, weight);
@@ -76,7 +74,7 @@ void Field::discount(double factor) {
   moments.discount(factor);
   errors.matrix() *= factor;
   evidence *= factor;
-  echoes *= factor;
+  consecutive *= factor;
   unsolved *= factor;
 }
 
@@ -85,9 +83,9 @@ void Field::discount(double factor) {
 //
 // Where the outputs are mostly noise, the field's own fits start with a handicap. A few lucky
 // samples would otherwise decide, and with skewed noise the lucky ones are all on the low side.
-void Field::mix(const Field* coarser, const Context& context) {
+void Field::mix(const Field* coarser, const ContextState& context) {
   const int count = coarser != nullptr ? kCandidates : kLinearCandidates;
-  const double independent = std::max(0.0, evidence - echoes);
+  const double independent = std::max(0.0, evidence - consecutive);
   const double sharpness = std::sqrt(evidence) + kIndependentSharpness * independent;
   const double handicap = independent > 0 ? kHandicap * independent / evidence : 0;
   shares.set_zero(kCandidates, outputs());
@@ -97,7 +95,7 @@ void Field::mix(const Field* coarser, const Context& context) {
     if (coarser != nullptr) {
       const double unexplained = context.unexplained()[i];
       const double noise = coarser->variance(0, i) * unexplained * unexplained;
-      // The part that all get keeps a stretch without errors, such as zeros, from proving much.
+      // Every candidate gets a part, or a stretch without errors, such as zeros, would decide.
       for (int c = 0; c < count; ++c) error[c] += (c == kCoarse ? 1 : 2) * handicap * noise;
     }
     const double least = *std::min_element(error.begin(), error.begin() + count);
@@ -112,12 +110,12 @@ void Field::mix(const Field* coarser, const Context& context) {
 // of those there were, the closer the variance stays to that of the coarser level.
 void Field::assess(const Field* coarser) {
   if (evidence == 0) return;
-  const double doubt = kEchoDoubt * std::min(1.0, echoes / evidence);
+  const double shrinkage = kVarianceShrinkage * std::min(1.0, consecutive / evidence);
   for (Index i = 0; i < outputs(); ++i) {
     const double own = shares.matrix().col(i).dot(errors.matrix().col(i)) / evidence;
     const double wider = coarser != nullptr ? coarser->variance(0, i) : 0;
     const bool is_narrower = own > 0 && own < wider;
-    variance(0, i) = is_narrower ? std::pow(own, 1 - doubt) * std::pow(wider, doubt) : own;
+    variance(0, i) = is_narrower ? std::pow(own, 1 - shrinkage) * std::pow(wider, shrinkage) : own;
   }
 }
 
@@ -133,13 +131,16 @@ void Field::predict(const Scratch& dx, const ConstRow& coarse, Scratch& out) con
 }
 
 double Field::squared_mahalanobis(const Scratch& dx, Scratch& whitened) const {
-  return multiply_upper(dx.data(), whitening, whitened.data());
+  return simd::kernels().online.multiply_upper(dx.data(), whitening.in(), whitened.data(),
+                                               inputs());
 }
 
 void Field::add_slopes(double factor, Index first, Index count, simd::Rows out) const {
+  assert(first + count <= outputs());
   for (const Candidate candidate : {kOneComponent, kAllComponents}) {
-    add_scaled_rows(factor, shares.data(candidate) + first, slopes, candidate * outputs() + first,
-                    count, out);
+    simd::kernels().online.add_scaled_rows(factor, shares.data(candidate) + first,
+                                           slopes.in(candidate * outputs() + first), out, count,
+                                           inputs());
   }
 }
 
@@ -148,34 +149,22 @@ double Field::usefulness(const ConstRow& inverse_output_scale) const {
   return moments.weight * std::sqrt((loss.square() * errors.row(kCoarse)).sum() / (evidence + 1));
 }
 
-Record Field::record() const {
-  Record record;
-  record.set("moments", moments.record()).set("unsolved", unsolved).set("credit", credit);
-  record.set("stamp", stamp).set("errors", errors).set("evidence", evidence);
-  record.set("anchor_x", anchor_x).set("anchor_y", anchor_y).set("slopes", slopes);
-  record.set("whitening", packed(whitening, Triangle::kUpper));
-  record.set("shares", shares).set("variance", variance);
-  record.set("echoes", echoes).set("birth", birth).set("last_taught", last_taught);
-  return record;
-}
-
-void Field::restore(const Record& record) {
-  moments.restore(record.record("moments"));
-  unsolved = non_negative(record, "unsolved");
-  credit = non_negative(record, "credit");
-  stamp = non_negative(record, "stamp");
-  restore_non_negative(record, "errors", errors);
-  evidence = non_negative(record, "evidence");
-  restore_table(record, "anchor_x", anchor_x);
-  restore_table(record, "anchor_y", anchor_y);
-  restore_table(record, "slopes", slopes);
-  restore_triangle(record, "whitening", whitening, Triangle::kUpper);
-  restore_non_negative(record, "shares", shares);
-  restore_non_negative(record, "variance", variance);
-  echoes = non_negative(record, "echoes");
-  // A field of release 0.2 is as old as can be.
-  birth = record.optional_number("birth").value_or(-kLargestWeight);
-  last_taught = record.integer("last_taught", 0, kLargestCount);
+void Field::archive(Archive& archive) {
+  archive.part("moments", moments);
+  archive.non_negative("unsolved", unsolved);
+  archive.non_negative("credit", credit);
+  archive.non_negative("stamp", stamp);
+  archive.integer("last_taught", last_taught);
+  archive.non_negative("errors", errors);
+  archive.non_negative("evidence", evidence);
+  archive.non_negative("echoes", consecutive);
+  archive.value("anchor_x", anchor_x);
+  archive.value("anchor_y", anchor_y);
+  archive.value("slopes", slopes);
+  archive.triangle("whitening", whitening, Archive::Triangle::kUpper);
+  archive.non_negative("shares", shares);
+  archive.non_negative("variance", variance);
+  if (archive.has("birth")) archive.value("birth", birth);
 }
 
 }  // namespace localdr::online

@@ -34,7 +34,7 @@ struct Field {
              Index number);
   void discount(double factor);
   /// Sets `shares` from the candidates' errors. kCoarse gets none without a `coarser` field.
-  void mix(const Field* coarser, const Context& context);
+  void mix(const Field* coarser, const ContextState& context);
   /// Sets `variance` from those errors and from that of the nearest coarser field, if any.
   void assess(const Field* coarser);
 
@@ -50,8 +50,7 @@ struct Field {
   /// The weight times the standardised error that the coarser levels would add without it.
   double usefulness(const ConstRow& inverse_output_scale) const;
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
   Moments moments;
   /// The weight added since the last solve.
@@ -60,8 +59,8 @@ struct Field {
   double credit = 0;
   /// Its context's clock when the moments were last discounted.
   double stamp = 0;
-  /// Its context's path when it was started.
-  double birth = 0;
+  /// Its context's path when it was started. If a file does not say, it is as old as can be.
+  double birth = -kLargestWeight;
   /// The number of the last sample that it learned.
   Index last_taught = 0;
 
@@ -69,7 +68,7 @@ struct Field {
   Table errors;
   double evidence = 0;
   /// The part of that weight which came from samples that directly followed another in this field.
-  double echoes = 0;
+  double consecutive = 0;
 
   /// The means at the last solve, which both linear models pass through.
   Table anchor_x;

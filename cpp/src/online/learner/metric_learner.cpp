@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "linalg/products.hpp"
-#include "online/storage.hpp"
 
 namespace localdr::online {
 
@@ -40,7 +39,7 @@ void MetricLearner::survey(const Model& model, Index index) {
   const int owner = model.atlas.context(index);
   if (model.atlas.level(index) == 0 || (owner != model.current && owner != model.standalone()))
     return;
-  const Context& context = model.contexts[owner];
+  const ContextState& context = model.contexts[owner];
   const Field& field = model.fields[index];
   const Field& root = model.fields[context.root];
   const Index p = model.inputs();
@@ -63,7 +62,7 @@ void MetricLearner::survey(const Model& model, Index index) {
 // inputs and hides the few that matter. Scaling each input by a power of its own share lifts those
 // out. The power falls to 0 as the model improves, since it would distort a metric that is well
 // known.
-void MetricLearner::favor_relevant_inputs(const Context& context) {
+void MetricLearner::favor_relevant_inputs(const ContextState& context) {
   const double unexplained = context.unexplained().mean();
   const double power = kRelevancePower * unexplained * unexplained * unexplained;
   Scratch factors(sum_.rows());
@@ -77,7 +76,7 @@ void MetricLearner::stage_metric(Model& model) {
     const double trace = sum_.matrix().trace();
     sum_.matrix() *= trace > kSmallestScale ? 1 / trace : 0;
   };
-  const Context& standalone = model.contexts[model.standalone()];
+  const ContextState& standalone = model.contexts[model.standalone()];
   scale_to_unit_trace();
   favor_relevant_inputs(standalone);
   scale_to_unit_trace();
@@ -90,15 +89,10 @@ void MetricLearner::stage_metric(Model& model) {
   model.atlas.stage(sum_);
 }
 
-Record MetricLearner::record() const {
-  return Record().set("phase", phase_).set("next_field", next_field_).set("sum", packed(sum_));
-}
-
-void MetricLearner::restore(const Record& record, Index fields) {
-  phase_ = record.choice("phase", Phase::kMeasure);
-  next_field_ = record.integer("next_field", 0, fields);
-  restore_triangle(record, "sum", sum_);
-  mirror_triangle(sum_);
+void MetricLearner::archive(Archive& archive, Index fields) {
+  archive.integer("phase", phase_, 0, static_cast<Index>(Phase::kMeasure));
+  archive.integer("next_field", next_field_, 0, fields);
+  archive.triangle("sum", sum_, Archive::Triangle::kSymmetric);
 }
 
 }  // namespace localdr::online

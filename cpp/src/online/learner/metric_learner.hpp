@@ -17,14 +17,13 @@ class MetricLearner {
   void step(Model& model);
   void restart();
 
-  Record record() const;
-  void restore(const Record& record, Index fields);
+  void archive(Archive& archive, Index fields);
 
  private:
   enum class Phase { kSurvey, kMeasure };
 
   void survey(const Model& model, Index index);
-  void favor_relevant_inputs(const Context& context);
+  void favor_relevant_inputs(const ContextState& context);
   void stage_metric(Model& model);
 
   Phase phase_ = Phase::kSurvey;

@@ -2,9 +2,7 @@
 
 #include <cmath>
 
-#include "online/learner/kernels.hpp"
 #include "online/scratch.hpp"
-#include "online/storage.hpp"
 
 namespace localdr::online {
 
@@ -32,7 +30,7 @@ void Moments::add(const ConstRow& x, const ConstRow& y, double sample_weight) {
   mean_y.row() += share * dy.row();
   dx.row() *= root;
   dy.row() *= root;
-  add_to_scatter(dx.data(), dy.data(), xx, yx);
+  simd::kernels().online.add_to_scatter(xx.out(), yx.out(), dx.data(), dy.data(), m, p);
 }
 
 void Moments::discount(double factor) {
@@ -46,35 +44,12 @@ void Moments::flush() {
   for (Table* mean : {&mean_x, &mean_y}) online::flush(*mean, kNegligibleMean);
 }
 
-void flush(Table& table, double negligible) {
-  Row values(table.data(), table.rows() * table.stride());
-  values = (values.abs() < negligible).select(0.0, values);
-}
-
-void set_scale(Index j, double variance, Table& scale, Table& inverse) {
-  const double deviation = std::sqrt(variance);
-  const bool varied = deviation >= kSmallestScale;
-  scale(0, j) = varied ? deviation : 0;
-  inverse(0, j) = varied ? 1 / deviation : 0;
-}
-
-Record Moments::record() const {
-  Record record;
-  record.set("weight", weight).set("mean_x", mean_x).set("mean_y", mean_y);
-  record.set("yx", yx).set("xx", packed(xx));
-  return record;
-}
-
-void Moments::restore(const Record& record) {
-  weight = non_negative(record, "weight");
-  restore_table(record, "mean_x", mean_x);
-  restore_table(record, "mean_y", mean_y);
-  restore_table(record, "yx", yx);
-  restore_triangle(record, "xx", xx);
-  // The blocks on the diagonal are kept whole.
-  for (Index i = 0; i < xx.rows(); ++i) {
-    for (Index j = i / simd::kPadding * simd::kPadding; j < i; ++j) xx(j, i) = xx(i, j);
-  }
+void Moments::archive(Archive& archive) {
+  archive.non_negative("weight", weight);
+  archive.value("mean_x", mean_x);
+  archive.value("mean_y", mean_y);
+  archive.value("yx", yx);
+  archive.triangle("xx", xx, Archive::Triangle::kLower);
 }
 
 }  // namespace localdr::online

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-
-#include "online/storage.hpp"
 
 namespace localdr::online {
 namespace {
 
-bool is_listed(const Nearest& nearest, Index field) {
+constexpr double kWorthless = -2000;  // below the logarithm of any double
+
+bool is_near(const Atlas& atlas, const Query& query, Index field) {
+  const Nearest& nearest = query.nearest(atlas.context(field))[atlas.level(field)];
   return std::any_of(nearest.neighbors.begin(), nearest.neighbors.begin() + nearest.count,
                      [&](const Neighbor& neighbor) { return neighbor.field == field; });
 }
@@ -17,27 +17,36 @@ bool is_listed(const Nearest& nearest, Index field) {
 }  // namespace
 
 void Recycler::reserve(Index fields) {
-  entries_.resize(std::max(entries_.size(), static_cast<std::size_t>(fields)));
+  if (fields <= size_of(worth_)) return;
+  worth_.resize(fields);
+  born_.resize(fields);
+}
+
+void Recycler::record_birth(Index field) {
+  worth_[field] = kWorthless;
+  born_[field] = births_++;
 }
 
 void Recycler::appraise(const Model& model, Index field) {
   const int context = model.atlas.context(field);
   if (context == kNoContext) return;
   const double usefulness = model.fields[field].usefulness(model.contexts[context].inverse_scale());
-  entries_[field].worth = usefulness > 0 && std::isfinite(usefulness)
-                              ? std::log2(usefulness) + model.fields[field].stamp
-                              : kWorthless;
+  worth_[field] = usefulness > 0 && std::isfinite(usefulness)
+                      ? std::log2(usefulness) + model.fields[field].stamp
+                      : kWorthless;
 }
 
-template <class Allowed>
-std::optional<Index> Recycler::least_useful(const Model& model, Allowed allowed) const {
+std::optional<Index> Recycler::least_useful(const Model& model, const Query* query) const {
+  const Atlas& atlas = model.atlas;
+  const Index newest =
+      births_ - static_cast<Index>(kSparedShare * static_cast<double>(atlas.size()));
   std::optional<Index> choice;
-  double least = std::numeric_limits<double>::infinity();
-  for (Index field = 0; field < model.atlas.size(); ++field) {
-    if (entries_[field].worth < least && model.atlas.level(field) > 0 && allowed(field)) {
-      least = entries_[field].worth;
-      choice = field;
-    }
+  double least = HUGE_VAL;
+  for (Index field = 0; field < atlas.size(); ++field) {
+    if (worth_[field] >= least || atlas.level(field) == 0) continue;
+    if (query && (born_[field] >= newest || is_near(atlas, *query, field))) continue;
+    least = worth_[field];
+    choice = field;
   }
   return choice;
 }
@@ -45,39 +54,15 @@ std::optional<Index> Recycler::least_useful(const Model& model, Allowed allowed)
 std::optional<Index> Recycler::take(const Model& model, const Query& query, Index samples_seen) {
   if (samples_seen - last_taken_ < kReuseInterval) return std::nullopt;
   last_taken_ = samples_seen;
-  const Atlas& atlas = model.atlas;
-  const Index newest =
-      births_ - static_cast<Index>(kSparedShare * static_cast<double>(atlas.size()));
-  return least_useful(model, [&](Index field) {
-    return entries_[field].birth < newest &&
-           !is_listed(query.nearest(atlas.context(field))[atlas.level(field)], field);
-  });
+  return least_useful(model, &query);
 }
 
-std::optional<Index> Recycler::take_any(const Model& model) const {
-  return least_useful(model, [](Index /*field*/) { return true; });
-}
-
-Record Recycler::record(Index fields) const {
-  Vector worth(fields);
-  std::vector<Index> born(fields);
-  for (Index field = 0; field < fields; ++field) {
-    worth[field] = entries_[field].worth;
-    born[field] = entries_[field].birth;
-  }
-  Record record;
-  record.set("births", births_).set("last_taken", last_taken_);
-  record.set("worth", worth).set("born", std::move(born));
-  return record;
-}
-
-void Recycler::restore(const Record& record, Index fields) {
-  births_ = record.integer("births", 0, kLargestCount);
-  last_taken_ = record.integer("last_taken", 0, kLargestCount);
-  const Vector worth = record.vector("worth", fields);
-  const std::vector<Index>& born = record.integers("born", fields, 0, births_);
-  reserve(fields);
-  for (Index field = 0; field < fields; ++field) entries_[field] = {worth[field], born[field]};
+void Recycler::archive(Archive& archive, Index fields) {
+  if (archive.is_restoring()) reserve(fields);
+  archive.integer("births", births_);
+  archive.integer("last_taken", last_taken_);
+  archive.numbers("worth", worth_.data(), fields);
+  archive.integers("born", born_.data(), fields, births_);
 }
 
 }  // namespace localdr::online

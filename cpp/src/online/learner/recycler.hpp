@@ -12,31 +12,22 @@ class Recycler {
  public:
   void reserve(Index fields);
 
-  void record_birth(Index field) { entries_[field] = {kWorthless, births_++}; }
+  void record_birth(Index field);
   /// Updates a field's worth. Call it when the field has been solved.
   void appraise(const Model& model, Index field);
 
-  /// The least useful field that is neither new nor near the query, if it is time for another.
+  /// The least useful field that is not a root. With a `query`, it is not new or near that either.
+  std::optional<Index> least_useful(const Model& model, const Query* query = nullptr) const;
+  /// That field, if it is time to give up another. The atlas must have no vacancy.
   std::optional<Index> take(const Model& model, const Query& query, Index samples_seen);
-  /// The least useful field of all that is not a root.
-  std::optional<Index> take_any(const Model& model) const;
 
-  Record record(Index fields) const;
-  void restore(const Record& record, Index fields);
+  void archive(Archive& archive, Index fields);
 
  private:
-  static constexpr double kWorthless = -2000;  // below the logarithm of any double
-
-  struct Entry {
-    /// log₂ usefulness, plus the field's stamp: forgetting then leaves the order as it is.
-    double worth;
-    Index birth;
-  };
-
-  template <class Allowed>
-  std::optional<Index> least_useful(const Model& model, Allowed allowed) const;
-
-  std::vector<Entry> entries_;
+  /// log₂ of each field's usefulness, plus its stamp: forgetting then leaves the order as it is.
+  std::vector<double> worth_;
+  /// How many fields were started before each.
+  std::vector<Index> born_;
   Index births_ = 0;
   Index last_taken_ = 0;
 };

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 
 Scales::Scales(Index inputs, const Vector& given)
@@ -21,8 +19,8 @@ Scales::Scales(Index inputs, const Vector& given)
 
 bool Scales::add(const ConstRow& x, double weight) {
   away_ = distance(x, mean()) > kFarDeviations ? away_ + std::min(1.0, weight) : 0;
-  if (away_ > kLastingAbsence && moments_.weight > kLeastHistory) {
-    moments_.discount(kLeastHistory / moments_.weight);
+  if (away_ > kLastingAbsence && moments_.weight > kMatureWeight) {
+    moments_.discount(kMatureWeight / moments_.weight);
   }
   moments_.add(x, {nullptr, 0}, weight);
   derive();
@@ -66,23 +64,16 @@ bool Scales::moves_a_constant(const ConstRow& x) const {
   return (scale() == 0 && (x - mean()).abs() >= kSmallestScale).any();
 }
 
-Record Scales::record() const {
-  Record record;
-  record.set("moments", moments_.record())
-      .set("reference", reference_)
-      .set("extent", extent_)
-      .set("away", away_);
-  return record;
-}
-
-void Scales::restore(const Record& record) {
-  moments_.restore(record.record("moments"));
-  derive();
-  reference_.row() = scale();
-  if (!record.has("reference")) return;
-  restore_non_negative(record, "reference", reference_);
-  restore_non_negative(record, "extent", extent_);
-  away_ = non_negative(record, "away");
+void Scales::archive(Archive& archive) {
+  archive.part("moments", moments_);
+  if (archive.is_restoring()) {
+    derive();
+    reference_.row() = scale();
+  }
+  if (!archive.has("reference")) return;
+  archive.non_negative("reference", reference_);
+  archive.non_negative("extent", extent_);
+  archive.non_negative("away", away_);
 }
 
 }  // namespace localdr::online

@@ -36,8 +36,7 @@ class Scales {
   /// Whether x moves an input that has never varied.
   bool moves_a_constant(const ConstRow& x) const;
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   void derive();

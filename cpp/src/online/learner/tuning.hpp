@@ -43,10 +43,7 @@ constexpr double squared_reach(int level) { return kSquaredReach * kSquaredRadii
 constexpr double kLeastShare = 0.1;
 /// This is added to the diagonal of the standardised scatter, to keep a young field near its prior.
 /// It grows with the number of slopes that the same few samples must fit.
-inline double ridge(Index inputs) {
-  constexpr double kRidge = 0.04;
-  return kRidge * std::sqrt(static_cast<double>(inputs));
-}
+inline double ridge(Index inputs) { return 0.04 * std::sqrt(static_cast<double>(inputs)); }
 /// So is this share of the mean diagonal, which bounds the condition number of an old field.
 constexpr double kRelativeRidge = 1e-3;
 /// Candidates are judged on about this much weight plus half the field's, so that they outlive
@@ -63,7 +60,7 @@ constexpr int kSolvesPerSample = 2;
 constexpr double kStaleShare = 0.05;
 /// A field whose samples all followed one another takes this share of the logarithm of its variance
 /// from the level above. Less leaves the errors of a later run outside two standard deviations.
-constexpr double kEchoDoubt = 0.85;
+constexpr double kVarianceShrinkage = 0.85;
 
 // Blending
 
@@ -73,14 +70,9 @@ constexpr double kCoarseWeight = 0.1;
 constexpr double kHalfTrustWeight = 4;
 /// The news that a stream gathers while it passes through a new field, which has then settled.
 constexpr double kPassage = 10;
-/// A field is trusted up to a squared Mahalanobis distance of 4 p + 8, which normal data of any
-/// dimension passes less than once in a thousand times.
-constexpr double kGuardPerInput = 4;
-constexpr double kGuardMargin = 8;
-
-constexpr double guard_bound(Index inputs) {
-  return kGuardPerInput * static_cast<double>(inputs) + kGuardMargin;
-}
+/// A field is trusted up to this squared Mahalanobis distance, which normal data of any dimension
+/// passes less than once in a thousand times.
+constexpr double guard_bound(Index inputs) { return 4 * static_cast<double>(inputs) + 8; }
 
 // Growth
 
@@ -111,9 +103,10 @@ constexpr Index kMeasuredPerSample = 16;
 
 /// Inputs are far apart beyond this many standard deviations.
 constexpr double kFarDeviations = 4;
-/// Once this much weight in a row was far from the mean, all before it counts as kLeastHistory.
+/// Once this much weight in a row was far from the mean, all before it counts as kMatureWeight.
 constexpr double kLastingAbsence = 20;
-constexpr double kLeastHistory = 100;
+/// The least weight that tells the spread of a stream, and on which a context is worth building.
+constexpr double kMatureWeight = 100;
 
 // Contexts
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 namespace {
 
@@ -21,7 +19,7 @@ double chance_of(const std::bitset<kWitnesses>& alike) {
 
 }  // namespace
 
-double contradiction(const Context& context, const Estimate& estimate, const ConstRow& y) {
+double contradiction(const ContextState& context, const Estimate& estimate, const ConstRow& y) {
   const auto limit = (kContradictingDeviations * estimate.variance.row().sqrt())
                          .max(kLeastChange * context.scale() + kSmallestScale);
   return ((y - estimate.mean.row()).abs().min(kLargestError) / limit).maxCoeff();
@@ -58,7 +56,7 @@ int ChangeTest::hear(const Model& model, Query& query, const Estimate& estimate,
   Estimates both(model.outputs());
   const Estimate& theirs = both.settled;
   for (int index = 0; index < kContexts; ++index) {
-    const Context& rival = model.contexts[index];
+    const ContextState& rival = model.contexts[index];
     favored_[index] <<= 1;
     // A young context is too unsure to be contradicted, so its parent is heard all the time.
     const bool is_heard = size > 1 || index == model.context().parent;
@@ -109,21 +107,13 @@ Scratch ChangeTest::spread_of_errors() const {
   return spread;
 }
 
-Record ChangeTest::record() const {
-  std::vector<Index> favored;
-  favored.reserve(kContexts);
-  for (const auto& bits : favored_) favored.push_back(static_cast<Index>(bits.to_ulong()));
-  Record record;
-  record.set("sizes", ConstRow(sizes_.data(), kWitnesses)).set("errors", errors_);
-  record.set("favored", std::move(favored));
-  return record;
-}
-
-void ChangeTest::restore(const Record& record) {
-  Row(sizes_.data(), kWitnesses) = record.vector("sizes", kWitnesses).transpose();
-  restore_table(record, "errors", errors_);
-  const std::vector<Index>& favored = record.integers("favored", kContexts, 0);
-  std::copy(favored.begin(), favored.end(), favored_.begin());
+void ChangeTest::archive(Archive& archive) {
+  archive.numbers("sizes", sizes_.data(), kWitnesses);
+  archive.value("errors", errors_);
+  std::array<Index, kContexts> favored{};
+  for (int i = 0; i < kContexts; ++i) favored[i] = static_cast<Index>(favored_[i].to_ulong());
+  archive.integers("favored", favored.data(), kContexts);
+  if (archive.is_restoring()) std::copy(favored.begin(), favored.end(), favored_.begin());
 }
 
 }  // namespace localdr::online

@@ -11,17 +11,14 @@ namespace localdr::online {
 /// arm differs by less from run to run.
 constexpr double kLeastChange = 0.5;
 
-/// The weight from which a context is worth building on.
-constexpr double kMatureWeight = 100;
-
 /// How far a reading is from an estimate, as a multiple of the error that contradicts it.
-double contradiction(const Context& context, const Estimate& estimate, const ConstRow& y);
+double contradiction(const ContextState& context, const Estimate& estimate, const ConstRow& y);
 
 /// Whether the fields that predict at a point go back to an earlier visit. On new ground a
 /// continuous stream may do anything, however sure the last few samples have made the model.
 bool is_known_ground(const Model& model, const Blend& blend);
 
-/// The one test for a lasting change: whether more of the latest witnesses speak against the
+/// The test for a lasting change: whether more of the latest witnesses speak against the
 /// current context than chance allows. A witness is a sample that completes a unit of news.
 class ChangeTest {
  public:
@@ -33,14 +30,13 @@ class ChangeTest {
   /// new one is needed.
   int hear(const Model& model, Query& query, const Estimate& estimate, const ConstRow& y,
            double size);
-  /// Whether two of the last few witnesses contradicted the current context. Skewed noise does
-  /// once.
+  /// Whether two of the last few witnesses contradicted the current context. One is not
+  /// enough, since skewed noise does that.
   bool is_in_run() const;
   /// For each output, the typical squared difference between the errors that proved a change.
   Scratch spread_of_errors() const;
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   bool is_lasting() const;

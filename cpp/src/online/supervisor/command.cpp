@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/storage.hpp"
 #include "online/supervisor/change_test.hpp"
 
 namespace localdr::online {
@@ -21,8 +20,8 @@ constexpr double kPlausibleSizes = 10;
 // A context follows the inputs if it leaves less than this share of the variance unexplained.
 constexpr double kUnexplainedShare = 0.25;
 
-// The share of the last readings in the command. It raises a loop's gain by at most 1 / (1 −
-// share).
+// The share of the last readings in the command. It raises a loop's gain by at most
+// 1 / (1 − share).
 constexpr double kReadingShare = 0.85;
 // Their share wherever a young model is very unsure. More overshoots on an arm that is far astray.
 constexpr double kBlindShare = 0.7;
@@ -36,9 +35,8 @@ constexpr double kErrorFall = 20;
 constexpr double kCorrectionReach = 0.7;
 // Within this distance, the wanted state counts as the measured one. It allows for noise.
 constexpr double kSameState = 0.04;
-// It grows by the fourth power of the base's error, to 1 at this share of the output's standard
-// deviation. A model that has learned its motion thus keeps it small, and is safe to freeze or
-// copy.
+// That distance grows as the fourth power of the base's error, to 1 at this share of the output's
+// standard deviation. It thus stays small in a model that has learned its motion.
 constexpr double kLargeError = 0.2;
 
 // Rises from 0 to 1 with no slope at either end, so that a command does not jerk.
@@ -51,14 +49,14 @@ Command::Command(Index outputs)
       followed_(1, outputs),
       mean_reading_(1, outputs),
       mean_base_(1, outputs),
-      presence_(1, outputs),
+      followed_share_(1, outputs),
       squared_error_(1, outputs) {}
 
 void Command::start(const ConstRow& y) {
   earned_.matrix().setZero();
   trusted_ = 0;
   followed_.row() = mean_reading_.row() = mean_base_.row() = y;
-  presence_.row() = squared_error_.row() = 0;
+  followed_share_.row() = squared_error_.row() = 0;
 }
 
 Scratch Command::mix(const Model& model, Query& query, Scratch& values) const {
@@ -86,7 +84,7 @@ void Command::correct(const Model& model, const Steps& inputs, const ConstRow& x
   const auto squares = ((x - inputs.last()) * model.scales.inverse()).square().min(1.0);
   const double square = smooth.select(squares, 0.0).sum() / static_cast<double>(smooth.count());
   const double far = square / (kCorrectionReach * kCorrectionReach);
-  const Context& standalone = model.contexts[model.standalone()];
+  const ContextState& standalone = model.contexts[model.standalone()];
   const auto per_large_error = (standalone.inverse_scale() / kLargeError).square();
   const auto errors = squared_error_.row() * per_large_error;
   const auto is_same = 1 / (1 + (square / (kSameState + errors.square()).square()).square());
@@ -95,12 +93,13 @@ void Command::correct(const Model& model, const Steps& inputs, const ConstRow& x
   const auto blind = youth * (base.variance.row() * per_large_error).min(1.0);
   // A guess that is less sure than a constant gives way to a cautious one, from the last samples.
   const auto worthless = (base.variance.row() * standalone.inverse_scale().square()).min(1.0);
-  base.mean.row() += youth * worthless * presence_.row() * (mean_base_.row() / 2 - base.mean.row());
+  base.mean.row() +=
+      youth * worthless * followed_share_.row() * (mean_base_.row() / 2 - base.mean.row());
   const auto correction = mean_reading_.row() - mean_base_.row() +
                           is_same.max(blind) * (mean_base_.row() - base.mean.row());
   const auto share =
       kBlindShare * blind + kReadingShare * (1 - blind) * std::max(0.0, 1 - far * far);
-  base.mean.row() += share * presence_.row() * correction;
+  base.mean.row() += share * followed_share_.row() * correction;
 }
 
 void Command::compute(const Model& model, const Steps& inputs, const SampleView& x,
@@ -112,8 +111,8 @@ void Command::compute(const Model& model, const Steps& inputs, const SampleView&
   const Scratch strength = mix(model, query, estimate.mean);
   correct(model, inputs, query.x().row(), estimate);
   for (Index i = 0; i < out.size(); ++i) {
-    const double lowest = yardstick(model, i).lowest(0, i);
-    const double highest = yardstick(model, i).highest(0, i);
+    const double lowest = reference(model, i).lowest(0, i);
+    const double highest = reference(model, i).highest(0, i);
     const double margin = kRangeMargin * (highest - lowest);
     out[i] = strength[i] * std::clamp(estimate.mean[i], lowest - margin, highest + margin);
   }
@@ -128,11 +127,11 @@ void Command::observe(const Model& model, Query& query, const ConstRow& predicte
     double& squared_error = squared_error_(0, i);
     const double error = std::abs(y[i] - base[i]);
     const double step = std::abs(y[i] - followed_(0, i));
-    const double least = kLeastChange * yardstick(model, i).scale()[i];
+    const double least = kLeastChange * reference(model, i).scale()[i];
     // A real torque that is far off neither leaps there nor repeats itself exactly.
     const bool leapt = step > std::max(least, error / 2);
     const bool doubtful = error > least && (leapt || step == 0);
-    presence_(0, i) += rate * ((doubtful ? 0 : 1) - presence_(0, i));
+    followed_share_(0, i) += rate * ((doubtful ? 0 : 1) - followed_share_(0, i));
     mean_base_(0, i) += rate * (base[i] - mean_base_(0, i));
     mean_reading_(0, i) += rate * ((doubtful ? base[i] : y[i]) - mean_reading_(0, i));
     if (doubtful) continue;
@@ -142,14 +141,15 @@ void Command::observe(const Model& model, Query& query, const ConstRow& predicte
     squared_error +=
         (square - squared_error) * (square > squared_error ? 1 / kErrorRise : news / kErrorFall);
   }
-  for (Table* table : {&presence_, &mean_base_, &mean_reading_, &squared_error_}) flush(*table);
+  for (Table* table : {&followed_share_, &mean_base_, &mean_reading_, &squared_error_})
+    flush(*table);
 }
 
 // A stuck sensor repeats itself exactly. Readings far beyond the trusted ones must have lasted, and
 // must follow the inputs.
 bool Command::is_plausible(const Model& model, Index output) const {
-  const Context& context = model.context();
-  const Context& trusted = model.contexts[trusted_];
+  const ContextState& context = model.context();
+  const ContextState& trusted = model.contexts[trusted_];
   const double mean = trusted.mean(0, output);
   const double shift = context.mean(0, output) - mean;
   const double variance = context.variance(0, output);
@@ -178,24 +178,16 @@ int Command::hand_over(const Model& model) {
   return trusted_;
 }
 
-Record Command::record() const {
-  Record record;
-  record.set("earned", earned_).set("trusted", trusted_).set("followed", followed_);
-  record.set("mean_reading", mean_reading_).set("mean_base", mean_base_);
-  record.set("presence", presence_).set("squared_error", squared_error_);
-  return record;
-}
-
-void Command::restore(const Record& record, const Model& model) {
-  restore_non_negative(record, "earned", earned_);
-  trusted_ = static_cast<int>(record.integer("trusted", 0, kContexts - 1));
+void Command::archive(Archive& archive, const Model& model) {
+  archive.non_negative("earned", earned_);
+  archive.integer("trusted", trusted_, 0, kContexts - 1);
+  archive.value("followed", followed_);
+  archive.value("mean_reading", mean_reading_);
+  archive.value("mean_base", mean_base_);
+  archive.non_negative("presence", followed_share_);
+  archive.non_negative("squared_error", squared_error_);
   require_intact(earned_.matrix().maxCoeff() <= 1, "a share is above 1");
   require_intact(model.contexts[trusted_].in_use(), "a context is missing");
-  restore_table(record, "followed", followed_);
-  restore_table(record, "mean_reading", mean_reading_);
-  restore_table(record, "mean_base", mean_base_);
-  restore_non_negative(record, "presence", presence_);
-  restore_non_negative(record, "squared_error", squared_error_);
 }
 
 }  // namespace localdr::online

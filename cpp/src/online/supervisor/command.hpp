@@ -24,21 +24,19 @@ class Command {
   /// Credits the current context with samples that it has learned.
   void earn(const Model& model, double samples);
 
-  /// Call it before the current context gives way to another. Returns the one that stands in for
-  /// it.
+  /// Call it before the current context gives way to another. Returns the trusted one.
   int hand_over(const Model& model);
   /// Call it when a new context has begun.
   void distrust(int context) { earned_.row(context) = 0; }
 
-  Record record() const;
-  void restore(const Record& record, const Model& model);
+  void archive(Archive& archive, const Model& model);
 
  private:
   /// Turns the current context's prediction into the base. Returns the share of it to command.
   Scratch mix(const Model& model, Query& query, Scratch& values) const;
   void correct(const Model& model, const Steps& inputs, const ConstRow& x, Estimate& base) const;
   /// The context whose range and scale hold for an output.
-  const Context& yardstick(const Model& model, Index output) const {
+  const ContextState& reference(const Model& model, Index output) const {
     return model.contexts[earned_(model.current, output) > 0 ? model.current : trusted_];
   }
   bool is_plausible(const Model& model, Index output) const;
@@ -52,7 +50,7 @@ class Command {
   /// followed.
   Table mean_reading_;
   Table mean_base_;
-  Table presence_;
+  Table followed_share_;
   /// The base's squared error. It rises quickly and falls slowly.
   Table squared_error_;
 };

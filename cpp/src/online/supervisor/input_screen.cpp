@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "online/storage.hpp"
 #include "online/supervisor/startup.hpp"
 
 namespace localdr::online {
@@ -11,9 +10,8 @@ namespace {
 
 // Wild inputs that keep coming more often than this are taken for a part of the signal.
 constexpr double kGlitchRate = 0.01;
-// Wild inputs that roam are set apart for as long as the stream had run before, within these
-// bounds. It can be long because new fields learn them meanwhile.
-constexpr double kLeastRoaming = 100;
+// Wild inputs that roam are set apart for as long as the stream had run before, from
+// kMatureWeight up to this. It can be long because new fields learn them meanwhile.
 constexpr double kMostRoaming = 1000;
 // Each departure counts as this many samples: a stream that keeps leaving is soon accepted.
 constexpr double kDepartureCost = 16;
@@ -48,27 +46,20 @@ bool InputScreen::sets_apart(const ConstRow& x, const Scales& scales, const Step
     const auto distance = [&](const Table& from) { return scales.distance(x, from.row()); };
     const bool glides = 2 * distance(last_) < distance(landing_);
     glide_ = glides ? glide_ + 1 : 0;
-    if (glide_ > kLeastRoaming) roaming_ += kMostRoaming;
+    if (glide_ > kMatureWeight) roaming_ += kMostRoaming;
   }
   last_.row() = x;
-  const double enough = std::clamp(scales.weight(), kLeastRoaming, kMostRoaming);
+  const double enough = std::clamp(scales.weight(), kMatureWeight, kMostRoaming);
   roaming_ = std::clamp(roaming_, 0.0, enough + kDepartureCost);
   return away_ && roaming_ <= enough;
 }
 
-Record InputScreen::record() const {
-  Record record;
-  record.set("roaming", roaming_).set("away", away_).set("landing", landing_);
-  record.set("last", last_).set("glide", glide_);
-  return record;
-}
-
-void InputScreen::restore(const Record& record) {
-  roaming_ = non_negative(record, "roaming");
-  away_ = record.flag("away");
-  restore_table(record, "landing", landing_);
-  restore_table(record, "last", last_);
-  glide_ = non_negative(record, "glide");
+void InputScreen::archive(Archive& archive) {
+  archive.non_negative("roaming", roaming_);
+  archive.integer("away", away_, 0, 1);
+  archive.value("landing", landing_);
+  archive.value("last", last_);
+  archive.non_negative("glide", glide_);
 }
 
 }  // namespace localdr::online

@@ -21,8 +21,7 @@ class InputScreen {
   /// Call it with each sample.
   Verdict judge(const ConstRow& x, const Scales& scales, Steps& steps);
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   bool sets_apart(const ConstRow& x, const Scales& scales, const Steps& steps);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 
 void News::start(const ConstRow& x) {
@@ -19,10 +17,10 @@ double News::measure(const ConstRow& x, const Atlas& atlas, bool continuous) {
   constexpr double kSmoothing = 4;
   smoothed_.row() += (x - smoothed_.row()) / kSmoothing;
   flush(smoothed_);
-  const Scratch leash(smoothed_.row() - anchor_.row());
-  const double length = std::sqrt(std::max(0.0, atlas.squared_length(leash)));
+  const Scratch gap(smoothed_.row() - anchor_.row());
+  const double length = std::sqrt(std::max(0.0, atlas.squared_length(gap)));
   const double drag = std::max(0.0, length - kStride);
-  if (drag > 0) anchor_.row() += std::min(1.0, drag / length) * leash.row();
+  if (drag > 0) anchor_.row() += std::min(1.0, drag / length) * gap.row();
 
   const double news = continuous ? std::min(1.0, drag / kStride) : 1;
   gathered_ += std::max(news, kSlowestPace);
@@ -30,14 +28,10 @@ double News::measure(const ConstRow& x, const Atlas& atlas, bool continuous) {
   return news;
 }
 
-Record News::record() const {
-  return Record().set("smoothed", smoothed_).set("anchor", anchor_).set("gathered", gathered_);
-}
-
-void News::restore(const Record& record) {
-  restore_table(record, "smoothed", smoothed_);
-  restore_table(record, "anchor", anchor_);
-  gathered_ = non_negative(record, "gathered");
+void News::archive(Archive& archive) {
+  archive.value("smoothed", smoothed_);
+  archive.value("anchor", anchor_);
+  archive.non_negative("gathered", gathered_);
 }
 
 }  // namespace localdr::online

@@ -10,8 +10,8 @@ constexpr double kSlowestPace = 0.005;
 /// Counts a sample of a continuous stream by the distance that it adds to the path, so that a
 /// motion teaches as much at any rate of sampling, and a rest teaches nothing.
 ///
-/// The smoothed input drags an anchor on a leash. Noise stays within the leash, and so adds
-/// nothing.
+/// The path is that of an anchor, which follows the smoothed input with a dead band. Noise stays
+/// within the band, and so adds nothing.
 class News {
  public:
   explicit News(Index inputs) : smoothed_(1, inputs), anchor_(1, inputs) {}
@@ -22,8 +22,7 @@ class News {
   /// Whether the last sample completed a unit of news, or a long wait for one.
   bool completes_unit() const { return gathered_ == 0; }
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   Table smoothed_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "online/storage.hpp"
 #include "online/supervisor/change_test.hpp"
 #include "online/supervisor/startup.hpp"
 #include "support/robust.hpp"
@@ -25,12 +24,12 @@ void OutputScreen::start(const ConstRow& y) {
   last_wild_.row() = y;
   tail_.clear();
   last_ = Verdict::kOrdinary;
-  company_.clear();
+  event_test_.clear();
 }
 
 OutputScreen::Verdict OutputScreen::judge(const Model& model, const ConstRow& x, const ConstRow& y,
                                           const Estimate& estimate, Index number, double news) {
-  const Context& context = model.context();
+  const ContextState& context = model.context();
   const Scratch errors((y - estimate.mean.row()).min(kLargestError).max(-kLargestError));
   // A young model has seen only a part of the outputs' range.
   const double experience = model.contexts[model.standalone()].weight;
@@ -58,7 +57,7 @@ OutputScreen::Verdict OutputScreen::judge(const Model& model, const ConstRow& x,
   } else if (last_ == Verdict::kEvent && (errors.row().abs() > context.scale()).any()) {
     verdict = Verdict::kEvent;
   } else {
-    company_.add_ordinary(x, number);
+    event_test_.add_ordinary(x, number);
   }
   if (verdict <= Verdict::kEvent) steps_.add(y, news);
   if (verdict == Verdict::kOrdinary) tail_.add(errors.row());
@@ -75,27 +74,20 @@ OutputScreen::Verdict OutputScreen::judge_wild(const Model& model, const ConstRo
   const bool absurd =
       std::abs(errors[worst]) > OrdinaryRange::kAbsurd * model.context().scale()[worst];
   if (repeats && absurd) return Verdict::kCode;
-  // A run stays in one place whatever its cause, so only its first sample is a witness.
+  // Successive samples lie close together whatever made them wild, so only the first is tested.
   if (last_ >= Verdict::kWild) return Verdict::kWild;
-  const double chance = company_.chance(x, model.scales, worst, errors[worst]);
-  company_.add_wild(x, errors);
+  const double chance = event_test_.chance(x, model.scales, worst, errors[worst]);
+  event_test_.add_wild(x, errors);
   // The harm of learning a glitch grows with the square of its size.
   return is_beyond_chance(chance, size * size) ? Verdict::kEvent : Verdict::kWild;
 }
 
-Record OutputScreen::record() const {
-  Record record;
-  record.set("steps", steps_.record()).set("last_wild", last_wild_).set("last", last_);
-  record.set("tail", tail_.record()).set("company", company_.record());
-  return record;
-}
-
-void OutputScreen::restore(const Record& record) {
-  steps_.restore(record.record("steps"));
-  restore_table(record, "last_wild", last_wild_);
-  tail_.restore(record.record("tail"));
-  last_ = record.choice("last", Verdict::kCode);
-  company_.restore(record.record("company"));
+void OutputScreen::archive(Archive& archive) {
+  archive.part("steps", steps_);
+  archive.value("last_wild", last_wild_);
+  archive.part("tail", tail_);
+  archive.part("company", event_test_);
+  archive.integer("last", last_, 0, static_cast<Index>(Verdict::kCode));
 }
 
 }  // namespace localdr::online

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "online/learner/model.hpp"
-#include "online/supervisor/company.hpp"
+#include "online/supervisor/event_test.hpp"
 #include "online/supervisor/steps.hpp"
 #include "online/supervisor/tail.hpp"
 
@@ -19,15 +19,14 @@ class OutputScreen {
   };
 
   OutputScreen(Index inputs, Index outputs)
-      : steps_(outputs), last_wild_(1, outputs), tail_(outputs), company_(inputs, outputs) {}
+      : steps_(outputs), last_wild_(1, outputs), tail_(outputs), event_test_(inputs, outputs) {}
 
   void start(const ConstRow& y);
   /// Call it with each sample, its place in the stream and the news in it.
   Verdict judge(const Model& model, const ConstRow& x, const ConstRow& y, const Estimate& estimate,
                 Index number, double news);
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   Verdict judge_wild(const Model& model, const ConstRow& x, const ConstRow& y,
@@ -38,7 +37,7 @@ class OutputScreen {
   Table last_wild_;
   Tail tail_;
   Verdict last_ = Verdict::kOrdinary;
-  Company company_;
+  EventTest event_test_;
 };
 
 }  // namespace localdr::online

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 
 bool Startup::was_false(const SampleView& x, const SampleView& y, Index number,
@@ -41,18 +39,11 @@ double Startup::usual_span(Index output) {
   return middle > 0 ? middle : sorted[kReadings - 1] - sorted[0];
 }
 
-Record Startup::record() const {
-  Record record;
-  record.set("count", count_);
-  if (holds_readings()) record.set("x_bounds", x_bounds_).set("readings", readings_);
-  return record;
-}
-
-void Startup::restore(const Record& record) {
-  count_ = record.integer("count", 1, kStartupSamples + 1);
-  if (!holds_readings()) return;
-  restore_table(record, "x_bounds", x_bounds_);
-  restore_table(record, "readings", readings_);
+void Startup::archive(Archive& archive) {
+  archive.integer("count", count_, 1, kStartupSamples + 1);
+  if (count_ <= kUnjudged || count_ >= kStartupSamples) return;
+  archive.value("x_bounds", x_bounds_);
+  archive.value("readings", readings_);
 }
 
 }  // namespace localdr::online

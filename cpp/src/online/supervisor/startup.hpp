@@ -26,13 +26,11 @@ class Startup {
   bool has_just_passed() const { return count_ == kStartupSamples; }
   bool is_over() const { return count_ > kStartupSamples; }
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   static constexpr Index kReadings = kStartupSamples - kUnjudged;
 
-  bool holds_readings() const { return count_ > kUnjudged && count_ < kStartupSamples; }
   double usual_span(Index output);
 
   /// The samples since the start, until it is over.

@@ -1,7 +1,6 @@
 #include "online/supervisor/steps.hpp"
 
-#include "online/learner/moments.hpp"
-#include "online/storage.hpp"
+#include "support/chance.hpp"
 
 namespace localdr::online {
 
@@ -15,14 +14,13 @@ void Steps::start(const ConstRow& values) {
 }
 
 void Steps::add(const ConstRow& values, double news) {
-  constexpr double kStepMemory = 20;
   const auto moved = values != last();
   // A flag that holds its value is not smooth, unless the whole stream stands still.
   const bool still = !moved.any();
   Row squares = squared_steps_.row();
   for (Index j = 0; j < values.size(); ++j) {
     const double step = values[j] - last()[j];
-    if (step != 0 || still) squares[j] += (step * step - squares[j]) / kStepMemory;
+    if (step != 0 || still) squares[j] += (step * step - squares[j]) / kWitnesses;
   }
   flush(squared_steps_);
   total_ += news;
@@ -30,28 +28,20 @@ void Steps::add(const ConstRow& values, double news) {
   last_.row() = values;
 }
 
-// Such a column has no scale to judge by. Few moves are doubted, since a rare switch is real, but
-// enough for the `ChangeTest` to tell whether they last.
+// Such a column has no scale to judge by. Only its first moves are doubted, since a rare switch is
+// real. They are enough for the `ChangeTest` to tell whether they last.
 bool Steps::doubts(const ConstRow& values, const ConstRow& mean, const ConstRow& scale) {
-  constexpr double kDoubtedMoves = 10;
   const auto moved = scale == 0 && (values - mean).abs() >= kSmallestScale;
   doubted_.row() += moved.cast<double>();
-  return (moved && doubted_.row() <= kDoubtedMoves).any();
+  return (moved && 2 * doubted_.row() <= kWitnesses).any();
 }
 
-Record Steps::record() const {
-  Record record;
-  record.set("last", last_).set("squared_steps", squared_steps_).set("total", total_);
-  record.set("moves", moves_).set("doubted", doubted_);
-  return record;
-}
-
-void Steps::restore(const Record& record) {
-  restore_table(record, "last", last_);
-  restore_non_negative(record, "squared_steps", squared_steps_);
-  total_ = non_negative(record, "total");
-  restore_non_negative(record, "moves", moves_);
-  restore_non_negative(record, "doubted", doubted_);
+void Steps::archive(Archive& archive) {
+  archive.value("last", last_);
+  archive.non_negative("squared_steps", squared_steps_);
+  archive.non_negative("total", total_);
+  archive.non_negative("moves", moves_);
+  archive.non_negative("doubted", doubted_);
 }
 
 }  // namespace localdr::online

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/record.hpp"
+#include "online/archive.hpp"
 #include "online/scratch.hpp"
 
 namespace localdr::online {
@@ -28,8 +28,7 @@ class Steps {
   /// each sample.
   bool doubts(const ConstRow& values, const ConstRow& mean, const ConstRow& scale);
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   /// A set point that has moved once should not make room for any glitch.

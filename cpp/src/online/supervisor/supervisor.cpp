@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 
 Supervisor::Supervisor(Index inputs, Index outputs, const OnlineOptions& options)
@@ -73,7 +71,7 @@ void Supervisor::take_in(Query& query, const Blend& blend, const Estimates& esti
   const bool apart = input == Input::kSetApart;
   const bool continuous = steps_.are_small(model().scales.scale()).any();
   const double news = news_.measure(x, model().atlas, continuous);
-  // A wild input counts as if it went only to the limit, so that the others are still followed.
+  // A wild input is clipped, so that the steps of the other inputs are still measured.
   Scratch bounded(x);
   if (apart) {
     const auto limit = kGlitchDeviations * model().scales.scale();
@@ -103,7 +101,7 @@ void Supervisor::take_in(Query& query, const Blend& blend, const Estimates& esti
     const bool has_room = next != kNoContext || learner_.has_room_for_context();
     if (has_room && !switches_.explain()) return switch_context(query, next, weight);
   } else if (output >= Output::kWild || (in_run && !continuous)) {
-    // Independent samples in a run would spoil the context for its return.
+    // A run of surprises may be a change. Learning it would spoil this context for a later return.
     ++skipped_;
     return;
   }
@@ -139,34 +137,22 @@ void Supervisor::switch_context(Query& query, int next, double weight) {
   output_screen_.start(outputs());
 }
 
-Record Supervisor::record() const {
-  Record record;
-  record.set("samples_seen", samples_seen_);
-  if (samples_seen_ == 0) return record;
-  record.set("skipped", skipped_).set("changes", changes_).set("learner", learner_.record());
-  record.set("startup", startup_.record()).set("command", command_.record());
-  record.set("steps", steps_.record()).set("news", news_.record());
-  record.set("input_screen", input_screen_.record()).set("output_screen", output_screen_.record());
-  record.set("switches", switches_.record()).set("change_test", change_test_.record());
-  return record;
-}
-
-void Supervisor::restore(const Record& record) {
-  samples_seen_ = record.integer("samples_seen", 0, kLargestCount);
+void Supervisor::archive(Archive& archive) {
+  archive.integer("samples_seen", samples_seen_);
   if (samples_seen_ == 0) return;
-  skipped_ = record.integer("skipped", 0, samples_seen_);
-  changes_ = record.integer("changes", 0, samples_seen_);
-  learner_.restore(record.record("learner"), options_.max_fields);
-  startup_.restore(record.record("startup"));
-  command_.restore(record.record("command"), model());
+  archive.integer("skipped", skipped_, 0, samples_seen_);
+  archive.integer("changes", changes_, 0, samples_seen_);
+  archive.part("learner", learner_);
+  archive.part("startup", startup_);
+  archive.part("command", command_, model());
   // What follows only remembers the latest samples. A model of release 0.2 begins without it.
-  if (!record.has("steps")) return steps_.start(model().scales.mean());
-  steps_.restore(record.record("steps"));
-  news_.restore(record.record("news"));
-  input_screen_.restore(record.record("input_screen"));
-  output_screen_.restore(record.record("output_screen"));
-  switches_.restore(record.record("switches"));
-  change_test_.restore(record.record("change_test"));
+  if (!archive.has("steps")) return steps_.start(model().scales.mean());
+  archive.part("steps", steps_);
+  archive.part("news", news_);
+  archive.part("input_screen", input_screen_);
+  archive.part("output_screen", output_screen_);
+  archive.part("switches", switches_);
+  archive.part("change_test", change_test_);
 }
 
 }  // namespace localdr::online

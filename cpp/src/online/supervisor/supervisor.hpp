@@ -31,8 +31,7 @@ class Supervisor {
   Index skipped() const { return skipped_; }
   Index changes() const { return changes_; }
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   void start(const SampleView& x, double weight);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "online/learner/moments.hpp"
-#include "online/storage.hpp"
 #include "online/supervisor/change_test.hpp"
 #include "online/supervisor/startup.hpp"
 
@@ -18,16 +16,16 @@ void Switches::start(const ConstRow& x) {
 }
 
 void Switches::add(const ConstRow& x, double news, bool missed, bool in_run) {
-  // The news in which the model gets to know a value that it has missed, on all of its ground.
-  constexpr double kAcquaintance = 300;
+  // The news that the model needs to learn a new value's effect across the other inputs.
+  constexpr double kRelearning = 300;
   const Scratch steps((x - last_.row()).abs());
   const auto leapt = (steps.row() / kGlitchDeviations).square() > pace_.row();
-  patience_ = in_run ? kAcquaintance : std::max(0.0, patience_ - news);
+  patience_ = in_run ? kRelearning : std::max(0.0, patience_ - news);
   if (patience_ == 0) leaps_.row() = 0;
   if ((!in_run || explain()) && leapt.any()) {
     landing_.row() = x;
     leaps_.row() = leapt.select(steps.row(), 0.0);
-    patience_ = missed ? kAcquaintance : kWitnesses;
+    patience_ = missed ? kRelearning : kWitnesses;
   }
   leaps_.row() *= (kAlike * (x - landing_.row()).abs() < leaps_.row()).cast<double>();
   pace_.row() += (steps.row().square() - pace_.row()) / kWitnesses;
@@ -35,18 +33,12 @@ void Switches::add(const ConstRow& x, double news, bool missed, bool in_run) {
   last_.row() = x;
 }
 
-Record Switches::record() const {
-  Record record;
-  record.set("last", last_).set("pace", pace_).set("landing", landing_).set("leaps", leaps_);
-  return record.set("patience", patience_);
-}
-
-void Switches::restore(const Record& record) {
-  restore_table(record, "last", last_);
-  restore_non_negative(record, "pace", pace_);
-  restore_table(record, "landing", landing_);
-  restore_non_negative(record, "leaps", leaps_);
-  patience_ = non_negative(record, "patience");
+void Switches::archive(Archive& archive) {
+  archive.value("last", last_);
+  archive.non_negative("pace", pace_);
+  archive.value("landing", landing_);
+  archive.non_negative("leaps", leaps_);
+  archive.non_negative("patience", patience_);
 }
 
 }  // namespace localdr::online

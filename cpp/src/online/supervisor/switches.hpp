@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/record.hpp"
+#include "online/archive.hpp"
 #include "online/scratch.hpp"
 
 namespace localdr::online {
@@ -19,8 +19,7 @@ class Switches {
   /// Whether a switch accounts for a surprise at the last sample.
   bool explain() const { return (leaps_.row() > 0).any(); }
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   Table last_;

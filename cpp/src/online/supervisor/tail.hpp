@@ -1,7 +1,7 @@
 #pragma once
 
-#include "online/learner/moments.hpp"
-#include "online/storage.hpp"
+#include "online/archive.hpp"
+#include "online/limits.hpp"
 #include "support/chance.hpp"
 
 namespace localdr::online {
@@ -30,10 +30,9 @@ class Tail {
     return (kAlike * largest_.row() * errors.sign()).min(kLongest * usual_.row());
   }
 
-  Record record() const { return Record().set("largest", largest_).set("usual", usual_); }
-  void restore(const Record& record) {
-    restore_table(record, "largest", largest_);
-    restore_non_negative(record, "usual", usual_);
+  void archive(Archive& archive) {
+    archive.value("largest", largest_);
+    archive.non_negative("usual", usual_);
   }
 
  private:

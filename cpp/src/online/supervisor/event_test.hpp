@@ -13,9 +13,9 @@ namespace localdr::online {
 ///
 /// It keeps the latest wild samples, each with a few ordinary ones drawn from the time since the
 /// one before. Both kinds thus come from the same stretch of the stream, wherever that has gone.
-class Company {
+class EventTest {
  public:
-  Company(Index inputs, Index outputs);
+  EventTest(Index inputs, Index outputs);
 
   void clear();
   /// `number` is the sample's place in the stream.
@@ -24,8 +24,7 @@ class Company {
   /// The chance that glitches alone would give such company to an error of one output at x.
   double chance(const ConstRow& x, const Scales& scales, Index output, double error) const;
 
-  Record record() const;
-  void restore(const Record& record);
+  void archive(Archive& archive);
 
  private:
   /// A wild sample and its ordinary ones. The larger it is, the fewer events prove their place.

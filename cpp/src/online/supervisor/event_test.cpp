@@ -1,17 +1,15 @@
-#include "online/supervisor/company.hpp"
+#include "online/supervisor/event_test.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 
-#include "online/storage.hpp"
-
 namespace localdr::online {
 
-Company::Company(Index inputs, Index outputs)
+EventTest::EventTest(Index inputs, Index outputs)
     : inputs_(inputs, kSamples), errors_(kWitnesses, outputs) {}
 
-void Company::clear() {
+void EventTest::clear() {
   inputs_.matrix().setZero();
   errors_.matrix().setZero();
   ordinary_ = {};
@@ -19,7 +17,7 @@ void Company::clear() {
 }
 
 // Reservoir sampling. A hash of the number stands in for a random draw, so that runs repeat.
-void Company::add_ordinary(const ConstRow& x, Index number) {
+void EventTest::add_ordinary(const ConstRow& x, Index number) {
   Index place = ++ordinary_[open_group()];
   if (place >= kGroup) {
     std::uint64_t hash = static_cast<std::uint64_t>(number) * 0x9E3779B97F4A7C15;
@@ -29,7 +27,7 @@ void Company::add_ordinary(const ConstRow& x, Index number) {
   if (place < kGroup) inputs_.matrix().col(open_group() * kGroup + place) = x.transpose();
 }
 
-void Company::add_wild(const ConstRow& x, const ConstRow& errors) {
+void EventTest::add_wild(const ConstRow& x, const ConstRow& errors) {
   inputs_.matrix().col(open_group() * kGroup) = x.transpose();
   errors_.row(open_group()) = errors;
   ++wild_;
@@ -39,7 +37,8 @@ void Company::add_wild(const ConstRow& x, const ConstRow& errors) {
 
 // Nearness is tried along each input, since a contact is narrow in few of them, and in all at once.
 // An event may also lie beyond a threshold, so the samples farthest out toward x are tried too.
-double Company::chance(const ConstRow& x, const Scales& scales, Index output, double error) const {
+double EventTest::chance(const ConstRow& x, const Scales& scales, Index output,
+                         double error) const {
   Distances absent = Distances::Constant(HUGE_VAL);
   std::array<Index, kWitnesses> alike{};
   Index count = 0;
@@ -80,19 +79,11 @@ double Company::chance(const ConstRow& x, const Scales& scales, Index output, do
   return std::min(1.0, least * static_cast<double>(x.size() + 2));
 }
 
-Record Company::record() const {
-  Record record;
-  record.set("inputs", inputs_).set("errors", errors_).set("wild", wild_);
-  record.set("ordinary", std::vector<Index>(ordinary_.begin(), ordinary_.end()));
-  return record;
-}
-
-void Company::restore(const Record& record) {
-  restore_table(record, "inputs", inputs_);
-  restore_table(record, "errors", errors_);
-  wild_ = record.integer("wild", 0, kLargestCount);
-  const std::vector<Index>& ordinary = record.integers("ordinary", kWitnesses, 0, kLargestCount);
-  std::copy(ordinary.begin(), ordinary.end(), ordinary_.begin());
+void EventTest::archive(Archive& archive) {
+  archive.value("inputs", inputs_);
+  archive.value("errors", errors_);
+  archive.integer("wild", wild_);
+  archive.integers("ordinary", ordinary_.data(), kWitnesses);
 }
 
 }  // namespace localdr::online
