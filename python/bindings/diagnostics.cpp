@@ -16,6 +16,11 @@ auto view(Array Owner::* member) {
 void bind_diagnostics(py::module_& module) {
   py::class_<Report>(module, "Report")
       .def(py::init())
+      .def("__bool__",
+           [](const Report& report) {
+             return report.far_rows > 0 || report.uncertain_rows > 0 || report.held_back_rows > 0 ||
+                    report.unfamiliar_rows > 0 || !report.repairs.empty();
+           })
       .def_readonly("far_rows", &Report::far_rows)
       .def_readonly("uncertain_rows", &Report::uncertain_rows)
       .def_readonly("held_back_rows", &Report::held_back_rows)

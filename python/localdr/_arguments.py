@@ -18,7 +18,8 @@ _LARGEST_COUNT = 2**31 - 1
 
 
 def is_integer(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    """The test of an abstract class is slow, so the usual type comes first."""
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 def is_auto(value: object) -> bool:
@@ -37,7 +38,7 @@ def optional_integer(name: str, value: Any) -> int | None:
 
 
 def number(name: str, value: Any, allowed: str = "a number") -> float:
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if type(value) is not float and (not isinstance(value, Real) or isinstance(value, bool)):
         raise ValueError(f"{name} must be {allowed}, got {value!r}")
     return float(value)
 
@@ -93,8 +94,10 @@ def _refuse_text(name: str, values: Any) -> None:
     cells = np.asarray(values, dtype=object)
     index, columns = _frames.row_labels(values), _frames.column_labels(values)
     for place, cell in np.ndenumerate(cells):
+        if not isinstance(cell, str):
+            continue
         try:
-            float(cell) if isinstance(cell, str) else None
+            float(cell)
         except ValueError:
             row, *rest = place or (0,)
             label = None if index is None else next(iter(index[row : row + 1]))
@@ -133,6 +136,9 @@ def table(name: str, values: Any, allows_gaps: bool) -> Floats:
 
 def floats(name: str, values: ArrayLike) -> Floats:
     """A contiguous float64 array of any shape."""
+    # scikit-learn's checks take longer than adding a row, and an array of numbers passes them.
+    if type(values) is np.ndarray and values.ndim and values.dtype.kind in "fiub":
+        return forward(np.ascontiguousarray(values, np.float64))
     require_numbers(name, values)
     try:
         array: Floats = check_array(
@@ -167,10 +173,15 @@ def point(name: str, values: ArrayLike) -> Floats:
     return array.reshape(-1)
 
 
-def targets(values: ArrayLike | None) -> tuple[Floats, bool]:
-    """y as one column an output, and whether it was given as a 1-D array."""
-    if values is None:
+def require_target(y: object) -> None:
+    """scikit-learn's checks look for these words."""
+    if y is None:
         raise ValueError("This method requires y to be passed, but the target y is None")
+
+
+def targets(values: Any) -> tuple[Floats, bool]:
+    """y as one column an output, and whether it was given as a 1-D array."""
+    require_target(values)
     array = floats("y", values)
     if array.ndim not in (1, 2):
         raise ValueError(f"y must be 1-D or 2-D, got shape {array.shape}")

@@ -41,12 +41,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         kind: type[Estimator] = next(
             each for each in type(self).__mro__ if each.__module__.startswith("localdr.")
         )
-        model = state.get("_model")
-        added = dict(vars(kind() if model is None else kind(**kind._parameters_of(model))))
-        if "_columns" not in state:
-            labels = state.get("feature_names_in_", state.get("_column_numbers"))
-            added |= {} if labels is None else {"_columns": _frames.FittedColumns(labels.tolist())}
-        self.__dict__ = added | vars(self)
+        parameters, model = vars(kind()), state.get("_model")
+        if model is not None and not parameters.keys() <= state.keys():
+            parameters = vars(kind(**kind._parameters_of(model)))
+        self.__dict__ = parameters | vars(self)
+        labels = state.get("feature_names_in_", state.get("_column_numbers"))
+        if labels is not None and "_columns" not in state:
+            self._columns = _frames.FittedColumns(labels.tolist())
 
     def _fitted(self) -> Any:
         """The C++ model. NotFittedError is an AttributeError, so `hasattr` works on properties."""

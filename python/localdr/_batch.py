@@ -1,7 +1,7 @@
 """Running a fitted model over any number of query rows."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,15 +27,14 @@ _CAUSES = {
 Call = Callable[[Floats, _core.Execution, _core.Report], NDArray[Any]]
 
 
-def _slices(estimator: Estimator, X: Any) -> Iterator[tuple[int, Any]]:
+def _slices(estimator: Estimator, X: Any) -> dict[int, Any]:
+    """By their first rows."""
     step = max(_VALUES_AT_ONCE // estimator.n_features_in_, 1)
     shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) != 2 or shape[0] <= step or estimator._is_ready(X):
-        yield 0, X
-        return
+        return {0: X}
     rows = getattr(X, "iloc", X)
-    for start in range(0, shape[0], step):
-        yield start, rows[start : start + step]
+    return {start: rows[start : start + step] for start in range(0, shape[0], step)}
 
 
 def _describe_repairs(
@@ -60,32 +59,27 @@ def predict_rows(
     estimator: Estimator, X: ArrayLike, call: Call, label: str, stacklevel: int = 3
 ) -> NDArray[Any]:
     """Apply `call` to X, and warn about repairs and about predictions that are guesses."""
-    slices = list(_slices(estimator, X))
-    sizes = [size for _, rows in slices for size in getattr(rows, "shape", ())[:1]]
-    counts = dict.fromkeys(_CAUSES, 0)
-    repairs: list[tuple[int, _core.Outlier]] = []
+    slices = _slices(estimator, X)
+    sizes = [size for rows in slices.values() for size in getattr(rows, "shape", ())[:1]]
+    parts, repairs = [], []
+    counts: dict[str, int] = {}
     with execution(estimator.n_jobs, estimator.verbose, label, sizes) as run:
-        for start, rows in slices:
+        for start, rows in slices.items():
             report = _core.Report()
             try:
-                part = call(estimator._inputs(rows), run, report)
+                parts.append(call(estimator._inputs(rows), run, report))
             except ValueError as error:
                 if start == 0:
                     raise
                 raise ValueError(f"{error}, counting rows from row {start}") from None
-            counts = {name: count + getattr(report, name) for name, count in counts.items()}
-            repairs += [(start + each.row, each) for each in report.repairs]
-            if start == 0:
-                result = (
-                    part if rows is X else np.empty((np.shape(X)[0], part.shape[1]), part.dtype)
-                )
-            if rows is not X:
-                result[start : start + len(part)] = part
+            if report:
+                repairs += [(start + each.row, each) for each in report.repairs]
+                counts = {name: counts.get(name, 0) + getattr(report, name) for name in _CAUSES}
+    result = np.concatenate(parts) if len(parts) > 1 else parts[0]
     if repairs:
         warnings.warn(_describe_repairs(estimator, X, repairs), DataWarning, stacklevel=stacklevel)
-    if found := [
-        f"{count} of {len(result)} rows {_CAUSES[name]}" for name, count in counts.items() if count
-    ]:
+    if any(counts.values()):
+        found = [f"{n} of {len(result)} rows {_CAUSES[name]}" for name, n in counts.items() if n]
         warnings.warn(
             f"{', and '.join(found)}, so their predictions are guesses. "
             "diagnose(X).in_domain marks unusual rows.",

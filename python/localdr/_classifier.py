@@ -15,7 +15,6 @@ from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._batch import Call, predict_rows
 from localdr._diagnosis import Diagnosis
-from localdr._execution import execution
 from localdr._lazy import LazyEstimator
 from localdr._local_estimator import FactorEstimator, LocalEstimator
 from localdr._rows import group_numbers
@@ -27,8 +26,7 @@ Self = TypeVar("Self", bound="Classifier")
 
 
 def class_labels(y: Any) -> NDArray[Any]:
-    if y is None:
-        raise ValueError("This method requires y to be passed, but the target y is None")
+    check.require_target(y)
     if np.ma.is_masked(y) or (_frames.is_pandas(y) and y.isna().to_numpy().any()):
         raise ValueError("y has missing labels, such as NaN or masked values; fill or drop them")
     is_objects = (
@@ -161,9 +159,7 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
         Its outputs are the classes that have rows, in sorted order. With two classes,
         `LWPLSClassifier` has only the indicator of the one that it met second.
         """
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "diagnose") as run:
-            found = self._model.diagnose(queries, run)
+        found = self._query("diagnose", X)
         classes = self._numbered[: self._model.n_classes][-found.prediction.shape[1] :]
         order = np.argsort(classes)
         return Diagnosis._from_core(found, False, [str(each) for each in classes[order]], order)

@@ -234,6 +234,7 @@ def fit_weighted(
 ) -> LocalModel: ...
 
 class Report:
+    def __bool__(self) -> bool: ...
     far_rows: int
     held_back_rows: int
     uncertain_rows: int

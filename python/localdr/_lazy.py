@@ -158,15 +158,8 @@ class LazyEstimator(GrowingEstimator):
     def _named(self, outlier: _core.Outlier) -> Outlier:
         reason, column = outlier.reason.name, outlier.column
         names = self._input_labels if reason == "inputs" else self._output_names
-        label = self._names.label(outlier.row)
-        return Outlier(
-            outlier.row,
-            label,
-            reason,
-            names[column] if names else column,
-            outlier.value,
-            outlier.expected,
-        )
+        label, name = self._names.label(outlier.row), names[column] if names else column
+        return Outlier(outlier.row, label, reason, name, outlier.value, outlier.expected)
 
     @property
     def wavelengths_(self) -> Floats | None:
@@ -206,18 +199,18 @@ class LazyEstimator(GrowingEstimator):
                 self._names.labels(data.labels),
             )
 
+    def _query(self, method: str, X: ArrayLike) -> Any:
+        queries = self._inputs(X)
+        with execution(self.n_jobs, self.verbose, method) as run:
+            return getattr(self._model, method)(queries, run)
+
     def diagnose(self, X: ArrayLike) -> Diagnosis:
         """Return a `Diagnosis`: what the local model did at each row, and whether to trust it."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "diagnose") as run:
-            found = self._model.diagnose(queries, run)
-        return Diagnosis._from_core(found, self._flat_y, self._output_names)
+        return Diagnosis._from_core(self._query("diagnose", X), self._flat_y, self._output_names)
 
     def kneighbors(self, X: ArrayLike) -> Neighbors:
         """Return the distances, training row numbers and weights of each row's neighbours."""
-        queries = self._inputs(X)
-        with execution(self.n_jobs, self.verbose, "kneighbors") as run:
-            found = self._model.kneighbors(queries, run)
+        found = self._query("kneighbors", X)
         return Neighbors(found.distances, found.indices, found.weights)
 
     def transfer(self: Self, X_new: ArrayLike, X_old: ArrayLike) -> Self:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
@@ -174,16 +173,22 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
             self._model = _core.fit_online(inputs, outputs, weights, options, quiet_execution())
 
     def _point(self, x: ArrayLike) -> Floats:
-        row = _one_row(x)
-        return row[0] if self._is_ready(row) else check.point("x", self._inputs(row))
+        row = x[None] if type(x) is np.ndarray else x
+        if self._is_ready(row):
+            return check.forward(x)  # type: ignore[arg-type]
+        return self._inputs(_one_row(x))[0]
 
     def _options(self) -> _core.OnlineOptions:
-        scale = (
-            np.empty(0) if self.input_scale is None else _floats("input_scale", self.input_scale)
-        )
-        if self.input_scale is not None and (scale.ndim != 1 or scale.size == 0):
-            raise ValueError(f"input_scale must have one value an input, got shape {scale.shape}")
-        _require_names("input_scale", self.input_scale, getattr(self, "feature_names_in_", ()))
+        scale = np.empty(0)
+        if self.input_scale is not None:
+            scale = _floats("input_scale", self.input_scale)
+            if scale.ndim != 1 or scale.size == 0:
+                raise ValueError(
+                    f"input_scale must have one value an input, got shape {scale.shape}"
+                )
+            names, fitted = _names(self.input_scale), list(getattr(self, "feature_names_in_", ()))
+            if names and fitted and names != fitted:
+                raise ValueError(f"input_scale must have the names {fitted}, in order, got {names}")
         return _core.OnlineOptions(
             check.integer("max_fields", self.max_fields),
             check.optional_number("half_life", self.half_life),
@@ -228,16 +233,10 @@ def _names(values: Any) -> list[str]:
     return []
 
 
-def _require_names(name: str, values: Any, expected: Sequence[str]) -> None:
-    names = _names(values)
-    if names and len(expected) and names != list(expected):
-        raise ValueError(f"{name} must have the names {list(expected)}, in order, got {names}")
-
-
 def _one_row(x: Any) -> Any:
     """One sample as a table of one row, with its column names if it has any."""
     if _frames.is_series(x):
-        return x.to_frame().T
+        return _frames.as_row(x)
     row = x if _frames.has_columns(x) else np.atleast_2d(_floats("x", x))
     if len(row) != 1:
         raise ValueError(f"x must be one sample, (p,) or (1, p), got shape {np.shape(x)}")

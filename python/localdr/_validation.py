@@ -55,10 +55,9 @@ class _Figures:
         raise NotImplementedError
 
     def _notes(self) -> list[str]:
-        is_few = np.min(self.n) < _FEWEST_FOR_CERTAINTY
-        return [
-            f"With fewer than {_FEWEST_FOR_CERTAINTY} samples, these figures are uncertain."
-        ] * int(is_few)
+        if np.min(self.n) >= _FEWEST_FOR_CERTAINTY:
+            return []
+        return [f"With fewer than {_FEWEST_FOR_CERTAINTY} samples, these figures are uncertain."]
 
     def __repr__(self) -> str:
         table = self._table()

@@ -31,6 +31,11 @@ def describe_value(
     )
 
 
-def list_some(items: Sequence[Item], describe: Callable[[Item], str]) -> str:
-    more = [f"and {len(items) - _MOST_NAMED} more"] if len(items) > _MOST_NAMED else []
-    return "; ".join([*map(describe, items[:_MOST_NAMED]), *more])
+def list_some(
+    items: Sequence[Item],
+    describe: Callable[[Item], str],
+    most: int = _MOST_NAMED,
+    joint: str = "; ",
+) -> str:
+    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return joint.join([*map(describe, items[:most]), *more])

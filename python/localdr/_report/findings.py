@@ -21,6 +21,7 @@ from localdr._warnings import DataWarning, ExtrapolationWarning
 from localdr.plot._arguments import Output, require_lazy, sample_labels
 from localdr.plot._effects import Effects, effects_of
 from localdr.plot._panels import used_columns
+from localdr.plot._regression import rmse
 from localdr.plot._review import review, set_aside
 
 
@@ -57,7 +58,7 @@ class Findings:
         if hasattr(self.model, "cv_rmse_"):
             return float(np.atleast_1d(self.model.cv_rmse_)[output])
         errors = self.held_out_errors(output)
-        return float(np.hypot.reduce(errors) / np.sqrt(len(errors))) if len(errors) else np.nan
+        return rmse(errors) if len(errors) else np.nan
 
     def held_out_errors(self, output: int) -> Floats:
         assert self.review is not None

@@ -12,6 +12,7 @@ from scipy.signal import find_peaks
 from localdr._lazy import Block
 from localdr._report.findings import Findings
 from localdr._validation import ClassValidation, Validation
+from localdr._warnings import list_some
 from localdr.plot._axes import written
 from localdr.plot._panels import panels_of, used_columns
 
@@ -69,9 +70,8 @@ def _block(block: Block) -> tuple[str, str]:
     labels = [written(label) for label in block.labels]
     if block.kind == "spectrum":
         return "Spectrum", f"{len(labels):,} columns, from {labels[0]} to {labels[-1]}"
-    more = [f"and {len(labels) - _MOST_NAMED:,} more"] * (len(labels) > _MOST_NAMED)
     name = "Ignored columns" if block.kind == "ignored" else "Single columns"
-    return name, ", ".join([*labels[:_MOST_NAMED], *more])
+    return name, list_some(labels, str, _MOST_NAMED, ", ")
 
 
 def outputs(found: Findings) -> Table:

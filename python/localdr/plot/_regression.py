@@ -112,7 +112,7 @@ def _draw_predictions(
     ax.margins(0.08)
     _label_worst(ax, labels, measured, predicted, known & ~inside, np.abs(errors))
     ax.set(xlabel=f"measured {target.label}", ylabel=f"predicted {target.label}")
-    ax.legend(loc="best", title=f"{error_name} {_rmse(errors[known]):.3g}")
+    ax.legend(loc="best", title=f"{error_name} {rmse(errors[known]):.3g}")
     return ax
 
 
@@ -161,7 +161,7 @@ def component_errors(
     measured = target.measured(y)
     known = ~np.isnan(measured)
     steps = path.swapaxes(0, 1)
-    errors = [_rmse((target.column("predictions", step) - measured)[known]) for step in steps]
+    errors = [rmse((target.column("predictions", step) - measured)[known]) for step in steps]
     best = int(np.argmin(errors))
 
     ax = axes(ax)
@@ -278,7 +278,7 @@ def _decades(values: Floats, limit: float) -> tuple[float, float]:
     return low, 10 ** min(np.ceil(np.log10(most) + 0.1), _LARGEST_DECADE)
 
 
-def _rmse(errors: Floats) -> float:
+def rmse(errors: Floats) -> float:
     return float(np.hypot.reduce(errors) / np.sqrt(len(errors)))
 
 
