@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "check.hpp"
+#include "io/checksum.hpp"
 #include "io/container.hpp"
 #include "use_model.hpp"
 
@@ -28,6 +29,19 @@ bool is_refused(std::string_view bytes) {
 }
 
 }  // namespace
+
+TEST(the_checksum_is_zlibs_at_any_length) {
+  CHECK(crc32("123456789") == 0xCBF43926U);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::string bytes;
+  std::uint32_t bit_by_bit = 0xFFFFFFFFU;
+  while (bytes.size() < 20000) {
+    if (bytes.size() < 2500 || bytes.size() % 16 < 2) CHECK(crc32(bytes) == ~bit_by_bit);
+    bytes.push_back(static_cast<char>(random()));
+    bit_by_bit ^= static_cast<unsigned char>(bytes.back());
+    for (int bit = 0; bit < 8; ++bit) bit_by_bit = bit_by_bit >> 1 ^ (bit_by_bit & 1) * 0xEDB88320U;
+  }
+}
 
 TEST(models_saved_from_python_give_the_same_results) {
   CHECK(released_models().size() >= 23);

@@ -54,6 +54,13 @@ void require_names(const std::vector<std::string>& names, Index count, const cha
   }
 }
 
+// A model that opens must save again.
+std::vector<std::string> read_names(ByteReader& reader) {
+  std::vector<std::string> names = reader.texts();
+  for (const std::string& name : names) require_intact(is_utf8(name), "a name is not UTF-8");
+  return names;
+}
+
 Record read_version1(ByteReader& reader, std::string_view type) {
   if (type == "LocalRegressor") return version1::read_local_regressor(reader);
   if (type == "LocalClassifier") return version1::read_local_classifier(reader);
@@ -72,10 +79,10 @@ ByteReader open_container(std::string_view bytes, ModelInfo& info) {
   require_intact(crc32(body) == get(bytes, kChecksumField), "its checksum does not match");
   ByteReader reader(body);
   info.type = reader.text();
-  info.metadata.feature_names = reader.texts();
-  info.metadata.class_labels = reader.texts();
+  info.metadata.feature_names = read_names(reader);
+  info.metadata.class_labels = read_names(reader);
   info.metadata.python = reader.text();
-  if (get(bytes, kVersionField) > 2) info.metadata.output_names = reader.texts();
+  if (get(bytes, kVersionField) > 2) info.metadata.output_names = read_names(reader);
   return reader;
 }
 
