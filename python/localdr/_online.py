@@ -174,9 +174,8 @@ class OnlineLWPLS(Regressor, GrowingEstimator):
 
     def _point(self, x: ArrayLike) -> Floats:
         row = x[None] if type(x) is np.ndarray else x
-        if self._is_ready(row):
-            return check.forward(x)  # type: ignore[arg-type]
-        return self._inputs(_one_row(x))[0]
+        rows: Any = row if self._is_ready(row) else self._inputs(_one_row(x))
+        return check.forward(rows[0])
 
     def _options(self) -> _core.OnlineOptions:
         scale = np.empty(0)

@@ -108,6 +108,8 @@ TEST(copied_loaded_and_reserved_models_allocate_nothing) {
   options.preallocate = false;
   OnlineLWPLS growing(4, kOutputs, options);
   CHECK(allocations_in_a_loop(growing, samples) > 0);
+  OnlineLWPLS unreserved = OnlineLWPLS::from_bytes(young.to_bytes(), false);
+  CHECK(allocations_in_a_loop(unreserved, samples) > 0);
   growing.reserve();
   CHECK(allocations_in_a_loop(growing, samples) == 0);
 }

@@ -5,6 +5,20 @@
 #include <limits>
 
 namespace localdr::online {
+namespace {
+
+// A full model outgrows the processor's cache. Asking for all the fields near a point at once lets
+// the waits overlap.
+void prefetch([[maybe_unused]] const Field& field) {
+#if defined(__GNUC__)
+  for (const Table* table : {&field.anchor_x, &field.anchor_y, &field.slopes, &field.whitening,
+                             &field.shares, &field.variance}) {
+    __builtin_prefetch(table->data());
+  }
+#endif
+}
+
+}  // namespace
 
 Blend::Blend(const Model& model, const Query& query, int context)
     : model_(model),
@@ -15,6 +29,9 @@ Blend::Blend(const Model& model, const Query& query, int context)
       root_{1, {{{context_.root, 0}}}, {kNoField, squared_reach(0)}},
       estimates_(model.outputs()) {
   for (Scratch& value : values_) value.resize(model.outputs());
+  for (int level = 1; level <= kLevels; ++level) {
+    for (int k = 0; k < nearest_[level].count; ++k) prefetch(field(level, k));
+  }
   start_at_root();
 }
 

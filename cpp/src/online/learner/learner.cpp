@@ -224,7 +224,7 @@ void Learner::start_root(const ConstRow& x, const ConstRow& target, double weigh
   enter(context.root, 0);
 }
 
-// Enters a field that has just been restarted in the atlas and the recycler.
+// Tells the atlas and the recycler of a field that has just been started.
 void Learner::enter(Index index, int level) {
   Field& field = model_.fields[index];
   field.mix(level > 0 ? &field : nullptr, model_.context());
