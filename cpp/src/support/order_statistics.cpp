@@ -57,13 +57,10 @@ double quantile(const std::vector<double>& values, double share) {
 }
 
 double normal_multiple(double share) {
-  constexpr int kHalvings = 60;
   double low = 0;
   double high = 10;
-  for (int step = 0; step < kHalvings; ++step) {
-    const double middle = (low + high) / 2;
+  for (double middle = high / 2; low < middle && middle < high; middle = (low + high) / 2)
     (std::erf(middle / std::sqrt(2.0)) < share ? low : high) = middle;
-  }
   return high;
 }
 

@@ -46,8 +46,8 @@ struct Repeats {
   Index most_counted = 1;
 };
 
-// The first and last run of the shortest stretch that holds the ordinary share, less one value so
-// that a code can lie outside it even among three levels.
+// The first and last run of the shortest stretch that holds the ordinary share of the values. It
+// may hold one run fewer, so that a code can lie outside it even if there are only three levels.
 std::pair<Index, Index> densest_stretch(const Repeats& repeats) {
   Index total = 0;
   for (Index run = 0; run < repeats.runs(); ++run) total += repeats.counted(run);

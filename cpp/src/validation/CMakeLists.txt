@@ -2,5 +2,4 @@ target_sources(localdr PRIVATE
   classes.cpp
   quantities.cpp
   scans.cpp
-  student.cpp
 )

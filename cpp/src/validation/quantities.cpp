@@ -6,13 +6,33 @@
 #include "support/order_statistics.hpp"
 #include "support/validation.hpp"
 #include "validation/scans.hpp"
-#include "validation/student.hpp"
 
 namespace localdr {
 namespace {
 
 // The customary level of the tests.
 constexpr double kConfidence = 0.95;
+
+// The size that a variable with Student's distribution stays within with the chance `share`.
+// For whole degrees of freedom ν, the chance of a size below √ν · tan(angle) is a finite series.
+double student_multiple(double share, Index nu) {
+  const double right_angle = std::acos(0.0);
+  const auto share_within = [&](double angle) {
+    const double cosine = std::cos(angle);
+    double term = nu % 2 == 0 ? 1 : cosine;
+    double sum = 0;
+    for (Index power = nu % 2; power <= nu - 2; power += 2) {
+      sum += term;
+      term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+    }
+    return nu % 2 == 0 ? std::sin(angle) * sum : (angle + std::sin(angle) * sum) / right_angle;
+  };
+  double low = 0;
+  double high = right_angle;
+  for (double middle = high / 2; low < middle && middle < high; middle = (low + high) / 2)
+    (share_within(middle) < share ? low : high) = middle;
+  return std::sqrt(static_cast<double>(nu)) * std::tan(low);
+}
 
 // Between the two nearest values, as NumPy's default.
 double interpolated_quantile(Vector values, double share) {
@@ -24,7 +44,8 @@ double interpolated_quantile(Vector values, double share) {
 }
 
 // Normal errors lie beyond the limit once in 370 samples. Few samples show their scale less well,
-// so they get Student's multiple. The third quartile of the sizes is worth about half of them.
+// so they get Student's multiple. A scale from the third quartile is as precise as a standard
+// deviation of half as many errors.
 BoolVector outlying(const Vector& errors, double rounding) {
   constexpr double kShareWithin = 0.9973;
   constexpr double kShareInScale = 0.75;
