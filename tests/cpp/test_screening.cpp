@@ -23,7 +23,7 @@ Run run_of(Index alike) {
   return run;
 }
 
-// How many of the rows that `is_off` picks are vouched for, as a share.
+// How many of the rows that `is_off` picks count as real, as a share.
 template <class IsOff>
 double share_with_company(unsigned seed, IsOff is_off) {
   const Matrix x = random_matrix(500, 4, seed);
@@ -37,7 +37,7 @@ double share_with_company(unsigned seed, IsOff is_off) {
   const Samples samples(x, y, Vector());
   const ColumnModel columns(x);
   Company company(samples, columns, first_numbers(x.rows()), samples.groups, Company::Order::kTime);
-  const std::vector<bool> real = company.vouch(suspects, {as_list(y), x.col(1), {}});
+  const std::vector<bool> real = company.are_real(suspects, {as_list(y), x.col(1), {}});
   return static_cast<double>(std::count(real.begin(), real.end(), true)) /
          static_cast<double>(real.size());
 }

@@ -60,6 +60,15 @@ def test_a_moved_set_point_is_left_and_a_code_there_is_not():
     assert fitted.diagnose(X[300:]).n_missing.all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moved_set_point_beside_a_spectrum_is_left(seed):
+    heat = np.random.default_rng(seed).normal(20, 0.1, 172)
+    fitted = LWPLS(10).fit(np.c_[MEAT.X_train, heat], MEAT.y_train)
+    found = fitted.diagnose(np.c_[MEAT.X_test, np.full(43, 25)])
+    assert not found.n_missing.any()
+    assert not found.in_domain.any()
+
+
 def test_two_readings_that_contradict_only_each_other_are_left():
     X, y = sheet(0)
     twins = np.random.default_rng(1).normal(size=(400, 1)) + 0.01 * sheet(2, p=2)[0]

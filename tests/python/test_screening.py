@@ -220,6 +220,15 @@ def test_equal_spikes_do_not_hide_each_other(seed):
     assert model.diagnose(meat.X_test + 0.05 * (np.arange(100) == 40)).n_missing.all()
 
 
+@SEEDS
+def test_scans_with_the_same_ripple_do_not_hide_each_other(seed):
+    meat = localdr.datasets.load_tecator()
+    X, rows = meat.X_train.copy(), np.random.default_rng(seed).choice(172, 4, replace=False)
+    X[rows] += 0.02 * np.sin(np.arange(100))
+    with pytest.warns(DataWarning, match="wrong as a whole"):
+        assert named(LWPLS(5).fit(X, meat.y_train)) == {(row, "inputs") for row in rows}
+
+
 def test_a_few_large_groups_do_not_stop_the_screening():
     X, y = sheet(0, 300)
     y[5] = -9999

@@ -224,7 +224,7 @@ def test_a_shift_survives_tuning_again(max_samples, batch):
     assert np.nanmedian(np.abs(model.cv_predictions_ - given[:350])) < usual
 
 
-def test_scans_of_one_mistyped_sample_do_not_vouch_for_each_other():
+def test_scans_of_one_mistyped_sample_are_no_company_for_each_other():
     X, y = sheet(0, 201)
     model = AutoLWPLS().fit(X[:200], y[:200])
     model.partial_fit(X[[200] * 3], [215, 216, 214], groups=["lot 7"] * 3)

@@ -18,7 +18,6 @@ namespace {
 constexpr Index kLargestDecomposition = 192;
 constexpr Index kMostModelRows = 4096;
 constexpr Index kMostModelComponents = 100;
-constexpr Index kRowsPerComponent = 3;
 // The range from the 10th to the 90th percentile of a standard normal variable.
 constexpr double kCentralRange = 2.563;
 // Training values are cut off this many standard deviations out.
@@ -46,11 +45,17 @@ Index ColumnModel::useful_rows(Index cols) {
 ColumnModel::ColumnModel(const Matrix& rows)
     : center_(rows.cols()), units_(rows.cols()), mostly_constant_(rows.cols()) {
   const Index p = rows.cols();
+  bool has_gaps = false;
   std::vector<double> known;
   for (Index j = 0; j < p; ++j) {
-    known.clear();
-    std::copy_if(rows.col(j).begin(), rows.col(j).end(), std::back_inserter(known),
-                 [](double value) { return !std::isnan(value); });
+    known.resize(rows.rows());
+    Index count = 0;
+    for (const double value : rows.col(j)) {
+      known[count] = value;
+      count += std::isnan(value) ? 0 : 1;
+    }
+    known.resize(count);
+    has_gaps = has_gaps || count < rows.rows();
     center_[j] = quantile(known, 0.5);
     const double low = quantile(known, 0.1);
     const double high = quantile(known, 0.9);
@@ -67,8 +72,7 @@ ColumnModel::ColumnModel(const Matrix& rows)
 
   // Each round fills the gaps anew and doubles the rank. With the full rank at once, the
   // components would learn the first, rough fillings by heart.
-  const Index rank = std::min({p - 1, rows.rows() / kRowsPerComponent, kMostModelComponents});
-  const bool has_gaps = rows.hasNaN();
+  const Index rank = std::min({p - 1, rows.rows() / kRowsPerAxis, kMostModelComponents});
   Table z(rows.rows(), p);
   RowArray filled(p);
   for (Index round = 1, components = has_gaps ? 2 : rank; true; ++round, components *= 2) {
@@ -84,8 +88,7 @@ ColumnModel::ColumnModel(const Matrix& rows)
   }
 }
 
-void ColumnModel::fit(Table standardized, Index rank) {
-  Table& z = standardized;
+void ColumnModel::fit(Table z, Index rank) {
   const Index p = z.cols();
   const RowArray mean = z.matrix().colwise().mean();
   center_ += mean * units_;

@@ -9,6 +9,14 @@
 
 namespace localdr {
 
+/// Stands for a value that is missing or has been taken out.
+constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
+
+/// So many queries stay in cache, and share each pass over some principal components.
+constexpr Index kRowsInBlock = 24;
+/// With fewer rows for each, principal components would fit the noise of those rows.
+constexpr Index kRowsPerAxis = 3;
+
 /// How the columns of X vary together: a Gaussian whose covariance is some principal components
 /// plus equal noise in all other directions. It fills gaps, and finds readings that the rest of
 /// their row contradicts. Rows are in the original units.
@@ -29,7 +37,7 @@ class ColumnModel {
 
   /// For complete rows: how far each value is from its mean given the others, in its standard
   /// deviations given them. `distances`, if given, receives the squared Mahalanobis distances.
-  void find_departures(const MatrixView& rows, Table& departures, Table& workspace,
+  void find_departures(const MatrixView& rows, Table& departures, Table& scores,
                        double* distances = nullptr) const;
   /// A row in its columns' standard deviations from their centers.
   void standardize(const double* row, double* out) const;
@@ -45,7 +53,8 @@ class ColumnModel {
   bool mostly_constant(Index col) const { return mostly_constant_[col] > 0; }
 
  private:
-  void fit(Table standardized, Index rank);
+  /// `z` holds standardised rows.
+  void fit(Table z, Index rank);
   void set_precisions();
   /// z ← Λz · noise, for the inverse covariance Λ. The second row of `z` is workspace.
   void weigh(Table& z) const;

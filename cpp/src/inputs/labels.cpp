@@ -125,7 +125,7 @@ std::vector<Index> find_labels(const Labels& wanted, const Labels& given) {
 
   std::vector<Index> places(wanted.numbers.size(), -1);
   for (Index i = 0; i < size_of(places); ++i) {
-    // No rounding turns one whole number into another: those are two tags.
+    // Two different whole numbers name two columns, however close they are.
     const auto may_be_it = [&, number = wanted.numbers[i]](const auto& entry) {
       const double other = entry.first.second;
       return other == number || other != std::round(other) || number != std::round(number);

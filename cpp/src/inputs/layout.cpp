@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
+#include "inputs/column_model.hpp"
 #include "inputs/labels.hpp"
 #include "inputs/spectrum.hpp"
 #include "support/validation.hpp"
@@ -12,14 +12,13 @@
 namespace localdr {
 namespace {
 
-constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-
 // Columns whose labels or given wavelengths put them in one order.
 struct Family {
   std::vector<Index> columns;
   Vector numbers;
-  // Whether the numbers are wavelengths if the columns are a spectrum, and even if they are not.
+  // The numbers are wavelengths if the columns look like a spectrum.
   bool may_be_wavelengths;
+  // They are wavelengths whatever the columns look like.
   bool are_wavelengths;
 };
 
@@ -106,7 +105,7 @@ Layout Layout::found_in(const MatrixView& rows, const std::vector<bool>& is_empt
   const Index cols = given_cols();
   const Profile profile(rows);
   Layout found = *this;
-  found.wavelengths_.setConstant(cols, kNone);
+  found.wavelengths_.setConstant(cols, kGap);
   std::vector<std::vector<Index>> spectra;
   std::vector<bool> is_taken = is_empty;
   const auto take = [&](const std::vector<Index>& spectrum) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kLeastSmoothness = 0.8;
 constexpr Index kStretchesInACurve = 10;
-// A column with this many times the usual variance is no noisy channel, but in other units.
+// A column with this many times the usual variance is in other units, not just noisy.
 constexpr double kLargestVarianceRatio = 1000;
 // This share of a column's values is cut off at either end.
 constexpr double kShareClipped = 0.05;

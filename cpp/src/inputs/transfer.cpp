@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <random>
 
+#include "inputs/column_model.hpp"
 #include "inputs/labels.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
@@ -15,7 +15,6 @@
 namespace localdr {
 namespace {
 
-constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 // Fewer pairs cannot show how uncertain their own result is. More add only time.
 constexpr Index kFewestPairs = 5;
 constexpr Index kMostPairs = 300;
@@ -87,7 +86,7 @@ void require_other_columns(const std::vector<Source>& sources, const Layout& old
 }
 
 Matrix resampled(const MatrixView& rows, const std::vector<Source>& sources) {
-  Matrix result = Matrix::Constant(rows.rows(), size_of(sources), kNoValue);
+  Matrix result = Matrix::Constant(rows.rows(), size_of(sources), kGap);
   for (Index j = 0; j < result.cols(); ++j) {
     const auto [first, second, share] = sources[j];
     if (first >= 0) result.col(j) = rows.col(first) + share * (rows.col(second) - rows.col(first));
@@ -114,10 +113,10 @@ RowArray gains_of(const Matrix& old_scans, const Matrix& scans, const std::vecto
   return gains;
 }
 
-// Both are centered, and in units of each column's spread.
+// Refuses rows that are not in the same order. Both are centered, and in units of each column's
+// spread.
 void require_pairs(const Matrix& old_scans, const Matrix& scans) {
-  // Pairs by chance have no correlation. Real ones have above 0.8, on the instruments that we
-  // tried.
+  // Rows that are paired by chance have no correlation. Real pairs have above 0.8.
   constexpr double kLeastCorrelation = 0.5;
   const Index m = scans.rows();
   Table products;
@@ -142,7 +141,7 @@ void require_pairs(const Matrix& old_scans, const Matrix& scans) {
   }
 }
 
-// About the median row, in units of the median distance from it, which no single scan can move.
+// The rows less their median, over their median distance from it. One bad scan moves neither.
 Matrix typical_deviations(Matrix rows) {
   OrderStatistics order;
   for (auto column : rows.colwise()) {
@@ -191,12 +190,12 @@ Matrix unexplained(const Matrix& rows) {
 // Each row gets a mixture of the known differences. For those that have not been seen, it gets two
 // unexplained parts whose signs change slowly along the row, which points them in new directions.
 void add_differences(const Matrix& differences, Matrix& rows) {
-  constexpr double kTurn = 6.283185307179586;
+  const double turn = 2 * std::acos(-1.0);
   const Index m = differences.rows();
   const Table known(differences);
   const Matrix parts = unexplained(differences);
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): transfers are repeatable
-  const auto angle = [&] { return kTurn * std::ldexp(static_cast<double>(random()), -32); };
+  const auto angle = [&] { return turn * std::ldexp(static_cast<double>(random()), -32); };
   RowArray mixture(m);
   Table sum(1, rows.cols());
   const RowArray places = RowArray::LinSpaced(rows.cols(), 0, kStretches);
@@ -206,7 +205,7 @@ void add_differences(const Matrix& differences, Matrix& rows) {
     combine_rows(mixture.data(), known, m, sum.data());
     RowArray phases = RowArray::Constant(rows.cols(), angle());
     for (Index k = 0; k < kStretches; ++k)
-      phases += (angle() - kTurn / 2) * (places - static_cast<double>(k)).max(0.0).min(1.0);
+      phases += (angle() - turn / 2) * (places - static_cast<double>(k)).max(0.0).min(1.0);
     const Index first = static_cast<Index>(random()) % m;
     const Index second = (first + 1 + static_cast<Index>(random()) % (m - 1)) % m;
     row.array() += sum.row() + phases.cos() * parts.row(first).array() +
@@ -227,7 +226,6 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   const std::vector<Source> sources = sources_of(layout, old_layout);
   Matrix result = resampled(rows, sources);
   Matrix before = resampled(old_scans, sources);
-
   require_other_columns(sources, old_layout);
 
   // Channels that lack a counterpart, or any value, are done without. A column beside a spectrum
@@ -240,10 +238,10 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
     const Index column = layout.order()[j];
     const bool is_instruments = sources[column].first >= 0 && is_measured[sources[column].first];
     if (is_instruments && before.col(column).array().isNaN().all())
-      result.col(column).setConstant(kNoValue);
+      result.col(column).setConstant(kGap);
     if (!is_instruments || result.col(column).hasNaN()) unmoved.push_back(j);
   }
-  result(Eigen::indexing::all, layout.ignored()).setConstant(kNoValue);
+  result(Eigen::indexing::all, layout.ignored()).setConstant(kGap);
   require(unmoved.size() < layout.order().size(),
           "X_new has no column or wavelength in common with the model");
   const Layout shared = layout.without(unmoved);
@@ -254,7 +252,6 @@ Matrix transferred(const MatrixView& rows, const Layout& old_layout, const Matri
   Matrix after = scans(pairs, columns);
   require(!before.hasNaN() && !after.hasNaN(),
           "X_new and X_old must have no missing values, but in columns that have none at all");
-
   require_no_bad_scan(before, after);
 
   const RowArray old_mean = before.colwise().mean();

@@ -10,7 +10,6 @@ target_sources(localdr PRIVATE
   diagnostics/domain.cpp
   diagnostics/error_model.cpp
   diagnostics/extent.cpp
-  diagnostics/neighbor_lists.cpp
   engine/direct_solver.cpp
   engine/estimates.cpp
   engine/fallback.cpp
@@ -26,6 +25,7 @@ target_sources(localdr PRIVATE
   estimators/fit_plain.cpp
   estimators/fit_stacked.cpp
   estimators/fitted_model.cpp
+  estimators/kneighbors.cpp
   estimators/lazy_classifier.cpp
   estimators/lazy_model.cpp
   estimators/local_classifier.cpp
@@ -73,9 +73,9 @@ target_sources(localdr PRIVATE
   tuning/trials.cpp
   tuning/view_choice.cpp
   tuning/view_maker.cpp
+  upkeep/drift.cpp
   upkeep/growth.cpp
   upkeep/intake.cpp
-  upkeep/ledger.cpp
   upkeep/levels.cpp
   upkeep/regime.cpp
   upkeep/scoring.cpp

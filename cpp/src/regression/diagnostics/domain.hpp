@@ -14,7 +14,8 @@ struct Domain {
   /// For each output, the size of ordinary errors in scaled units. Version 1 files have none.
   Vector error_scales;
 
-  /// Makes the fit at the `tested` rows of the plan. A query must suit this many `domains`.
+  /// Makes the fit at the `tested` rows of the plan. A query must lie in this many `domains`, so
+  /// each leaves out that much fewer ordinary rows.
   static Domain measure(Job& job, const FitSource& source, LocalFit fit, const Holdout& plan,
                         const std::vector<Index>& tested, Index domains);
   static Domain from(const Record& record, Index outputs);

@@ -9,17 +9,13 @@
 namespace localdr {
 namespace {
 
-// A clue that is usually below this, in scaled units, is rounding error.
-constexpr double kLeastClue = 1e-11;
-// The rest of the clues' weights is shared equally, since under drift any of them may be the one
-// that notices.
+// Only this share of the clues' weights is learnt. The rest is shared equally, since any clue may
+// be the one that shows a drift.
 constexpr double kLearnedShare = 0.3;
 constexpr int kWeightSteps = 40;
-// The clues are read from the same errors that they are judged by. With few rows that flatters
-// about as much as having this many more would, and leaves the tail as much less certain.
+// The clues are fitted to the same errors that calibrate the intervals, which makes those too
+// narrow. They are widened as if that had cost this many degrees of freedom.
 constexpr double kRowsSpentOnClues = 3;
-// A part's neighbours keep some weight, even if it holds nearly all.
-constexpr double kLeastShare = 1e-100;
 
 double level_of(const Targets& targets, double y) {
   return targets.difference(y, targets.scaling.origin()(0, 0));
@@ -33,12 +29,13 @@ Vector errors_on(const ErrorScale& scale, const Vector& references, const Vector
       errors, [&](double y, double error) { return scale.difference(y + error * unit, y) / unit; });
 }
 
-// The one on which the errors are most likely, as Laplace errors of one size.
+// The scale on which the errors are most likely, as Laplace errors of one size.
 ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const Vector& shares,
                            double unit) {
   // Another scale must make the errors this much likelier, as a logarithm.
   constexpr double kClearGain = 5;
-  // So few positive values lie below the floor that it hides little, and a zero has a logarithm.
+  // A floor gives zero a logarithm. It is so low that only this share of positive values lie below
+  // it.
   constexpr double kShareBelowFloor = 0.02;
   ErrorScale best;
   std::vector<double> positive;
@@ -48,7 +45,7 @@ ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const
   const auto cost_of = [&](const ErrorScale& scale) {
     const Vector slopes = references.unaryExpr([&](double y) { return std::log(scale.slope(y)); });
     const double size = shares.dot(errors_on(scale, references, errors, unit).cwiseAbs());
-    return (std::log(size + kLeastClue) - shares.dot(slopes)) / shares.squaredNorm();
+    return (std::log(size + ErrorModel::kLeastError) - shares.dot(slopes)) / shares.squaredNorm();
   };
   double least = cost_of(best) - kClearGain;
   for (const double power : {0.5, 0.0}) {
@@ -64,7 +61,7 @@ ErrorScale likeliest_scale(const Vector& references, const Vector& errors, const
 ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> tested,
                        const RowArray& shares, const CrossFit& cross_fit)
     : tested_(std::move(tested)),
-      shares_(shares.max(kLeastShare).transpose()),
+      shares_(shares.max(Targets::kNegligibleWeight).transpose()),
       errors_(cross_fit.results),
       levels_(errors_) {
   const Targets& targets = context.set.targets;
@@ -80,7 +77,7 @@ ErrorModel::ErrorModel(Job& job, const Context& context, std::vector<Index> test
       clues(job, context, context.set.x.select(tested_), levels_, cross_fit.spreads,
             [&](Index i, Index other) { return cross_fit.parts[i] != cross_fit.parts[other]; });
   usual_ = held_out.transpose().lazyProduct(shares_);
-  usual_ = (usual_.array() > kLeastClue).select(usual_, 0.0);
+  usual_ = (usual_.array() > kLeastError).select(usual_, 0.0);
   const Matrix guesses = variances(held_out);
   learn_weights(guesses);
 
@@ -96,7 +93,7 @@ void ErrorModel::learn_ratios(Vector ratios) {
   const RowArray above = (-ratios).transpose().array().max(0.0);
   const double lower = std::sqrt((shares_.transpose().array() * below.square()).sum());
   const double upper = std::sqrt((shares_.transpose().array() * above.square()).sum());
-  if (lower + upper > kLeastClue) {
+  if (lower + upper > kLeastError) {
     const double lean = (upper - lower) / (upper + lower) * n / (n + kRowsWithEqualSides);
     sides_ << 1 - lean, 1 + lean;
   }
@@ -229,7 +226,7 @@ Matrix ErrorModel::variances(const Matrix& clues) const {
 // Multiplicative steps towards the weights under which Laplace errors are most likely.
 void ErrorModel::learn_weights(const Matrix& variances) {
   clue_weights_ = Vector::Constant(kClues, 1.0 / kClues);
-  if (rmse() <= kLeastClue) return;
+  if (rmse() <= kLeastError) return;
   for (int step = 0; step < kWeightSteps; ++step) {
     const Vector squares = variances.lazyProduct(clue_weights_);
     const Vector expected = shares_.cwiseQuotient(squares);

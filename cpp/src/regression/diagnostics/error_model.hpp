@@ -15,6 +15,9 @@ namespace localdr {
 /// be prepared for search.
 class ErrorModel {
  public:
+  /// An error below this, in scaled units, is rounding error.
+  static constexpr double kLeastError = 1e-11;
+
   /// `shares` are the tested rows' own weights.
   ErrorModel(Job& job, const Context& context, std::vector<Index> tested, const RowArray& shares,
              const CrossFit& cross_fit);

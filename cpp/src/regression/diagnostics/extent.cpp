@@ -16,9 +16,7 @@ constexpr double kColumnMultiple = 10;
 }  // namespace
 
 Extent::Extent(const Samples& samples, const Scaling& scaling)
-    : origin_(scaling.origin().row()),
-      factors_((scaling.spreads() > 0).select(scaling.spreads().inverse(), 0.0)),
-      reach_(RowArray::Zero(samples.inputs())) {
+    : scaling_(scaling.in_units(scaling.spreads())), reach_(RowArray::Zero(samples.inputs())) {
   follow(samples);
 }
 
@@ -36,13 +34,21 @@ void Extent::follow(const Samples& samples) {
   end_ = samples.end();
 }
 
-void Extent::include(const double* row) {
-  reach_ = reach_.max(standardized(row).abs());
-  squared_radius_ = std::max(squared_radius_, standardized(row).square().sum());
+RowArray Extent::standardized(const double* x) const {
+  RowArray row(reach_.size());
+  scaling_.apply(x, row.data());
+  return row;
+}
+
+void Extent::include(const double* x) {
+  const RowArray row = standardized(x);
+  reach_ = reach_.max(row.abs());
+  squared_radius_ = std::max(squared_radius_, squared_norm(row.data(), row.size()));
 }
 
 std::vector<Index> Extent::absurd_columns(const double* x) const {
-  const RowArray spans = reach_.max(OrdinaryRange::kLeastSpan * origin_.abs() * factors_);
+  const RowArray spans = reach_.max(OrdinaryRange::kLeastSpan * scaling_.origin().row().abs() *
+                                    scaling_.factors().row());
   const RowArray excess = standardized(x).abs() - OrdinaryRange::kAbsurd * spans;
   std::vector<Index> columns;
   for (Index j = 0; j < excess.size(); ++j) {
@@ -52,14 +58,21 @@ std::vector<Index> Extent::absurd_columns(const double* x) const {
 }
 
 bool Extent::is_outermost(const double* x) const {
-  const auto row = standardized(x);
-  return row.square().sum() >= squared_radius_ || (row.abs() >= reach_ && reach_ > 0).any();
+  const RowArray row = standardized(x);
+  return squared_norm(row.data(), row.size()) >= squared_radius_ ||
+         (row.abs() >= reach_ && reach_ > 0).any();
 }
 
-bool Extent::is_far(const double* x) const {
-  const auto row = standardized(x);
-  return row.square().sum() > kRadiusMultiple * kRadiusMultiple * squared_radius_ ||
-         (row.abs() - kColumnMultiple * reach_).maxCoeff() > 0;
+BoolVector Extent::are_far(const MatrixView& rows) const {
+  BoolVector is_far(rows.rows());
+  RowArray row(reach_.size());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    scaling_.apply(rows.row(i).data(), row.data());
+    is_far[i] = squared_norm(row.data(), row.size()) >
+                    kRadiusMultiple * kRadiusMultiple * squared_radius_ ||
+                (row.abs() - kColumnMultiple * reach_).maxCoeff() > 0;
+  }
+  return is_far;
 }
 
 }  // namespace localdr

@@ -1,7 +1,6 @@
 #include "localdr/auto_lwpls.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "io/container.hpp"
@@ -67,8 +66,7 @@ std::vector<StackMember> AutoLWPLS::members() const { return members_of(model())
 
 Matrix AutoLWPLS::cv_predictions() const {
   const Samples& samples = model().samples();
-  Matrix predictions =
-      Matrix::Constant(samples.given, n_outputs(), std::numeric_limits<double>::quiet_NaN());
+  Matrix predictions = Matrix::Constant(samples.given, n_outputs(), kGap);
   for (const Predictor& predictor : model_->predictors()) {
     const Targets& targets = predictor.stack.targets();
     const ErrorModel& errors = predictor.held_out();

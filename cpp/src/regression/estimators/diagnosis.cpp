@@ -42,7 +42,6 @@ void describe_lead(const Answer& answer, double weight, const FitSource& source,
 
 Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution) const {
   const Index p = samples_.inputs();
-  require_queries(X, p, "X", Gaps::kAllowed);
   Diagnosis result = empty_diagnosis(X.rows(), p, outputs());
   const Predictor& shown = leading();
   const FitSource source = shown.stack.lead().source(lead_context(shown));
@@ -80,16 +79,12 @@ Diagnosis FittedModel::diagnose(const MatrixView& X, const Execution& execution)
 
 // The more specific a reason is, the earlier it comes.
 void FittedModel::inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) const {
-  constexpr Index kRowsPerChunk = 240;
   const auto inspect = [&](Index begin, Index end) {
-    const MatrixView rows = chunk.rows.middleRows(begin, end - begin);
-    Table departures;
-    Table workspace;
-    if (inputs_) {
-      inputs_->columns.find_departures(rows, departures, workspace,
-                                       &result.global_distance[chunk.first + begin]);
-      result.contributions.middleRows(chunk.first + begin, end - begin) = departures.matrix();
-    }
+    const Vector departures =
+        inputs_ ? inputs_->largest_departures(chunk.rows.middleRows(begin, end - begin),
+                                              &result.global_distance[chunk.first + begin],
+                                              &result.contributions(chunk.first + begin, 0))
+                : Vector::Zero(end - begin);
     for (Index i = begin; i < end; ++i) {
       const Index row = chunk.first + i;
       std::string_view& reason = result.reason[row];
@@ -100,7 +95,7 @@ void FittedModel::inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) 
         reason = "a column that was constant in training has another value";
       } else if (result.global_distance[row] > result.limits.global_distance) {
         reason = "the row as a whole is unlike the training rows";
-      } else if (inputs_ && (departures.row(i - begin).abs() * inputs_->strictness > 1).any()) {
+      } else if (departures[i - begin] > 1) {
         reason = "a reading contradicts the rest of the row";
       } else if (chunk.held_back[i]) {
         reason = "it goes further in some direction than the training rows bear out";
@@ -108,7 +103,7 @@ void FittedModel::inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) 
       result.in_domain[row] = reason.empty();
     }
   };
-  parallel_for(job, chunk.rows.rows(), kRowsPerChunk, [&] { return inspect; });
+  parallel_for(job, chunk.rows.rows(), screening_chunk(chunk.rows.cols()), [&] { return inspect; });
 
   // A reading that was repaired still shows how far off it was.
   for (const Outlier& repair : chunk.repairs) {

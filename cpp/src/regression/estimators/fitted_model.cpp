@@ -71,7 +71,7 @@ FittedModel::FittedModel(const Record& record)
     if (saved.has("errors") && samples_.classes == 0)
       predictor.errors.emplace(saved.record("errors"), samples_);
     if (predictor.errors && saved.has("tracker"))
-      predictor.ledger.emplace(saved, samples_, columns());
+      predictor.drift.emplace(saved, samples_, columns());
     require_intact(!predictor.errors || predictor.errors->has_row(predictor.stack.targets(), 0,
                                                                   samples_.end() - rows_since_),
                    "none of its tested rows is left");
@@ -91,11 +91,11 @@ Record FittedModel::record() const {
   views.reserve(views_.size());
   for (const View& view : views_) views.push_back(view.record());
   std::vector<Record> predictors;
-  for (const auto& [stack, domain, errors, ledger] : predictors_) {
+  for (const auto& [stack, domain, errors, drift] : predictors_) {
     Record& saved = predictors.emplace_back(stack.record());
     if (domain) saved.set("domain", domain->record());
     if (errors) saved.set("errors", errors->record(samples_));
-    if (ledger) ledger->save(saved);
+    if (drift) drift->save(saved);
   }
   Record record;
   record.set("samples", samples_.record())
@@ -157,12 +157,12 @@ std::pair<const Predictor&, Index> FittedModel::predictor_of(Index output) const
 
 double FittedModel::error_scale(Index output) const {
   const auto [predictor, j] = predictor_of(output);
-  const auto& [stack, domain, errors, ledger] = predictor;
+  const auto& [stack, domain, errors, drift] = predictor;
   if (!domain || j >= domain->error_scales.size()) return 0;
   const Scaling& scaling = stack.targets().scaling;
   const double scale =
       errors ? std::min(errors->rmse(), domain->error_scales[j]) : domain->error_scales[j];
-  const double excess = ledger && errors ? ledger->excess(*errors) : 1;
+  const double excess = drift && errors ? drift->excess(*errors) : 1;
   return std::max(clamp_to_finite(excess * scale * scaling.units()[j]),
                   kLeastErrorScale * scaling.spreads()[j]);
 }

@@ -9,7 +9,7 @@
 #include "regression/diagnostics/extent.hpp"
 #include "regression/screening/cleaning.hpp"
 #include "regression/stack/stack.hpp"
-#include "regression/upkeep/ledger.hpp"
+#include "regression/upkeep/drift.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -23,7 +23,7 @@ struct Predictor {
   /// Only where intervals were asked for. The stack then has one output.
   std::optional<ErrorModel> errors;
   /// Only with `errors`, once rows have been added.
-  std::optional<Ledger> ledger;
+  std::optional<DriftModel> drift;
 
   // NOLINTBEGIN(bugprone-unchecked-optional-access): only a model that has them asks
   ErrorModel& held_out() { return errors.value(); }
@@ -34,7 +34,7 @@ struct Predictor {
     return clamp_to_finite(offset * stack.targets().scaling.units()[0]);
   }
   /// The offset at a row that belongs to no regime.
-  double bias() const { return ledger ? in_units(ledger->general().offset()) : 0; }
+  double bias() const { return drift ? in_units(drift->general().offset()) : 0; }
 };
 
 /// Consecutive queries, with their gaps filled. A wrong reading is a gap too.
@@ -144,8 +144,8 @@ class FittedModel {
   /// The part of a diagnosis that needs no fit.
   void inspect_rows(Job& job, const Chunk& chunk, Diagnosis& result) const;
   /// Applies what the references since the last tuning have shown.
-  void correct(Job& job, const Predictor& predictor, const Ledger& ledger, const MatrixView& rows,
-               Outcome& outcome) const;
+  void correct(Job& job, const Predictor& predictor, const DriftModel& drift,
+               const MatrixView& rows, Outcome& outcome) const;
 
   Samples samples_;
   std::optional<InputModel> inputs_;

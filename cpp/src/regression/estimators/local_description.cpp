@@ -4,7 +4,6 @@
 
 #include "linalg/decompositions.hpp"
 #include "regression/estimators/fitted_model.hpp"
-#include "support/validation.hpp"
 
 namespace localdr {
 namespace {
@@ -42,7 +41,6 @@ void put_on_raw_columns(const Recipe& recipe, const RowStore& raw, const Neighbo
 
 LocalModel FittedModel::local_model(const VectorView& x, const Execution& execution) const {
   Matrix point = x.transpose();
-  require_queries(point, samples_.inputs(), "x", Gaps::kAllowed);
   const Diagnosis whole = diagnose(point, execution);
   for_each_chunk(Matrix(point), execution, 0, nullptr,
                  [&](Job& /*job*/, Chunk& chunk) { point = chunk.rows; });

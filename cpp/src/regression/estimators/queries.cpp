@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "regression/diagnostics/neighbor_lists.hpp"
 #include "regression/estimators/fitted_model.hpp"
 #include "regression/screening/queries.hpp"
 #include "support/validation.hpp"
@@ -57,10 +55,10 @@ void FittedModel::for_each_chunk(const MatrixView& X, const Execution& execution
   job.finish();
 }
 
-void FittedModel::correct(Job& job, const Predictor& predictor, const Ledger& ledger,
+void FittedModel::correct(Job& job, const Predictor& predictor, const DriftModel& drift,
                           const MatrixView& rows, Outcome& outcome) const {
   outcome.uncorrected = outcome.prediction;
-  const std::vector<Correction> corrections = ledger.corrections(rows, columns());
+  const std::vector<Correction> corrections = drift.corrections(rows, columns());
   std::vector<Index> mixed;
   for (Index i = 0; i < rows.rows() && rows_since_ > 0; ++i) {
     if (corrections[i].settled_share > 0) mixed.push_back(i);
@@ -91,7 +89,7 @@ Outcome FittedModel::evaluate(Job& job, const Predictor& predictor, Chunk& chunk
   Outcome outcome = predictor.stack.evaluate(job, samples_, views_, chunk.rows,
                                              slopes || !chunk.gaps.empty(), on_lead);
   chunk.held_back = chunk.held_back.array() || outcome.held_back.array();
-  if (predictor.ledger) correct(job, predictor, *predictor.ledger, chunk.rows, outcome);
+  if (predictor.drift) correct(job, predictor, *predictor.drift, chunk.rows, outcome);
   const std::vector<Index>& served = predictor.stack.targets().columns;
   fill_deviations.setZero(chunk.rows.rows(), size_of(served));
   for (Index j = 0; j < size_of(served) && !chunk.gaps.empty(); ++j) {
@@ -147,14 +145,14 @@ Intervals FittedModel::predict_interval(const MatrixView& X, double coverage,
       const Outcome outcome = evaluate(job, predictor, chunk, false, deviations);
       const Vector expected = errors.expected_errors(
           job, context, context.view.see(rows, storage),
-          predictor.ledger ? outcome.uncorrected : outcome.prediction, outcome.spread);
+          predictor.drift ? outcome.uncorrected : outcome.prediction, outcome.spread);
       const std::vector<Correction> corrections =
-          predictor.ledger ? predictor.ledger->corrections(rows, columns(), &errors, coverage)
-                           : std::vector(rows.rows(), Correction{0, 0, errors.multiple(coverage)});
+          predictor.drift ? predictor.drift->corrections(rows, columns(), &errors, coverage)
+                          : std::vector(rows.rows(), Correction{0, 0, errors.multiple(coverage)});
       for (Index i = 0; i < rows.rows(); ++i) {
         const double prediction = outcome.prediction(i, 0);
         const double deviation =
-            std::hypot(deviations(i, 0), predictor.in_units(std::sqrt(corrections[i].doubt)));
+            std::hypot(deviations(i, 0), predictor.in_units(std::sqrt(corrections[i].variance)));
         const auto bound = [&](double side) {
           const double step = clamp_to_finite(predictor.in_units(corrections[i].multiple) *
                                               clamp_to_finite(expected[i]));
@@ -174,35 +172,20 @@ Matrix FittedModel::predict_path(const MatrixView& X, Index components, const Ex
   const Index q = outputs();
   Matrix path(X.rows(), components * q);
   for_each_chunk(X, execution, size_of(predictors_), report, [&](Job& job, Chunk& chunk) {
-    const Index first = chunk.first;
-    const MatrixView& rows = chunk.rows;
     for (const Predictor& predictor : predictors_) {
       const Stack& stack = predictor.stack;
       const auto record = [&](Index i, Index /*fit*/, const Query& query) {
-        Eigen::Map<Matrix>(&path(first + i, 0), components, q)(
+        Eigen::Map<Matrix>(&path(chunk.first + i, 0), components, q)(
             Eigen::indexing::all, stack.targets().columns) = query.estimates.predictions.matrix();
       };
       const Context context = lead_context(predictor);
       Matrix storage;
       solve_queries(job, stack.lead().source(context),
                     {{stack.lead_fit().locality, Request::up_to(components)}},
-                    context.view.see(rows, storage), {}, [&] { return record; });
+                    context.view.see(chunk.rows, storage), {}, [&] { return record; });
     }
   });
   return path;
-}
-
-Neighbors FittedModel::kneighbors(const MatrixView& X, const Execution& execution) const {
-  const Stack& stack = leading().stack;
-  const FitSource source = stack.lead().source(lead_context(leading()));
-  Neighbors neighbors;
-  for_each_chunk(X, execution, 1, nullptr, [&](Job& job, Chunk& chunk) {
-    Matrix storage;
-    list_neighbors(job, source, stack.lead_fit().locality,
-                   views_[stack.lead().view].see(chunk.rows, storage), samples_, chunk.first,
-                   X.rows(), neighbors);
-  });
-  return neighbors;
 }
 
 }  // namespace localdr

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "regression/estimators/fitted_model.hpp"
 
@@ -25,8 +24,7 @@ Review FittedModel::review(const Execution& execution) const {
 
   const Index n = size_of(rows);
   Job job(execution, n * size_of(predictors_));
-  Review result{IndexVector(n), samples_.given_y.select(rows),
-                Matrix::Constant(n, outputs(), std::numeric_limits<double>::quiet_NaN()),
+  Review result{IndexVector(n), samples_.given_y.select(rows), Matrix::Constant(n, outputs(), kGap),
                 Vector::Zero(n)};
   for (Index i = 0; i < n; ++i) result.rows[i] = samples_.arrivals[rows[i]];
   if (inputs_) {

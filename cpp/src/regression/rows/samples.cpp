@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "regression/rows/arrangement.hpp"
 #include "support/validation.hpp"
@@ -168,7 +167,7 @@ void Samples::restore() {
   outliers.clear();
   input_weights = weights;
   for (Index row = 0; row < end(); ++row) {
-    for (const Index col : gaps[row]) x.row(row)[col] = std::numeric_limits<double>::quiet_NaN();
+    for (const Index col : gaps[row]) x.row(row)[col] = kGap;
     for (Index j = 0; j < outputs(); ++j) shares.row(row)[j] = std::isnan(y.row(row)[j]) ? 0 : 1;
   }
 }
@@ -214,7 +213,7 @@ void Samples::expect_fillings() {
 
 RowArray Samples::with_gaps(Index row) const {
   RowArray values = x.matrix().row(row);
-  values(gaps[row]) = std::numeric_limits<double>::quiet_NaN();
+  values(gaps[row]) = kGap;
   return values;
 }
 

@@ -53,7 +53,7 @@ struct Samples {
   void take_back(const Outlier& reference);
   /// Fills a row's gaps anew.
   void fill(Index row, const ColumnModel& columns);
-  /// Lists the present filling of each wrong reading as what was expected there.
+  /// Sets the `expected` value of each wrong reading to its present filling.
   void expect_fillings();
 
   bool is_gap(Index row, Index column) const {
@@ -61,7 +61,7 @@ struct Samples {
   }
   /// A row's inputs with NaN in its gaps.
   RowArray with_gaps(Index row) const;
-  /// The inputs of some rows, in rising order, with their wrong readings and not those fillings.
+  /// The inputs of some rows, in rising order, with the wrong readings put back.
   Matrix as_given(const std::vector<Index>& rows) const;
   /// Writes those readings over `values`.
   void put_back_readings(const std::vector<Index>& rows, Matrix& values) const;
@@ -92,8 +92,8 @@ struct Samples {
   /// How much of its weight a row keeps for each output: none if the value is missing or was set
   /// aside, and less than all if filled inputs make it uncertain.
   RowStore shares;
-  /// What the screen predicted for each reference without it, or 0 where that is missing. If it
-  /// has not predicted one, it is the reference itself.
+  /// The screen's held-out prediction of each reference. Where there is none, it is the reference
+  /// itself, or 0 if that is missing.
   RowStore predictions;
   /// The group that the user named, or kNoLabel.
   std::vector<Index> labels;

@@ -8,8 +8,6 @@
 namespace localdr {
 namespace {
 
-// Far too small a share to affect a fit, and large enough that products with it do not underflow.
-constexpr double kNegligibleWeight = 1e-100;
 // A row this old has a thousandth of the weight of the newest.
 constexpr double kHalfLivesRemembered = 10;
 

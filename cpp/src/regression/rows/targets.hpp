@@ -13,7 +13,11 @@ namespace localdr {
 /// weight 0 is absent: that is how rows are retired and held out without copying their inputs.
 class Targets {
  public:
+  /// In scaled units. Its square is still finite.
   static constexpr double kLargestDifference = 1e100;
+  /// Far too small a share to affect a fit, and large enough that products with it do not
+  /// underflow.
+  static constexpr double kNegligibleWeight = 1e-100;
 
   /// The outputs must have the same shares.
   Targets(const Samples& samples, std::vector<Index> columns, bool scale,

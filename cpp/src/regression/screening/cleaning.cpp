@@ -33,16 +33,16 @@ class Cleaner {
         order_(samples),
         error_scales_(Vector::Zero(samples.outputs())) {}
 
-  // Suspect inputs are set aside at once, so that they spoil no model. They can be heard only once
-  // the references have errors, which may show that they matter.
+  // Suspect inputs are set aside at once, so that they spoil no model. They are judged after the
+  // references, whose errors may show that a suspect input is real.
   Cleaned run() && {
     fill_gaps();
-    find_relations(job_, samples_, order_, samples_.classes == 0);
+    find_relations(job_, samples_, order_);
     if (screens()) find_contradicted_inputs();
     std::vector<Outlier> wrong = screen_references();
     if (!suspects_.empty() && take_back_real_inputs()) wrong = screen_references();
     InputModel inputs = held_out().calibrated(columns());
-    for (const Index row : vouched_) inputs.admit(samples_.x.matrix().row(row));
+    for (const Index row : real_rows_) inputs.admit(samples_.x.matrix().row(row));
     for (const Outlier& outlier : wrong) samples_.set_aside(outlier);
     order_.check_sorted(samples_);
     return {std::move(order_), std::move(inputs), error_scales_, mode_};
@@ -82,13 +82,12 @@ class Cleaner {
   }
 
   void fill_gaps() {
-    constexpr Index kRowsPerChunk = 256;
     if (!has_gaps()) return;
     const ColumnModel& model = columns();
     const auto fill = [&](Index begin, Index end) {
       for (Index row = begin; row < end; ++row) samples_.fill(row, model);
     };
-    parallel_for(job_, samples_.end(), kRowsPerChunk, [&] { return fill; });
+    parallel_for(job_, samples_.end(), screening_chunk(samples_.inputs()), [&] { return fill; });
     samples_.expect_fillings();
   }
 
@@ -100,6 +99,8 @@ class Cleaner {
     return model->judge(samples_.with_gaps(reading.row), reading.column, reading.value).size;
   }
 
+  // The first `far` suspects are far from their columns' ranges. Those that the first look adds
+  // stay suspect only if the held-out models agree.
   void find_contradicted_inputs() {
     const Index far = size_of(suspects_);
     const FirstLook look(samples_, order_.by_value);
@@ -123,7 +124,7 @@ class Cleaner {
   }
 
   // Only the scans of a sample are held out together. The rest of its batch, and its neighbours in
-  // time, can predict a row and vouch for it.
+  // time, may predict a row and be its company.
   Holdout plan_for(const std::function<bool(Index)>& covers) const {
     RowOrder order = order_;
     order.is_series = false;
@@ -155,13 +156,10 @@ class Cleaner {
                                 kUsualLocality.n_neighbors);
       }
       const std::vector<Index> groups = independent_references(samples_, plan.groups(), j);
-      Hearing hearing{company_for(plan, groups), strangeness_.allowances};
+      Company company = company_for(plan, groups);
       const ScreenedOutput found =
-          screen_output(job_, samples_, j, views, plan, columns(), screens() ? &hearing : nullptr);
-      for (const Index row : plan.rows()) {
-        samples_.predictions.row(row)[j] = found.predictions[row];
-        samples_.shares.row(row)[j] = found.shares[row];
-      }
+          screen_output(job_, samples_, j, views, plan, columns(), screens() ? &company : nullptr,
+                        strangeness_.allowances);
       error_scales_[j] = found.scale;
       wrong.insert(wrong.end(), found.wrong.begin(), found.wrong.end());
     }
@@ -176,25 +174,21 @@ class Cleaner {
                            samples_.shares.matrix().array().sqrt())
                               .rowwise() /
                           (scales > 0).select(scales, 1.0);
-    // All gross errors are alike, or those of filled rows would be told by their shares.
+    // Gross errors are clipped. Otherwise their shares alone would make the filled rows similar.
     return errors.array().isNaN().select(0.0,
                                          errors.cwiseMin(kSuspectError).cwiseMax(-kSuspectError));
   }
 
-  // Whether each suspect's class has no row that is ordinary in its column. Then nothing
-  // contradicts it: that is what the class is like.
-  std::vector<bool> marks_a_class(const std::vector<Suspect>& suspects) const {
+  // The classes that have a row without one of these suspects. In any other class the suspect
+  // values are typical, and so are real.
+  std::set<Index> classes_without(const std::vector<Suspect>& suspects) const {
     std::vector<bool> ordinary(samples_.end(), true);
     for (const Suspect& suspect : suspects) ordinary[suspect.outlier.row] = false;
     std::set<Index> classes;
     for (Index row = 0; row < samples_.end(); ++row) {
       if (ordinary[row]) classes.insert(samples_.class_of(row));
     }
-    std::vector<bool> marks;
-    marks.reserve(suspects.size());
-    for (const Suspect& suspect : suspects)
-      marks.push_back(classes.count(samples_.class_of(suspect.outlier.row)) == 0);
-    return marks;
+    return classes;
   }
 
   // Returns whether anything changed.
@@ -205,16 +199,16 @@ class Cleaner {
     const Matrix references = samples_.y.matrix().array().isNaN().select(0.0, samples_.y.matrix());
     Evidence of_rows{strangeness_.departures, references, {}};
     Evidence of_readings{{}, classes ? references : scaled_errors(), {}};
-    // Rows are compared as they were given, so that the readings of a regime show it together. But
-    // sensors that fail together show the same code.
+    // Rows are compared as they were given, so that several readings can show one regime. Absurd
+    // readings stay out, since sensors that fail together show the same code.
     for (const auto& [outlier, size, is_absurd] : suspects_) {
       if (outlier.is_reading() && !is_absurd)
         samples_.x.row(outlier.row)[outlier.column] = outlier.value;
     }
-    std::vector<Suspect> heard = suspects_;
-    const bool merged = merge_into_rows(heard, samples_.inputs());
+    std::vector<Suspect> judged = suspects_;
+    const bool merged = merge_into_rows(judged, samples_.inputs());
     std::map<std::optional<Index>, std::vector<Suspect>> by_column;
-    for (const Suspect& suspect : heard) {
+    for (const Suspect& suspect : judged) {
       const auto& [row, reason, column, value, expected, whole] = suspect.outlier;
       by_column[whole ? std::nullopt : std::optional(column)].push_back(suspect);
       if (whole) of_rows.errors[row] = std::fmax(of_rows.errors[row], suspect.size);
@@ -226,14 +220,19 @@ class Cleaner {
       for (const Suspect& suspect : suspects) {
         of_readings.errors[suspect.outlier.row] = suspect.outlier.value - suspect.outlier.expected;
       }
-      const std::vector<bool> real = company.vouch(suspects, column ? of_readings : of_rows);
-      const std::vector<bool> typical = classes ? marks_a_class(suspects) : real;
+      const std::vector<bool> real = company.are_real(suspects, column ? of_readings : of_rows);
+      const std::set<Index> ordinary = classes ? classes_without(suspects) : std::set<Index>();
       for (Index i = 0; i < size_of(suspects); ++i) {
-        if (real[i] || typical[i]) vouched_.push_back(suspects[i].outlier.row);
-        if (!real[i] && !typical[i]) wrong.push_back(suspects[i]);
+        const Index row = suspects[i].outlier.row;
+        const bool is_typical = classes && ordinary.count(samples_.class_of(row)) == 0;
+        if (real[i] || is_typical) {
+          real_rows_.push_back(row);
+        } else {
+          wrong.push_back(suspects[i]);
+        }
       }
     }
-    const bool changes = merged || wrong.size() < heard.size();
+    const bool changes = merged || wrong.size() < judged.size();
     if (changes) {
       set_aside_only(wrong);
       held_out_.reset();
@@ -253,8 +252,8 @@ class Cleaner {
   std::optional<HeldOutColumns> held_out_;
   // Of the rows without their suspect readings.
   Strangeness strangeness_;
-  // The rows whose suspect inputs were real. A query like them is too.
-  std::vector<Index> vouched_;
+  // The rows whose suspect inputs were real. The limits are widened to admit queries like them.
+  std::vector<Index> real_rows_;
   Vector error_scales_;
 };
 

@@ -21,7 +21,7 @@ struct Cleaned {
 
 /// The first step of every fit: finds the groups, turns wrong values into gaps, and fills the gaps.
 /// `make_views` is called once they are filled. Each output is judged in the view that predicts it
-/// best. Classes are never wrong by degrees, and say nothing about replicates.
+/// best. Class labels are not screened, and are not used to find replicates.
 Cleaned clean(Job& job, Samples& samples, Outliers mode,
               const std::function<std::vector<View>()>& make_views);
 

@@ -22,7 +22,7 @@ constexpr double kFarthestCompared = 3;
 // By the evidence's levels, by all inputs, and along one direction of the inputs.
 constexpr Index kSimilarities = 3;
 
-// The mistakes that it takes to look like company.
+// It takes about this many mistakes that lie together to look like a real effect.
 constexpr double kLuckyCluster = 4;
 
 double count_alike(const std::vector<double>& sorted_errors, double error) {
@@ -32,24 +32,24 @@ double count_alike(const std::vector<double>& sorted_errors, double error) {
 }
 
 // A fixed shuffle, so that ties in distance do not follow the order of the rows.
-std::uint32_t lot_of(Index place) { return static_cast<std::uint32_t>(place) * 2654435761U; }
+std::uint32_t shuffled(Index place) { return static_cast<std::uint32_t>(place) * 2654435761U; }
 
 }  // namespace
 
-// For each kind of similarity: how many of the nearest, the second nearest and later witnesses were
+// For each kind of similarity: how many of the nearest, the second nearest and later peers were
 // off alike. It sums over the suspects that hold one value.
 struct Company::Tally {
-  double rate() const { return asked > 0 ? rates / static_cast<double>(asked) : 0; }
+  double rate() const { return suspects > 0 ? rates / static_cast<double>(suspects) : 0; }
 
   double chance() const {
-    // Suspects with one value are each other's witnesses, which counts every pair twice.
-    const Index repeats = asked > 1 ? 2 : 1;
+    // Suspects with one value are each other's peers, which counts every pair twice.
+    const Index repeats = suspects > 1 ? 2 : 1;
     double least = 1;
     for (const auto& by_rank : alike) {
       for (Index rank = 0, hits = 0; rank < kWitnesses; ++rank) {
         hits += by_rank[rank];
-        least =
-            std::min(least, chance_of_hits(hits / repeats, (rank + 1) * asked / repeats, rate()));
+        least = std::min(least,
+                         chance_of_hits(hits / repeats, (rank + 1) * suspects / repeats, rate()));
       }
     }
     return least;
@@ -57,8 +57,8 @@ struct Company::Tally {
 
   std::array<std::array<Index, kWitnesses>, kSimilarities> alike{};
   bool by_inputs = true;
-  Index asked = 0;
-  // The sum, over those asked, of the share of all rows that are off alike.
+  Index suspects = 0;
+  // The sum, over the suspects, of the share of all rows that are off alike.
   double rates = 0;
 };
 
@@ -76,13 +76,12 @@ void Company::standardize(Index row, double* out) const {
   values = values.min(kFarthestCompared).max(-kFarthestCompared);
 }
 
-// A sample of many rows may hold none of a rare regime, so some that are off alike join it.
-std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect,
-                                                     const Evidence& evidence,
-                                                     const std::vector<Index>& by_error) const {
+// The compared rows, and some more that are off alike, since a sample may miss a rare regime.
+std::vector<Company::Peer> Company::peers_of(const Suspect& suspect, const Evidence& evidence,
+                                             const std::vector<Index>& by_error) const {
   const Index row = suspect.outlier.row;
   const double error = evidence.errors[row];
-  // A code that stands in for a stretch of a slow series would be its own company.
+  // The rows in a stretch of a slow series are similar, so a code that fills one would look real.
   Index first = row;
   Index last = row;
   if (suspect.is_absurd && order_ == Order::kSeries) {
@@ -92,16 +91,16 @@ std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect,
     while (holds_it(first - 1)) --first;
     while (holds_it(last + 1)) ++last;
   }
-  std::vector<Witness> witnesses;
+  std::vector<Peer> peers;
   Index alike = 0;
-  const auto call = [&](Index other, Index place) {
+  const auto add = [&](Index other, Index place) {
     if (groups_[other] == groups_[row] || std::isnan(evidence.errors[other]) ||
         (other >= first && other <= last))
       return;
-    witnesses.push_back({other, place, is_off_alike(error, evidence.errors[other])});
-    alike += witnesses.back().is_alike ? 1 : 0;
+    peers.push_back({other, place, is_off_alike(error, evidence.errors[other])});
+    alike += peers.back().is_alike ? 1 : 0;
   };
-  for (Index i = 0; i < size_of(compared_); ++i) call(compared_[i], i);
+  for (Index i = 0; i < size_of(compared_); ++i) add(compared_[i], i);
   const double least = std::min(error * kAlike, error / kAlike);
   for (auto other =
            std::partition_point(by_error.begin(), by_error.end(),
@@ -109,15 +108,14 @@ std::vector<Company::Witness> Company::witnesses_for(const Suspect& suspect,
        other != by_error.end() && alike < kWitnesses &&
        is_off_alike(error, evidence.errors[*other]);
        ++other) {
-    if (std::count(compared_.begin(), compared_.end(), *other) == 0) call(*other, -1);
+    if (std::count(compared_.begin(), compared_.end(), *other) == 0) add(*other, -1);
   }
-  return witnesses;
+  return peers;
 }
 
-// Among many columns a regime is spread thin over a row's neighbours. It still shows along the
-// direction in which the rows that are off alike lie, each scored without its own part in that.
-Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
-                             const Evidence& evidence) {
+// With many columns, few of a row's nearest neighbours share its regime. So the third distance is
+// along the mean of the rows that are off alike. Each of those is projected on the others' mean.
+Matrix Company::distances_to(Index row, const std::vector<Peer>& peers, const Evidence& evidence) {
   const Index p = samples_.inputs();
   if (inputs_.rows() == 0) {
     inputs_.resize(size_of(compared_), p);
@@ -127,60 +125,60 @@ Matrix Company::distances_to(Index row, const std::vector<Witness>& witnesses,
   if (evidence.column) counted[*evidence.column] = 0;
   Table own(2, p);
   standardize(row, own.data());
-  const auto inputs_of = [&](const Witness& witness) {
-    if (witness.place < 0) standardize(witness.row, own.data(1));
-    return ConstRow(witness.place < 0 ? own.data(1) : inputs_.data(witness.place), p) * counted;
+  const auto inputs_of = [&](const Peer& peer) {
+    if (peer.place < 0) standardize(peer.row, own.data(1));
+    return ConstRow(peer.place < 0 ? own.data(1) : inputs_.data(peer.place), p) * counted;
   };
   RowArray sum = RowArray::Zero(p);
   double alike = 0;
-  for (const Witness& witness : witnesses) {
-    if (!witness.is_alike) continue;
-    sum += inputs_of(witness);
+  for (const Peer& peer : peers) {
+    if (!peer.is_alike) continue;
+    sum += inputs_of(peer);
     ++alike;
   }
   own.row() *= counted;
   const double own_score = (own.row() * sum).sum() / alike;
-  Matrix distances(kSimilarities, witnesses.size());
+  Matrix distances(kSimilarities, peers.size());
   RowArray other(p);
-  for (Index i = 0; i < size_of(witnesses); ++i) {
-    other = inputs_of(witnesses[i]);
+  for (Index i = 0; i < size_of(peers); ++i) {
+    other = inputs_of(peers[i]);
     const double square = squared_norm(other.data(), p);
     const double along = dot(other.data(), sum.data(), p);
     const double score =
-        witnesses[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
+        peers[i].is_alike ? (along - square) / std::max(alike - 1, 1.0) : along / alike;
     distances.col(i)
-        << (evidence.levels.row(witnesses[i].row) - evidence.levels.row(row)).cwiseAbs().sum(),
+        << (evidence.levels.row(peers[i].row) - evidence.levels.row(row)).cwiseAbs().sum(),
         square - 2 * dot(other.data(), own.data(), p), std::abs(score - own_score);
   }
   return distances;
 }
 
-void Company::ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence,
-                  Tally& tally) {
-  const auto alike =
-      std::count_if(witnesses.begin(), witnesses.end(), std::mem_fn(&Witness::is_alike));
-  ++tally.asked;
+void Company::add_to_tally(Index row, const std::vector<Peer>& peers, const Evidence& evidence,
+                           Tally& tally) {
+  const auto alike = std::count_if(peers.begin(), peers.end(), std::mem_fn(&Peer::is_alike));
+  ++tally.suspects;
   if (alike == 0) return;
-  tally.rates += static_cast<double>(alike) / static_cast<double>(witnesses.size());
-  const Matrix distances = distances_to(row, witnesses, evidence);
-  std::vector<std::tuple<double, std::uint32_t, Index>> ranking(witnesses.size());
+  tally.rates += static_cast<double>(alike) / static_cast<double>(peers.size());
+  const Matrix distances = distances_to(row, peers, evidence);
+  std::vector<std::tuple<double, std::uint32_t, Index>> ranking(peers.size());
   // The scores of a few rows along their own direction agree whatever the rows are.
   const Index kinds = !tally.by_inputs ? 1 : alike < kFewestDistinct ? 2 : kSimilarities;
   for (Index kind = 0; kind < kinds; ++kind) {
-    for (Index i = 0; i < size_of(witnesses); ++i) ranking[i] = {distances(kind, i), lot_of(i), i};
+    for (Index i = 0; i < size_of(peers); ++i) ranking[i] = {distances(kind, i), shuffled(i), i};
     std::make_heap(ranking.begin(), ranking.end(), std::greater());
-    std::vector<Index> heard;
-    for (auto end = ranking.end(); end != ranking.begin() && size_of(heard) < kWitnesses; --end) {
+    std::vector<Index> counted_groups;
+    for (auto end = ranking.end(); end != ranking.begin() && size_of(counted_groups) < kWitnesses;
+         --end) {
       std::pop_heap(ranking.begin(), end, std::greater());
-      const Witness& witness = witnesses[std::get<2>(end[-1])];
-      if (std::count(heard.begin(), heard.end(), groups_[witness.row]) > 0) continue;
-      tally.alike[kind][heard.size()] += witness.is_alike ? 1 : 0;
-      heard.push_back(groups_[witness.row]);
+      const Peer& peer = peers[std::get<2>(end[-1])];
+      if (std::count(counted_groups.begin(), counted_groups.end(), groups_[peer.row]) > 0) continue;
+      tally.alike[kind][counted_groups.size()] += peer.is_alike ? 1 : 0;
+      counted_groups.push_back(groups_[peer.row]);
     }
   }
 }
 
-// A value that is held from row to row is one witness, as a group is.
+// A value that is held from row to row counts once, as a group does.
 double Company::chance_in_time(const Suspect& suspect, const Evidence& evidence,
                                double rate) const {
   const Index row = suspect.outlier.row;
@@ -208,7 +206,8 @@ double Company::chance_in_time(const Suspect& suspect, const Evidence& evidence,
   return chance_of_run(before, after, (rate * rows - own) / std::max(rows - own, 1.0));
 }
 
-std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evidence& evidence) {
+std::vector<bool> Company::are_real(const std::vector<Suspect>& suspects,
+                                    const Evidence& evidence) {
   std::vector<Index> by_error;
   for (Index row = 0; row < size_of(evidence.errors); ++row) {
     if (std::abs(evidence.errors[row]) > 0) by_error.push_back(row);
@@ -233,14 +232,13 @@ std::vector<bool> Company::vouch(const std::vector<Suspect>& suspects, const Evi
     tally.by_inputs = !holder.outlier.whole_row || (holders.size() == 1 && !holder.is_absurd);
     double size = 0;
     for (const Index i : spread_sample(holders, kWitnesses)) {
-      ask(suspects[i].outlier.row, witnesses_for(suspects[i], evidence, by_error), evidence, tally);
+      add_to_tally(suspects[i].outlier.row, peers_of(suspects[i], evidence, by_error), evidence,
+                   tally);
       size = std::max(size, suspects[i].size);
     }
-    // A code that stayed would ruin the model, so an absurd value needs far more evidence.
-    if (holder.is_absurd) size *= size;
     // Of many mistakes that are alike, a few lie together by luck.
     const double tries = std::max(count_alike(errors, error_of(holders[0])) / kLuckyCluster, 1.0);
-    // What most rows do is no mistake.
+    // An error that most rows share is not a mistake.
     const bool real =
         (tally.rate() > 0.5 && !holder.is_absurd) || is_beyond_chance(tally.chance() * tries, size);
     if (real) real_errors.push_back(error_of(holders[0]));

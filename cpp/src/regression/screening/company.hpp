@@ -51,34 +51,35 @@ class Company {
   /// The most rows that are searched for similar ones.
   static constexpr Index kMostCompared = 2000;
 
-  /// What the order of the rows means: nothing, that in which they were measured, or also that each
+  /// The rows are in no useful order, or in order of time, or are a series in which each row also
   /// resembles those beside it.
   enum class Order { kNone, kTime, kSeries };
 
-  /// `compared` is a sample of the rows. Those of one group are one witness, and none for each
-  /// other.
+  /// `compared` is a sample of the rows. The rows of one group count once, and not at all for a
+  /// suspect of the same group.
   Company(const Samples& samples, const ColumnModel& columns, std::vector<Index> compared,
           const std::vector<Index>& groups, Order order);
 
   /// For each suspect, whether similar rows are off in the same way more often than chance allows.
   /// Suspects that hold exactly the same value share one verdict.
-  std::vector<bool> vouch(const std::vector<Suspect>& suspects, const Evidence& evidence);
+  std::vector<bool> are_real(const std::vector<Suspect>& suspects, const Evidence& evidence);
 
  private:
   struct Tally;
-  struct Witness {
+  /// A row with which a suspect is compared.
+  struct Peer {
     Index row;
     /// Among the compared rows, or −1.
     Index place;
     bool is_alike;
   };
 
-  std::vector<Witness> witnesses_for(const Suspect& suspect, const Evidence& evidence,
-                                     const std::vector<Index>& by_error) const;
+  std::vector<Peer> peers_of(const Suspect& suspect, const Evidence& evidence,
+                             const std::vector<Index>& by_error) const;
   /// One row for each kind of similarity, up to a constant.
-  Matrix distances_to(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence);
-  void ask(Index row, const std::vector<Witness>& witnesses, const Evidence& evidence,
-           Tally& tally);
+  Matrix distances_to(Index row, const std::vector<Peer>& peers, const Evidence& evidence);
+  void add_to_tally(Index row, const std::vector<Peer>& peers, const Evidence& evidence,
+                    Tally& tally);
   double chance_in_time(const Suspect& suspect, const Evidence& evidence, double rate) const;
   void standardize(Index row, double* out) const;
 

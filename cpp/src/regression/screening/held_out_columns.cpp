@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inputs/spectrum.hpp"
 #include "support/robust.hpp"
 
 namespace localdr {
 namespace {
-
-constexpr Index kColumnFolds = 4;
-constexpr Index kRowsForCalibration = 1000;
 
 bool holds_levels(const Samples& samples, const std::vector<Index>& rows, Index column) {
   std::vector<double> distinct;
@@ -29,7 +25,7 @@ ColumnModel fit_columns(const Samples& samples, const std::vector<Index>& rows) 
   std::vector<Index> chosen;
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(chosen),
                [&](Index row) { return samples.input_weights[row] > 0; });
-  // Rows with gaps take several rounds to fit, which a few of them are not worth.
+  // Gaps make the fit take several rounds, so rows with gaps are left out if they are few.
   constexpr Index kRowsPerNegligibleRow = 20;
   const auto has_gaps = [&](Index row) { return !samples.gaps[row].empty(); };
   if (std::count_if(chosen.begin(), chosen.end(), has_gaps) * kRowsPerNegligibleRow <=
@@ -52,7 +48,7 @@ ColumnModel fit_columns(const Samples& samples, const std::vector<Index>& rows) 
 
 HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& plan,
                                const std::vector<bool>& unseen)
-    : folds_(plan.folds(kColumnFolds, samples.end())),
+    : folds_(plan.folds(kScreenFolds, samples.end())),
       fold_of_row_(samples.end(), -1),
       models_(folds_.folds.size()),
       strictness_(RowArray::Zero(samples.inputs())),
@@ -63,9 +59,9 @@ HeldOutColumns::HeldOutColumns(Job& job, const Samples& samples, const Holdout& 
   std::vector<Index> starts{0};
   for (const Fold& fold : folds_.folds) {
     for (const Index row : fold.tested) fold_of_row_[row] = size_of(parts);
-    parts.push_back(spread_sample(fold.tested, useful / (kColumnFolds - 1)));
+    parts.push_back(spread_sample(fold.tested, useful / (kScreenFolds - 1)));
     for (const Index row :
-         spread_sample(parts.back(), std::min(kRowsForCalibration, useful) / kColumnFolds))
+         spread_sample(parts.back(), std::min(kMostScreenRows, useful) / kScreenFolds))
       tested.push_back(row);
     starts.push_back(size_of(tested));
   }
@@ -112,16 +108,15 @@ void HeldOutColumns::set_limits(const Samples& samples, const std::vector<Index>
     }
     const double scale = std::max(robust_scale(sizes), 1.0);
     strictness_[j] = 1 / std::max(InputModel::kLeastLimit * scale, robust_limit(sizes));
-    determined_[j] = is_determined(models_.front()->columns, j, scale) ? 1 : 0;
+    // Even a channel that is all noise cannot be a set point, so a spike in it is wrong.
+    determined_[j] =
+        samples.layout->is_in_spectrum(j) || is_determined(models_.front()->columns, j, scale) ? 1
+                                                                                               : 0;
   }
-  // Even a channel that is all noise is no set point.
-  if ((determined_ < strictness_.sign()).any() && is_spectrum(samples.x.select(tested)))
-    determined_ = strictness_.sign();
   for (const auto& model : models_) *model = calibrated(std::move(model->columns));
 }
 
 Strangeness HeldOutColumns::inspect(Job& job, const Samples& samples) const {
-  constexpr Index kRowsPerChunk = 240;
   Strangeness result{std::vector<double>(samples.end(), kGap),
                      std::vector<double>(samples.end(), 1)};
   for (Index f = 0; f < size_of(folds_.folds); ++f) {
@@ -135,7 +130,7 @@ Strangeness HeldOutColumns::inspect(Job& job, const Samples& samples) const {
         result.allowances[tested[i]] = models_[f]->allowance(distances[i - begin]);
       }
     };
-    parallel_for(job, size_of(tested), kRowsPerChunk, [&] { return measure; });
+    parallel_for(job, size_of(tested), screening_chunk(samples.inputs()), [&] { return measure; });
   }
   return result;
 }

@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "regression/screening/input_model.hpp"
 #include "support/robust.hpp"
 
 namespace localdr {
 namespace {
 
-constexpr Index kReferenceFolds = 4;
-constexpr Index kMostLearntRows = 1000;
 constexpr Index kRowsForScale = 80;
 constexpr Index kTriedCounts[] = {1, 2, 3, 4, 6, 8, 11, 15, 20};
 
-// The row of `sizes` with the least sum of square roots, which wild ones cannot sway, and its
-// scale.
+// The row of `sizes` with the smallest errors, and their scale. It sums their square roots, so that
+// wild errors do not decide.
 std::pair<Index, double> most_accurate(const Matrix& sizes) {
   Index best = 0;
   sizes.cwiseSqrt().rowwise().sum().minCoeff(&best);
@@ -50,7 +49,7 @@ double HeldOutReferences::error_of(double prediction, Index row) const {
 double HeldOutReferences::fit_global(Job& job, const std::vector<Index>& tested,
                                      const std::vector<Index>& counts) {
   const TrainingSet set = context().set;
-  const FoldList folds = plan_.folds(kReferenceFolds, samples_.end());
+  const FoldList folds = plan_.folds(kScreenFolds, samples_.end());
   std::vector<std::vector<LinearFit>> fits(folds.folds.size());
   const auto fit_fold = [&](Index f, Index /*end*/) {
     std::vector<Index> rows = plan_.training(folds.folds[f]);
@@ -58,7 +57,7 @@ double HeldOutReferences::fit_global(Job& job, const std::vector<Index>& tested,
         std::remove_if(rows.begin(), rows.end(), [&](Index row) { return !trusted_.present(row); }),
         rows.end());
     DirectSolver solver(set, {});
-    solver.prepare(trusted_.evenly(spread_sample(rows.empty() ? tested : rows, kMostLearntRows)),
+    solver.prepare(trusted_.evenly(spread_sample(rows.empty() ? tested : rows, kMostScreenRows)),
                    {counts.back()});
     for (const Index count : counts) fits[f].push_back(solver.linear_fit(count));
     for (const Index row : folds.folds[f].tested) fold_of_row_[row] = f;
@@ -110,7 +109,7 @@ double HeldOutReferences::fill_deviation(Index row) const {
 
 std::vector<HeldOutReferences::Expectation> HeldOutReferences::expect(
     Job& job, const std::vector<Index>& rows) const {
-  // Where the two models disagree, neither need be right.
+  // Where the two models disagree both may be wrong, so a larger error is expected.
   constexpr double kShareOfDisagreement = 0.25;
   std::vector<Expectation> found(rows.size());
   const auto record = [&](Index i, Index /*fit*/, const Query& query) {

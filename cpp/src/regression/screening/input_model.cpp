@@ -47,19 +47,28 @@ Record InputModel::record() const {
   return record.set("distance_limit", distance_limit).set("usual_distance", usual_distance);
 }
 
-Vector InputModel::largest_departures(const MatrixView& rows, double* distances) const {
-  // So many rows stay in cache, and share each pass over the components.
-  constexpr Index kRowsAtOnce = 24;
+Vector InputModel::largest_departures(const MatrixView& rows, double* distances,
+                                      double* all) const {
   Vector largest(rows.rows());
   Table departures;
   Table workspace;
-  for (Index first = 0; first < rows.rows(); first += kRowsAtOnce) {
-    columns.find_departures(rows.middleRows(first, std::min(kRowsAtOnce, rows.rows() - first)),
+  for (Index first = 0; first < rows.rows(); first += kRowsInBlock) {
+    columns.find_departures(rows.middleRows(first, std::min(kRowsInBlock, rows.rows() - first)),
                             departures, workspace, distances ? distances + first : nullptr);
-    for (Index i = 0; i < departures.rows(); ++i)
+    for (Index i = 0; i < departures.rows(); ++i) {
       largest[first + i] = (departures.row(i).abs() * strictness).maxCoeff();
+      if (all) std::copy_n(departures.data(i), rows.cols(), all + (first + i) * rows.cols());
+    }
   }
   return largest;
+}
+
+RowArray InputModel::departures_of(const RowArray& row, double* distance) const {
+  RowArray filled = row;
+  columns.fill(filled.data());
+  RowArray departures(row.size());
+  largest_departures(filled.matrix(), distance, departures.data());
+  return row.isNaN().select(0.0, departures.abs());
 }
 
 Reading InputModel::judge(const RowArray& row, Index column, double value) const {
@@ -71,24 +80,12 @@ Reading InputModel::judge(const RowArray& row, Index column, double value) const
   return {column, filled[column], clamp_to_finite(departure) * strictness[column]};
 }
 
-void InputModel::admit(const MatrixView& row) {
-  Table departures;
-  Table workspace;
-  columns.find_departures(row, departures, workspace);
-  strictness = strictness.min((kAlike * departures.row().abs()).inverse());
+void InputModel::admit(const RowArray& row) {
+  strictness = strictness.min((kAlike * departures_of(row)).inverse());
 }
 
-RowArray InputModel::departures_of(const RowArray& row) const {
-  RowArray filled = row;
-  columns.fill(filled.data());
-  Table departures;
-  Table workspace;
-  columns.find_departures(filled.matrix(), departures, workspace);
-  return row.isNaN().select(0.0, departures.row().abs());
-}
-
-// Those of the readings that were taken out of `rest` that stand out from what `remains`. There are
-// none if any of them is neither plainly wrong nor plainly right.
+// Of the readings that were taken out of `rest`, those that depart far more than the largest
+// departure that `remains`. It returns none if one of them is ambiguous.
 std::vector<Reading> InputModel::standing_out(const double* row, const RowArray& rest,
                                               const std::vector<Taken>& taken,
                                               double remains) const {
@@ -133,7 +130,8 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
   double distance = distance_without(row, wrong);
   if (!wrong.empty() && distance <= usual_distance) return wrong;
 
-  // In a smooth spectrum, the right channels beside a wide spike depart as much as it does.
+  // In a smooth spectrum, the right channels beside a wide spike depart as much as it does. So try
+  // again with a whole window taken out.
   const auto [middle, rival] = taken.front();
   rest = ConstRow(row, p);
   taken.clear();
@@ -147,17 +145,16 @@ std::vector<Reading> InputModel::wrong_readings(const double* row) const {
     wrong = wide;
     distance = left;
   }
-  // A row that is still far from the others is not wrong in a few readings.
+  // If the repaired row is still far from the others, these readings were not the cause.
   if (distance_limit > 0 && distance > kAlike * kAlike * distance_limit) wrong.clear();
   return wrong;
 }
 
 double InputModel::distance_without(const double* row, const std::vector<Reading>& wrong) const {
-  RowArray filled = ConstRow(row, strictness.size());
-  for (const Reading& reading : wrong) filled[reading.column] = kGap;
-  columns.fill(filled.data());
+  RowArray rest = ConstRow(row, strictness.size());
+  for (const Reading& reading : wrong) rest[reading.column] = kGap;
   double distance = 0;
-  largest_departures(filled.matrix(), &distance);
+  departures_of(rest, &distance);
   return distance;
 }
 

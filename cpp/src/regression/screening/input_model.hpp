@@ -1,14 +1,22 @@
 #pragma once
 
-#include <limits>
+#include <algorithm>
 #include <vector>
 
 #include "inputs/column_model.hpp"
 
 namespace localdr {
 
-/// Stands for a value that is missing or has been taken out.
-constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
+/// The screen's models need only be rough, and must be quick. They use this many folds, and learn
+/// or are calibrated on at most this many rows.
+constexpr Index kScreenFolds = 4;
+constexpr Index kMostScreenRows = 1000;
+
+/// Enough rows that screening them is worth a thread.
+inline Index screening_chunk(Index cols) {
+  constexpr Index kValuesPerChunk = 1 << 15;
+  return std::max(kValuesPerChunk / cols, 2 * kRowsInBlock);
+}
 
 /// A reading and what the rest of its row says about it.
 struct Reading {
@@ -27,9 +35,12 @@ struct InputModel {
   static InputModel from(const Record& record, Index cols);
   Record record() const;
 
-  /// The largest departure in each of some complete rows, as a multiple of its limit. `distances`,
-  /// if given, receives the rows' squared Mahalanobis distances.
-  Vector largest_departures(const MatrixView& rows, double* distances = nullptr) const;
+  /// The largest departure in each of some complete rows, as a multiple of its limit. If given,
+  /// `distances` receives the rows' squared Mahalanobis distances, and `all` every departure.
+  Vector largest_departures(const MatrixView& rows, double* distances = nullptr,
+                            double* all = nullptr) const;
+  /// The sizes of one row's departures. NaN is a gap, which has none.
+  RowArray departures_of(const RowArray& row, double* distance = nullptr) const;
 
   /// The readings of a row that depart beyond their limits, if they are few, stand
   /// out from the others, and are determined by them. Any other unusual row has no wrong reading
@@ -44,7 +55,7 @@ struct InputModel {
                                                            : 1;
   }
   /// Widens the limits until a complete row that is known to be right lies well within them.
-  void admit(const MatrixView& row);
+  void admit(const RowArray& row);
 
   ColumnModel columns;
   /// For each column: the inverse of its limit, or 0 if it has none.
@@ -62,7 +73,6 @@ struct InputModel {
     Index rival;
   };
   double distance_without(const double* row, const std::vector<Reading>& wrong) const;
-  RowArray departures_of(const RowArray& row) const;
   std::vector<Reading> standing_out(const double* row, const RowArray& rest,
                                     const std::vector<Taken>& taken, double remains) const;
 };

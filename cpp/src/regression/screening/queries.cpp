@@ -6,8 +6,8 @@
 namespace localdr {
 namespace {
 
-// No other row can vouch for a query. So a reading that the others do not determine may be a new
-// set point, and is wrong only if it is absurd.
+// A query is judged without other rows. So a reading that the rest of its row does not determine
+// may be a new set point, and is wrong only if it is absurd.
 std::vector<Index> wrong_columns(RowArray row, const InputModel& inputs, const Extent& extent) {
   std::vector<Index> wrong = extent.absurd_columns(row.data());
   if (2 * size_of(wrong) > row.size()) return {};
@@ -23,7 +23,6 @@ ScreenedQueries::ScreenedQueries(Job& job, const MatrixView& given, const InputM
                                  const Extent& extent, bool screens)
     : given_(given) {
   const Index n = given.rows();
-  const Index rows_per_chunk = std::max<Index>((1 << 15) / given.cols(), 48);
   const auto copy_rows = [&] {
     if (filled_.rows() == 0) filled_ = given;
     gaps.resize(n);
@@ -40,13 +39,13 @@ ScreenedQueries::ScreenedQueries(Job& job, const MatrixView& given, const InputM
     for (Index i = begin; i < end && filled_.rows() > 0; ++i) fill(i);
     const MatrixView block = rows().middleRows(begin, end - begin);
     const Vector departures = screens ? inputs->largest_departures(block) : Vector();
+    is_far.segment(begin, end - begin) = extent.are_far(block);
     for (Index i = begin; i < end; ++i) {
-      is_far[i] = extent.is_far(block.row(i - begin).data());
       if (screens && (is_far[i] || departures[i - begin] > 1))
         wrong[i] = wrong_columns(given.row(i), *inputs, extent);
     }
   };
-  parallel_for(job, n, rows_per_chunk, [&] { return look; });
+  parallel_for(job, n, screening_chunk(given.cols()), [&] { return look; });
 
   for (Index i = 0; i < n; ++i) {
     if (wrong[i].empty()) continue;
@@ -54,7 +53,7 @@ ScreenedQueries::ScreenedQueries(Job& job, const MatrixView& given, const InputM
     filled_.row(i) = given.row(i);
     filled_.row(i)(wrong[i]).setConstant(kGap);
     fill(i);
-    is_far[i] = extent.is_far(&filled_(i, 0));
+    is_far[i] = extent.are_far(filled_.row(i))[0];
     for (const Index j : wrong[i])
       repairs.push_back({i, Outlier::Reason::kInputs, j, given(i, j), filled_(i, j)});
     checkpoint();

@@ -57,16 +57,16 @@ std::vector<Suspect> set_aside_far_readings(Samples& samples) {
 
 FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows)
     : stands_apart(samples.end()) {
-  constexpr Index kLooks = 4;
   // Only the rows that the held-out models learn from can hide a fault.
   const std::vector<Index> seen =
       spread_sample(rows, 2 * ColumnModel::useful_rows(samples.inputs()));
-  const std::vector<Index> learnt = spread_sample(seen, kLooks * kRowsForFirstLook);
+  const std::vector<Index> learnt = spread_sample(seen, kScreenFolds * kRowsForFirstLook);
   const Matrix values = samples.x.select(seen);
-  std::vector<bool> is_doubted(seen.size());
-  for (Index look = 0; look < kLooks && size_of(learnt) >= kLooks * kFewestDistinct; ++look) {
+  std::vector<bool> has_wrong_reading(seen.size());
+  for (Index look = 0; look < kScreenFolds && size_of(learnt) >= kScreenFolds * kFewestDistinct;
+       ++look) {
     std::vector<Index> few;
-    for (Index i = look; i < size_of(learnt); i += kLooks) few.push_back(learnt[i]);
+    for (Index i = look; i < size_of(learnt); i += kScreenFolds) few.push_back(learnt[i]);
     const RowArray ones = RowArray::Ones(samples.inputs());
     InputModel model{ColumnModel(samples.x.select(few)), ones, ones};
     for (Index j = 0; j < ones.size(); ++j)
@@ -76,9 +76,9 @@ FirstLook::FirstLook(const Samples& samples, const std::vector<Index>& rows)
     if (!(limit > 0)) continue;
     model.strictness /= limit;
     for (Index i = 0; i < size_of(seen); ++i) {
-      if (sizes[i] <= limit || is_doubted[i]) continue;
-      is_doubted[i] = add_wrong_readings(samples, seen[i], model, readings);
-      stands_apart[seen[i]] = !is_doubted[i];
+      if (sizes[i] <= limit || has_wrong_reading[i]) continue;
+      has_wrong_reading[i] = add_wrong_readings(samples, seen[i], model, readings);
+      stands_apart[seen[i]] = !has_wrong_reading[i];
     }
   }
 }
@@ -93,11 +93,8 @@ std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOut
 }
 
 Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& model) {
-  Table departures;
-  Table workspace;
-  model.columns.find_departures(samples.x.matrix().row(row), departures, workspace);
   Index column = 0;
-  departures.row().abs().maxCoeff(&column);
+  model.departures_of(samples.x.matrix().row(row)).maxCoeff(&column);
   RowArray x = samples.with_gaps(row);
   const double value = samples.x.row(row)[column];
   x[column] = kGap;

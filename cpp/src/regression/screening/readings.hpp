@@ -7,17 +7,17 @@
 
 namespace localdr {
 
-/// Turns the values that lie far outside the ordinary range of their column into open gaps. No
-/// model that had seen them could judge the others, so they are the first suspects.
+/// Turns the values that lie far outside the ordinary range of their column into open gaps. That
+/// comes first, because they would spoil any model of the columns.
 std::vector<Suspect> set_aside_far_readings(Samples& samples);
 
-/// What stands out to small models of a few rows. A model of many has seen every fault that recurs,
-/// and takes it for ordinary. Of several small ones, some have not.
+/// Finds faults that recur. A model of many rows has seen such a fault, and takes it for ordinary.
+/// So this fits several models to a few rows each, of which some have not seen it.
 struct FirstLook {
   FirstLook(const Samples& samples, const std::vector<Index>& rows);
 
   std::vector<Suspect> readings;
-  /// For each row, whether it stands apart with no reading to blame.
+  /// For each row, whether it is unusual although no single reading is wrong.
   std::vector<bool> stands_apart;
 };
 
@@ -25,7 +25,7 @@ struct FirstLook {
 std::vector<Suspect> contradicted_readings(const Samples& samples, const HeldOutColumns& held_out,
                                            const std::vector<double>& departures);
 
-/// It names the reading that departs most.
+/// The entry for a row that is wrong as a whole. It names the reading that departs most.
 Outlier whole_row_outlier(const Samples& samples, Index row, const InputModel& model);
 
 /// Rows whose largest departure is beyond its limit, and far from every other row's.

@@ -13,6 +13,8 @@ namespace {
 // Rows in doubt get a local fit in batches, worst first, until a batch holds no suspect.
 constexpr Index kFirstBatch = 50;
 constexpr int kMostRounds = 4;
+// Fewer samples cannot show how large an ordinary error is.
+constexpr Index kFewestPredicted = 12;
 
 class OutputScreen {
  public:
@@ -49,7 +51,8 @@ class OutputScreen {
   }
 
   std::vector<Outlier> find_wrong(const HeldOutReferences* model,
-                                  const std::vector<double>& predictions, Hearing& hearing) const {
+                                  const std::vector<double>& predictions, Company& company,
+                                  const std::vector<double>& allowances) const {
     Evidence evidence = evidence_of_errors(samples_, output_, predictions);
     const std::vector<double>& errors = evidence.errors;
     const std::vector<Index> doubted =
@@ -57,8 +60,8 @@ class OutputScreen {
     if (doubted.empty() && far_.empty()) return {};
     std::vector<Outlier> wrong;
     std::set<double> real_values;
-    const auto hear = [&](const std::vector<Suspect>& suspects) {
-      const std::vector<bool> real = hearing.company.vouch(suspects, evidence);
+    const auto judge = [&](const std::vector<Suspect>& suspects) {
+      const std::vector<bool> real = company.are_real(suspects, evidence);
       for (Index i = 0; i < size_of(suspects); ++i) {
         if (real[i]) real_values.insert(suspects[i].outlier.value);
         if (!real[i]) wrong.push_back(suspects[i].outlier);
@@ -69,7 +72,7 @@ class OutputScreen {
       outlier.expected = predictions[outlier.row];
       if (model) size = std::abs(errors[outlier.row]) / model->scale() / kSuspectError;
     }
-    hear(far);
+    judge(far);
     for (const Outlier& outlier : wrong) evidence.errors[outlier.row] = kGap;
 
     for (Index next = 0; next < size_of(doubted);) {
@@ -78,8 +81,8 @@ class OutputScreen {
            ++next) {
         if (real_values.count(y(doubted[next])) == 0) rows.push_back(doubted[next]);
       }
-      const std::vector<Suspect> suspects = suspects_among(rows, *model, hearing.allowances);
-      hear(suspects);
+      const std::vector<Suspect> suspects = suspects_among(rows, *model, allowances);
+      judge(suspects);
       if (suspects.empty()) break;
     }
     std::sort(wrong.begin(), wrong.end(),
@@ -134,11 +137,12 @@ class OutputScreen {
   std::vector<Suspect> far_;
 };
 
-Index count_groups(const Holdout& plan, const std::vector<Index>& rows) {
+bool has_enough_samples(const Holdout& plan, const std::vector<Index>& rows) {
   std::set<Index> groups;
-  for (Index i = 0; i < size_of(rows) && static_cast<Index>(groups.size()) < kFewestPredicted; ++i)
-    groups.insert(plan.groups()[rows[i]]);
-  return static_cast<Index>(groups.size());
+  return std::any_of(rows.begin(), rows.end(), [&](Index row) {
+    groups.insert(plan.groups()[row]);
+    return static_cast<Index>(groups.size()) >= kFewestPredicted;
+  });
 }
 
 }  // namespace
@@ -165,11 +169,13 @@ std::vector<Index> independent_references(const Samples& samples, std::vector<In
 
 // A wrong value spoils the predictions of its neighbours, and can hide a smaller one. So the models
 // are made again without it, until they find the same.
-ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
+ScreenedOutput screen_output(Job& job, Samples& samples, Index output,
                              const std::vector<View>& views, const Holdout& plan,
-                             const ColumnModel& columns, Hearing* hearing) {
-  const OutputScreen screen(job, samples, output, plan, hearing != nullptr);
-  ScreenedOutput result{{}, {}, std::vector<double>(samples.end(), 1)};
+                             const ColumnModel& columns, Company* company,
+                             const std::vector<double>& allowances) {
+  const OutputScreen screen(job, samples, output, plan, company != nullptr);
+  ScreenedOutput result;
+  std::vector<double> predictions;
   std::unique_ptr<HeldOutReferences> model;
   std::vector<Index> trusted;
   for (int round = 0; round < kMostRounds; ++round) {
@@ -179,19 +185,21 @@ ScreenedOutput screen_output(Job& job, const Samples& samples, Index output,
     const View* chosen = model ? &model->view() : nullptr;
     model.reset();
     for (const View& view : views) {
-      if ((chosen && chosen != &view) || count_groups(plan, trusted) < kFewestPredicted) continue;
+      if ((chosen && chosen != &view) || !has_enough_samples(plan, trusted)) continue;
       auto other =
           std::make_unique<HeldOutReferences>(job, samples, view, plan, columns, output, trusted);
       if (!model || other->scale() < model->scale()) model = std::move(other);
     }
-    result.predictions = screen.predict(model.get());
-    if (hearing) result.wrong = screen.find_wrong(model.get(), result.predictions, *hearing);
+    predictions = screen.predict(model.get());
+    if (company) result.wrong = screen.find_wrong(model.get(), predictions, *company, allowances);
     if (round == 0 && result.wrong.empty()) break;
   }
-  if (!model) return result;
-  result.scale = model->scale();
-  for (const Index row : plan.rows())
-    result.shares[row] = filled_share(model->fill_deviation(row), result.scale);
+  if (model) result.scale = model->scale();
+  for (const Index row : plan.rows()) {
+    samples.predictions.row(row)[output] = predictions[row];
+    if (model)
+      samples.shares.row(row)[output] = filled_share(model->fill_deviation(row), result.scale);
+  }
   return result;
 }
 

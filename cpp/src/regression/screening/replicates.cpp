@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "regression/screening/company.hpp"
 #include "screening/replicates.hpp"
 
 namespace localdr {
@@ -12,8 +13,6 @@ namespace {
 // Rows that show whether there are any replicates. Only then are all rows searched.
 constexpr Index kSurveyedRows = 400;
 constexpr double kShareWorthASearch = 0.01;
-// A row's replicates are among this many neighbours, and among a fifth of the rows.
-constexpr Index kMostRelatives = 32;
 // Equal outputs mark replicates if they are this much commoner among the nearest rows than outputs
 // that are next to each other. Rounded outputs make both alike.
 constexpr double kEqualOverAdjacent = 3;
@@ -36,15 +35,15 @@ std::vector<Index> output_levels(const Samples& samples, const RowOrder& order) 
   return levels;
 }
 
-bool equal_outputs_tell(const std::vector<Index>& levels, const std::vector<Index>& rows,
-                        const std::vector<Neighborhood>& lists) {
+bool equal_outputs_mark_replicates(const std::vector<Index>& levels, const std::vector<Index>& rows,
+                                   const std::vector<Neighborhood>& lists) {
   std::unordered_map<Index, double> repeats;
   for (const Index row : rows) ++repeats[levels[row]];
   double equal = 0;
   double adjacent = 1;
   for (Index i = 0; i < size_of(rows); ++i) {
     if (levels[rows[i]] < 0) continue;
-    // A value that more rows hold than a sample has scans counts once, so zeros are no sign.
+    // A value that many rows hold, such as zero, counts only once.
     const double holders = repeats[levels[rows[i]]];
     const double share = holders > kFewScans ? 1 / holders : 1;
     for (Index n = 0; n < std::min(kNearestForEquality, lists[i].size()); ++n) {
@@ -54,7 +53,7 @@ bool equal_outputs_tell(const std::vector<Index>& levels, const std::vector<Inde
     }
   }
   const Index level_count = 1 + *std::max_element(levels.begin(), levels.end());
-  return level_count * kMostRelatives >= size_of(levels) && equal > kEqualOverAdjacent * adjacent;
+  return level_count * kMostReplicates >= size_of(levels) && equal > kEqualOverAdjacent * adjacent;
 }
 
 bool is_series(const Samples& samples, const std::vector<Index>& rows,
@@ -73,7 +72,7 @@ bool is_series(const Samples& samples, const std::vector<Index>& rows,
 
 }  // namespace
 
-void find_relations(Job& job, Samples& samples, RowOrder& order, bool use_outputs) {
+void find_relations(Job& job, Samples& samples, RowOrder& order) {
   const Index n = samples.end();
   RowGroups groups(n);
   std::unordered_map<Index, Index> first_with_label;
@@ -85,7 +84,8 @@ void find_relations(Job& job, Samples& samples, RowOrder& order, bool use_output
     for (Index row = 0; row < n; ++row) samples.groups[row] = samples.arrivals[groups.first(row)];
   };
   name_groups();
-  const Index relatives = std::min(kMostRelatives, n / 5);
+  // A row's replicates are sought among its nearest rows, but not among more than a fifth of all.
+  const Index relatives = std::min(kMostReplicates, n / 5);
   if (relatives < 2) return;
 
   const std::vector<Index> surveyed = spread_sample(order.by_value, kSurveyedRows);
@@ -109,7 +109,7 @@ void find_relations(Job& job, Samples& samples, RowOrder& order, bool use_output
   join_unlabelled(
       [&](Index /*row*/, const Neighborhood& nearest) { return finder.twins(nearest); });
   const std::vector<Index> levels = output_levels(samples, order);
-  if (use_outputs && equal_outputs_tell(levels, surveyed, finder.survey())) {
+  if (samples.classes == 0 && equal_outputs_mark_replicates(levels, surveyed, finder.survey())) {
     join_unlabelled([&](Index row, const Neighborhood& nearest) {
       std::vector<Index> equal;
       std::copy_if(nearest.rows.begin(), nearest.rows.end(), std::back_inserter(equal),

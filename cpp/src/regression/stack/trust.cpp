@@ -15,14 +15,13 @@ constexpr double kTrustedReach = 3;
 // More columns than this, or than a third of their rows, get only their leading axes.
 constexpr Index kMostColumnsInFull = 128;
 constexpr Index kLeadingAxes = 32;
-constexpr Index kRowsPerAxis = 3;
 constexpr Index kRowsForTrust = 1000;
 // No fit has a slope along a direction with a smaller share of the variance.
 constexpr double kRoundingShare = 1e-12;
 
 // (limit / size)², up to 1. It stays an expression, so that a query allocates nothing.
 template <class Sizes, class Limits>
-auto believed(const Sizes& sizes, const Limits& limits) {
+auto trusted_share(const Sizes& sizes, const Limits& limits) {
   return (sizes > limits && limits > 0).select((limits / sizes).square(), 1.0);
 }
 
@@ -66,7 +65,8 @@ Trust::Trust(const TrainingSet& set) {
   const std::vector<Index> present = set.targets.present_rows();
   std::vector<Index> rows(std::min(size_of(present), kRowsForTrust));
   for (Index i = 0; i < size_of(rows); ++i) rows[i] = present[i * size_of(present) / size_of(rows)];
-  // Weak axes are fitted to their own rows' noise, so the other half shows how far new rows reach.
+  // Weak axes fit the noise of their own rows. So the axes come from half of the rows, and the
+  // other half shows how far new rows reach along them.
   const Index n = (size_of(rows) + 1) / 2;
   const Index p = set.inputs();
   Table x(n, p);
@@ -122,8 +122,7 @@ Trust::Trust(const Record& record, const TrainingSet& set)
       axis_multiples_(record.matrix("axis_multiples", set.outputs(), axes_.rows() + 1)),
       column_reach_(record.matrix("column_reach", 1, set.inputs())),
       column_multiples_(record.matrix("column_multiples", 1, set.inputs())) {
-  constexpr double kLargestOffset = 1e100;
-  require_intact(mean_.abs().maxCoeff() <= kLargestOffset &&
+  require_intact(mean_.abs().maxCoeff() <= Targets::kLargestDifference &&
                      (axes_.matrix().array().abs() <= 2).all() &&
                      std::min({axis_reach_.minCoeff(), axis_multiples_.minCoeff(),
                                column_reach_.minCoeff(), column_multiples_.minCoeff()}) >= 0,
@@ -139,10 +138,9 @@ Record Trust::record() const {
 
 template <class Visit>
 void Trust::for_each_block(const Scaling& scaling, const MatrixView& rows, Visit visit) const {
-  constexpr Index kRowsAtOnce = 24;
   Table offsets;
-  for (Index first = 0; first < rows.rows(); first += kRowsAtOnce) {
-    scaling.apply(rows.middleRows(first, std::min(kRowsAtOnce, rows.rows() - first)), offsets);
+  for (Index first = 0; first < rows.rows(); first += kRowsInBlock) {
+    scaling.apply(rows.middleRows(first, std::min(kRowsInBlock, rows.rows() - first)), offsets);
     for (Index i = 0; i < offsets.rows(); ++i)
       axpy(-1, mean_.data(), offsets.data(i), mean_.size());
     visit(first, offsets);
@@ -150,22 +148,22 @@ void Trust::for_each_block(const Scaling& scaling, const MatrixView& rows, Visit
   }
 }
 
-void Trust::measure(Table& offsets, Table& sizes) const {
+void Trust::measure(const Table& offsets, Table& scores, Table& sizes) const {
   const Index k = axes_.rows();
+  multiply_by_transpose(offsets, axes_, scores);
   sizes.resize(offsets.rows(), k + 1);
   for (Index i = 0; i < offsets.rows(); ++i) {
-    dot_rows(axes_, k, offsets.data(i), sizes.data(i));
     const double rest =
-        squared_norm(offsets.data(i), offsets.cols()) - squared_norm(sizes.data(i), k);
-    sizes(i, k) = std::sqrt(std::max(rest, 0.0));
-    sizes.row(i) = sizes.row(i).abs();
+        squared_norm(offsets.data(i), offsets.cols()) - squared_norm(scores.data(i), k);
+    sizes.row(i) << scores.row(i).abs(), std::sqrt(std::max(rest, 0.0));
   }
 }
 
 void Trust::follow(const TrainingSet& set, Index first) {
+  Table scores;
   Table sizes;
-  for_each_block(set.x_scaling, set.x.matrix(first), [&](Index start, Table& offsets) {
-    measure(offsets, sizes);
+  for_each_block(set.x_scaling, set.x.matrix(first), [&](Index start, const Table& offsets) {
+    measure(offsets, scores, sizes);
     for (Index i = 0; i < offsets.rows(); ++i) {
       if (!set.targets.present(first + start + i)) continue;
       axis_reach_ = axis_reach_.max(sizes.row(i));
@@ -182,7 +180,7 @@ Matrix Trust::column_shares(const Scaling& scaling, const MatrixView& queries) c
     for (Index i = 0; i < offsets.rows(); ++i) {
       if (!(offsets.row(i).abs() > limits && limits > 0).any()) continue;
       if (shares.size() == 0) shares.setOnes(queries.rows(), queries.cols());
-      shares.row(first + i) = believed(offsets.row(i).abs(), limits);
+      shares.row(first + i) = trusted_share(offsets.row(i).abs(), limits);
     }
   });
   return shares;
@@ -197,13 +195,14 @@ Matrix Trust::pulled_in(const Scaling& scaling, const MatrixView& queries,
 
 Matrix Trust::shares(const Scaling& scaling, const MatrixView& queries) const {
   Matrix result(queries.rows(), axis_multiples_.rows());
+  Table scores;
   Table sizes;
-  for_each_block(scaling, queries, [&](Index first, Table& offsets) {
-    measure(offsets, sizes);
+  for_each_block(scaling, queries, [&](Index first, const Table& offsets) {
+    measure(offsets, scores, sizes);
     for (Index i = 0; i < sizes.rows(); ++i) {
       for (Index j = 0; j < result.cols(); ++j)
         result(first + i, j) =
-            believed(sizes.row(i), axis_multiples_.row(j).array() * axis_reach_).minCoeff();
+            trusted_share(sizes.row(i), axis_multiples_.row(j).array() * axis_reach_).minCoeff();
     }
   });
   return result;

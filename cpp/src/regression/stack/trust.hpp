@@ -4,7 +4,7 @@
 
 namespace localdr {
 
-/// How far beyond the training rows a stack is believed, in each direction of one view.
+/// How far beyond the training rows a stack is trusted, in each direction of one view.
 ///
 /// A fit divides by the variance of a direction, so a query that moves along one that hardly varied
 /// gets a wild prediction. Every direction is trusted to a few times the reach of the rows. One
@@ -19,7 +19,7 @@ class Trust {
   void follow(const TrainingSet& set, Index first);
 
   /// A column that varies by itself is a direction of its own. For each such value that is beyond
-  /// its limit, this gives the share of its offset that is believed. It is empty if there are none.
+  /// its limit, this gives the share of its offset that is trusted. It is empty if there are none.
   Matrix column_shares(const Scaling& scaling, const MatrixView& queries) const;
   /// The queries with only those shares of their offsets.
   Matrix pulled_in(const Scaling& scaling, const MatrixView& queries, const Matrix& shares) const;
@@ -30,12 +30,13 @@ class Trust {
   /// Gives `visit` the first row of each block of rows, and their offsets in scaled units.
   template <class Visit>
   void for_each_block(const Scaling& scaling, const MatrixView& rows, Visit visit) const;
-  /// Turns offsets into their sizes along each axis, and then the length of the rest.
-  void measure(Table& offsets, Table& sizes) const;
+  /// The size of each offset along each axis, and then the length of the rest. `scores` is
+  /// workspace.
+  void measure(const Table& offsets, Table& scores, Table& sizes) const;
 
   RowArray mean_;
   Table axes_;
-  // The largest sizes in training, and the multiples of them that are believed, or 0 for any. Along
+  // The largest sizes in training, and the multiples of them that are trusted, or 0 for any. Along
   // the axes each output has its own.
   RowArray axis_reach_;
   Matrix axis_multiples_;

@@ -13,14 +13,14 @@ namespace {
 
 bool keeps_score(const FittedModel& model) { return model.leading().errors.has_value(); }
 
-// Waiting for a share of the rows bounds the time that such tunings take for each added row.
+// It waits until they are a share of all rows, which bounds the cost of tuning for each added row.
 bool has_poorly_served_rows(const FittedModel& model) {
   constexpr double kShareOfRows = 0.1;
   const double enough =
       std::max<double>(kShareOfRows * static_cast<double>(model.rows_derived_from()), kWitnesses);
   return std::any_of(
       model.predictors().begin(), model.predictors().end(),
-      [&](const Predictor& each) { return each.ledger && each.ledger->poorly_served() >= enough; });
+      [&](const Predictor& each) { return each.drift && each.drift->poorly_served() >= enough; });
 }
 
 // The settled stack needs its rows, so a model that has one tunes again once half have retired.
@@ -32,8 +32,7 @@ bool is_due(const FittedModel& model, Index rows, std::optional<Index> max_sampl
          (keeps_score(model) && retired >= (tuned_on + 1) / 2);
 }
 
-// What was derived from the rows knows a class that has doubled as little as it would twice the
-// rows.
+// A class that is new or has doubled calls for a tuning, just as twice the rows do.
 bool a_class_has_doubled(const FittedModel& model, const Samples& later) {
   const Samples& samples = model.samples();
   if (later.classes > samples.classes) return true;
@@ -45,7 +44,7 @@ bool a_class_has_doubled(const FittedModel& model, const Samples& later) {
   return (added > 0 && added >= settled).any();
 }
 
-bool suit(const FittedModel& model, const Samples& rows) {
+bool suits_scaling(const FittedModel& model, const Samples& rows) {
   const auto suits_view = [&](const View& view) {
     return view.suits(rows.x.matrix(), as_vector(rows.input_weights));
   };
@@ -62,9 +61,9 @@ bool can_append(const FittedModel& model, const Intake& intake, std::optional<In
   std::vector<Index> places;
   for (const Outlier& outlier : intake.taken_back()) places.push_back(samples.row_of(outlier.row));
   // Outputs that are fitted together must keep the same rows.
-  if (!places.empty() &&
-      (size_of(model.predictors()) < samples.outputs() ||
-       !suit(model, Samples(samples.x.select(places), samples.y.select(places), Vector()))))
+  if (!places.empty() && (size_of(model.predictors()) < samples.outputs() ||
+                          !suits_scaling(model, Samples(samples.x.select(places),
+                                                        samples.y.select(places), Vector()))))
     return false;
 
   const Index retiring =
@@ -75,7 +74,7 @@ bool can_append(const FittedModel& model, const Intake& intake, std::optional<In
             predictor.errors->has_row(predictor.stack.targets(),
                                       samples.first + std::max<Index>(retiring, 0), samples.end()));
   };
-  return intake.is_judged() && suit(model, intake.rows()) &&
+  return intake.is_complete() && suits_scaling(model, intake.rows()) &&
          std::all_of(model.predictors().begin(), model.predictors().end(), keeps_rows);
 }
 
@@ -131,7 +130,7 @@ bool add_rows(std::shared_ptr<FittedModel>& model, const Samples& later,
               std::optional<Index> max_samples, const Execution& execution, const Derive& derive) {
   if (!is_due(*model, later.size(), max_samples) && !a_class_has_doubled(*model, later)) {
     const Intake intake(*model, later, execution);
-    if (can_append(*model, intake, max_samples) && !intake.needs_a_closer_look()) {
+    if (can_append(*model, intake, max_samples) && !intake.has_run_of_wrong_inputs()) {
       // Keeping score can be cancelled part-way, and a batch can call for a tuning.
       const bool in_place =
           model.use_count() == 1 &&

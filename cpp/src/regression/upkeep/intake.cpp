@@ -14,7 +14,7 @@ namespace {
 
 // The stored rows that may be company for later ones: a sample of all, the newest, and the latest
 // that were set aside.
-std::vector<Index> possible_witnesses(const Samples& stored) {
+std::vector<Index> possible_peers(const Samples& stored) {
   constexpr Index kNewest = 200;
   std::set<Index> rows;
   for (const Index place : spread_sample(first_numbers(stored.size()), Company::kMostCompared))
@@ -27,7 +27,8 @@ std::vector<Index> possible_witnesses(const Samples& stored) {
   return {rows.begin(), rows.end()};
 }
 
-// The rows of a labelled sample are one witness.
+// The scans of a sample count once as company. They are the rows of a small labelled group, or a
+// few rows in succession that have the same label and reference.
 std::vector<Index> groups_for_company(const Samples& rows, Index output) {
   std::map<Index, std::vector<Index>> by_label;
   for (Index row = 0; row < rows.end(); ++row) by_label[rows.labels[row]].push_back(row);
@@ -37,7 +38,6 @@ std::vector<Index> groups_for_company(const Samples& rows, Index output) {
     const bool is_sample = size_of(members) <= most_replicates(rows.size());
     for (const Index row : members) groups[row] = rows.arrivals[is_sample ? members[0] : row];
   }
-  // So are a few unlabelled rows in succession that have the same reference.
   for (Index first = 0, end = 1; first < rows.end(); first = end++) {
     while (end < rows.end() && rows.labels[end] == rows.labels[first] &&
            rows.y.row(end)[output] == rows.y.row(first)[output])
@@ -54,7 +54,7 @@ Intake::Intake(const FittedModel& model, Samples later, const Execution& executi
     : model_(model), later_(std::move(later)) {
   const bool has_gaps = later_.x.matrix().hasNaN();
   if (has_gaps && !model.inputs()) return;
-  judged_ = true;
+  is_complete_ = true;
   if (later_.size() == 0 || !(model.screens() || has_gaps)) return;
 
   Report report;
@@ -66,7 +66,8 @@ Intake::Intake(const FittedModel& model, Samples later, const Execution& executi
   Matrix fill_deviations;
   const Matrix predictions = model.predict(later_.x.matrix(), execution, &report, &fill_deviations);
   set_aside_inputs(report.repairs);
-  for (Index j = 0; j < later_.outputs(); ++j) hear(find_suspects(j, predictions, fill_deviations));
+  for (Index j = 0; j < later_.outputs(); ++j)
+    judge_references(find_suspects(j, predictions, fill_deviations));
 }
 
 void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
@@ -74,12 +75,12 @@ void Intake::set_aside_inputs(const std::vector<Outlier>& repairs) {
   for (Index row = 0; row < later_.size(); ++row) {
     later_.fill(row, model_.inputs()->columns);
     if (!model_.screens()) continue;
-    // Being far out is not enough: a new set point is, and yet is like the stored rows.
-    const double* x = later_.x.row(row);
+    // A row at a new set point is far out too, but its readings agree with each other.
+    const MatrixView x = later_.x.matrix().row(row);
     const bool is_wrong =
-        model_.extent().is_far(x) &&
-        (2 * size_of(model_.extent().absurd_columns(x)) > later_.inputs() ||
-         model_.inputs()->largest_departures(later_.x.matrix().row(row))[0] > OrdinaryRange::kFar);
+        model_.extent().are_far(x)[0] &&
+        (2 * size_of(model_.extent().absurd_columns(x.data())) > later_.inputs() ||
+         model_.inputs()->largest_departures(x)[0] > OrdinaryRange::kFar);
     if (is_wrong) later_.set_aside(whole_row_outlier(later_, row, *model_.inputs()));
   }
   later_.expect_fillings();
@@ -109,11 +110,11 @@ std::vector<Suspect> Intake::find_suspects(Index output, const Matrix& predictio
   return suspects;
 }
 
-void Intake::hear(std::vector<Suspect> suspects) {
+void Intake::judge_references(std::vector<Suspect> suspects) {
   if (suspects.empty()) return;
   const Index output = suspects[0].outlier.column;
   const Samples& stored = model_.samples();
-  Samples rows = stored.select(possible_witnesses(stored));
+  Samples rows = stored.select(possible_peers(stored));
   const Index first_later = rows.end();
   const OrdinaryRange range(as_list(rows.y.matrix().col(output)));
   rows.append(later_);
@@ -127,7 +128,7 @@ void Intake::hear(std::vector<Suspect> suspects) {
     suspect.outlier.row += first_later;
     suspect.is_absurd = range.spans_to(suspect.outlier.value) > OrdinaryRange::kAbsurd;
   }
-  const std::vector<bool> real = company.vouch(suspects, evidence);
+  const std::vector<bool> real = company.are_real(suspects, evidence);
   std::optional<Suspect> accepted;
   for (Index i = 0; i < size_of(suspects); ++i) {
     if (real[i]) accepted = suspects[i];
@@ -136,7 +137,7 @@ void Intake::hear(std::vector<Suspect> suspects) {
   }
   if (!accepted) return;
 
-  // The first rows of a shift or a regime had no company when they came.
+  // The first rows of a shift or a regime were set aside for lack of company. Judge them again.
   const double error = evidence.errors[accepted->outlier.row];
   std::vector<Suspect> earlier;
   for (Outlier outlier : stored.outliers) {
@@ -149,16 +150,16 @@ void Intake::hear(std::vector<Suspect> suspects) {
     earlier.push_back({outlier, accepted->size * evidence.errors[row] / error,
                        range.spans_to(outlier.value) > OrdinaryRange::kAbsurd});
   }
-  const std::vector<bool> now_real = company.vouch(earlier, evidence);
+  const std::vector<bool> now_real = company.are_real(earlier, evidence);
   for (Index i = 0; i < size_of(earlier); ++i) {
     if (now_real[i])
       taken_back_.emplace_back(earlier[i].outlier).row = rows.arrivals[earlier[i].outlier.row];
   }
 }
 
-// Only all rows together can tell a new set point from a stuck sensor. Asking each time that the
-// run has grown fourfold bounds the cost.
-bool Intake::needs_a_closer_look() const {
+// Only all rows together can tell a new set point from a stuck sensor. To bound the cost, this is
+// true only each time that the run has grown fourfold.
+bool Intake::has_run_of_wrong_inputs() const {
   constexpr Index kFirstRun = 8;
   const auto run_of = [](const Samples& rows) {
     std::set<Index> wrong;

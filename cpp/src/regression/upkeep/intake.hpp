@@ -14,21 +14,21 @@ class Intake {
 
   const Samples& rows() const { return later_; }
   /// False if they have gaps that the model cannot fill.
-  bool is_judged() const { return judged_; }
+  bool is_complete() const { return is_complete_; }
   /// Stored references that were set aside, and now have company.
   const std::vector<Outlier>& taken_back() const { return taken_back_; }
   /// Whether so many rows in succession had wrong inputs that all rows must be screened again.
-  bool needs_a_closer_look() const;
+  bool has_run_of_wrong_inputs() const;
 
  private:
   void set_aside_inputs(const std::vector<Outlier>& repairs);
   std::vector<Suspect> find_suspects(Index output, const Matrix& predictions,
                                      const Matrix& fill_deviations);
-  void hear(std::vector<Suspect> suspects);
+  void judge_references(std::vector<Suspect> suspects);
 
   const FittedModel& model_;
   Samples later_;
-  bool judged_ = false;
+  bool is_complete_ = false;
   std::vector<Outlier> taken_back_;
 };
 

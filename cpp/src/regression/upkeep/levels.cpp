@@ -16,13 +16,13 @@ constexpr Index kErrorsInLevel = 21;
 // The variance of a median, over that of a mean.
 constexpr double kMedianVariance = 1.6;
 
-// By the first row of each batch: the running median of the errors that speak for all rows, shrunk
-// by as much of it as chance explains.
+// By the first row of each batch: the running median of the errors outside any regime, shrunk
+// towards 0 by the share of its variance that noise explains.
 std::map<Index, double> levels_of_batches(const std::vector<Score>& scores) {
   std::vector<double> errors;
   std::map<Index, std::pair<Index, Index>> spans;
   for (const Score& score : scores) {
-    if (score.claimed > 0.5) continue;
+    if (score.in_regime > 0.5) continue;
     const Index place = size_of(errors);
     spans.try_emplace(score.batch, place, place).first->second.second = place + 1;
     errors.push_back(score.settled_error);
@@ -55,8 +55,8 @@ std::map<Index, double> levels_of_batches(const std::vector<Score>& scores) {
 Levels level_references(const FittedModel& model, Samples& all) {
   Levels present(all.outputs());
   for (const Predictor& predictor : model.predictors()) {
-    if (!predictor.ledger || predictor.ledger->general().settled_share() <= 0.5) continue;
-    const std::map<Index, double> levels = levels_of_batches(predictor.ledger->scores());
+    if (!predictor.drift || predictor.drift->general().settled_share() <= 0.5) continue;
+    const std::map<Index, double> levels = levels_of_batches(predictor.drift->scores());
     if (levels.empty()) continue;
     const Targets& targets = predictor.stack.targets();
     const Index output = targets.columns[0];
@@ -81,10 +81,10 @@ void carry_over(const FittedModel& earlier, const Levels& levels, FittedModel& f
     if (!predictor.errors) continue;
     const Targets& targets = predictor.stack.targets();
     const Predictor& old = earlier.predictor_of(targets.columns[0]).first;
-    if (!old.ledger) continue;
+    if (!old.drift) continue;
     const double factor = old.stack.targets().scaling.units()[0] * targets.scaling.factors()(0, 0);
-    predictor.ledger.emplace(old.ledger->general().settled_anew(predictor.held_out(), factor,
-                                                                levels[targets.columns[0]]));
+    predictor.drift.emplace(old.drift->general().settled_anew(predictor.held_out(), factor,
+                                                              levels[targets.columns[0]]));
   }
 }
 

@@ -48,9 +48,9 @@ std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift
       static_cast<double>((-side * kAlike * errors.errors().array() > typical).count());
   const double rate = (usual + 1) / static_cast<double>(errors.errors().size() + 2);
   const Index count = (sizes > 0).count();
-  const Index heard = std::count_if(scores.begin(), scores.end(),
-                                    [](const Score& score) { return score.weight > 0; });
-  if (count < 2 || !is_beyond_chance(chance_of_hits(count, heard, rate), 1)) return {};
+  const Index counted = std::count_if(scores.begin(), scores.end(),
+                                      [](const Score& score) { return score.weight > 0; });
+  if (count < 2 || !is_beyond_chance(chance_of_hits(count, counted, rate), 1)) return {};
   const double size = typical / std::max(errors.rmse(), typical / 1e6);
   return OffAlike{sizes.min(typical) / sizes.min(typical).sum(), typical, size};
 }
@@ -58,9 +58,9 @@ std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift
 }  // namespace
 
 // The direction is Fisher's discriminant between those rows and the settled ones.
-std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlier, double side,
+std::optional<Regime> Regime::find(const ScoreContext& context, const Tracker& earlier, double side,
                                    std::vector<Score>& scores) {
-  const auto& [samples, targets, errors, columns, settled_end] = setting;
+  const auto& [samples, targets, errors, columns, settled_end] = context;
   const Index settled = std::min(settled_end - samples.first, kMostCompared);
   if (!columns || settled < 2) return {};
   const std::optional<OffAlike> group = off_alike(scores, earlier.drift(), side, errors);
@@ -96,14 +96,14 @@ std::optional<Regime> Regime::find(const Setting& setting, const Tracker& earlie
   for (Index i = 0; i < n; ++i) {
     const double share = weights[i] > 0 ? 1 : share_beyond(middle, positions[i]);
     own[i].weight *= share;
-    // Without these errors, those as large on the other side would pass for a drift.
+    // Large errors on the other side go too. Left by themselves, they would look like a drift.
     const bool is_large =
         kAlike * std::abs(scores[i].settled_error - earlier.drift()) > group->typical;
-    scores[i].claimed = is_large ? 1 : std::max(scores[i].claimed, share);
+    scores[i].in_regime = is_large ? 1 : std::max(scores[i].in_regime, share);
   }
   Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);
   regime.tracker.learn(own, errors);
-  regime.tracker.drop_doubts();
+  regime.tracker.apply_in_full();
   regime.is_blurred = mean < border;
   return regime;
 }

@@ -8,7 +8,7 @@
 namespace localdr {
 
 /// What is needed to judge the scores of one output.
-struct Setting {
+struct ScoreContext {
   const Samples& samples;
   const Targets& targets;
   const ErrorModel& errors;
@@ -19,13 +19,13 @@ struct Setting {
 };
 
 /// Added rows that are off alike, and whose inputs tell them from the settled rows: a new product,
-/// say, or another instrument. Their errors speak only for rows like them.
+/// say, or another instrument. Their errors correct only rows like them.
 class Regime {
  public:
   /// Looks for one among the recent `scores` whose errors lie on one `side`, 1 or −1, of the drift
-  /// that `earlier` has tracked. It marks the scores that it claims.
-  static std::optional<Regime> find(const Setting& setting, const Tracker& earlier, double side,
-                                    std::vector<Score>& scores);
+  /// that `earlier` has tracked. It sets `in_regime` for the scores that belong to it.
+  static std::optional<Regime> find(const ScoreContext& context, const Tracker& earlier,
+                                    double side, std::vector<Score>& scores);
   Regime(const Record& record, Index cols);
   Record record() const;
 

@@ -86,10 +86,11 @@ std::vector<Score> score_rows(Job& job, const FittedModel& model, const Predicto
   const Matrix settled = first_row == model.settled_end()
                              ? before.prediction
                              : predict(model.settled_rows()).prediction;
+  const auto other_samples = [&](Index i, Index row) {
+    return !batch.is_same_sample(rows[i], row);
+  };
   const Matrix within =
-      batch.scans().size() == 1 ? before.prediction : predict([&](Index i, Index row) {
-                                                        return !batch.is_same_sample(rows[i], row);
-                                                      }).prediction;
+      batch.scans().size() == 1 ? before.prediction : predict(other_samples).prediction;
   const Context context = model.lead_context(predictor);
   const Vector expected = predictor.held_out().expected_errors(
       job, context, context.set.x.select(rows), before.prediction, before.spread);
@@ -108,8 +109,8 @@ std::vector<Score> score_rows(Job& job, const FittedModel& model, const Predicto
     scores.push_back({samples.arrivals[row], samples.arrivals[first_row],
                       targets.difference(y, before.prediction(i, 0)),
                       targets.difference(y, within(i, 0)), targets.difference(y, settled(i, 0)),
-                      clamp_to_finite(expected[i]), 0, distances[i]});
-    scores.back().weight = std::min(weight / usual_weight, 1.0);
+                      clamp_to_finite(expected[i]), std::min(weight / usual_weight, 1.0),
+                      distances[i]});
   }
   return scores;
 }
@@ -137,10 +138,9 @@ void keep_score(FittedModel& model, Index first_row, const Execution& execution)
 
     ErrorModel& errors = predictor.held_out();
     for (Index row = first_row; row < samples.end(); ++row) errors.note(*targets.y.row(row));
-    std::optional<Ledger>& ledger = predictor.ledger;
-    if (!ledger && !scores.empty()) ledger.emplace(Tracker(errors));
-    if (ledger)
-      ledger->add(scores, {samples, targets, errors, model.columns(), model.settled_end()});
+    std::optional<DriftModel>& drift = predictor.drift;
+    if (!drift && !scores.empty()) drift.emplace(Tracker(errors));
+    if (drift) drift->add(scores, {samples, targets, errors, model.columns(), model.settled_end()});
   }
   job.finish();
 }

@@ -7,7 +7,7 @@ namespace localdr {
 /// More samples of one batch would say little more about its errors.
 constexpr Index kMostScored = 256;
 
-/// Scores the model's rows from `first_row` on as one batch, and enters them in its ledgers.
+/// Scores the model's rows from `first_row` on as one batch, and updates its models of drift.
 void keep_score(FittedModel& model, Index first_row, const Execution& execution);
 
 }  // namespace localdr

@@ -27,19 +27,19 @@ constexpr double kLeastSettledShare = 0.05;
 constexpr double kSizeFading = 0.95;
 constexpr double kWideningStep = 0.08;
 Vector usual_coverages() { return as_vector(std::vector{0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99}); }
-// A long run of exact hits must not take long to undo.
+// The correction is bounded, so that the intervals recover soon after a long run of hits.
 constexpr double kLargestCorrection = 3;
 
 // In scaled units, where y varies by about 1.
-constexpr double kLeastTrackedError = 1e-11;
-constexpr double kLeastLoss = kLeastTrackedError * kLeastTrackedError;
+constexpr double kLeastLoss = ErrorModel::kLeastError * ErrorModel::kLeastError;
 constexpr double kLargestTrackedError = 1e50;
 
 // The multiple for a coverage, in units of the mean size of an error.
 double shape_of(const ErrorModel& errors, double coverage) {
   constexpr double kMeanSizeOfNormal = 0.8;
-  return errors.mean_ratio() > kLeastTrackedError ? errors.multiple(coverage) / errors.mean_ratio()
-                                                  : normal_multiple(coverage) / kMeanSizeOfNormal;
+  return errors.mean_ratio() > ErrorModel::kLeastError
+             ? errors.multiple(coverage) / errors.mean_ratio()
+             : normal_multiple(coverage) / kMeanSizeOfNormal;
 }
 
 double bounded(double error) {
@@ -131,7 +131,7 @@ void Tracker::weigh() {
   weights_(0, 0) += std::max(1 - weights_.sum(), 0.0);
 }
 
-void Tracker::drop_doubts() { weights_ = mixture(); }
+void Tracker::apply_in_full() { weights_ = mixture(); }
 
 double Tracker::drift() const { return weights_.colwise().sum().dot(offsets_.row(1)); }
 
@@ -147,7 +147,7 @@ void Tracker::learn(const std::vector<Score>& scores, const ErrorModel& errors) 
 
 // An offset is judged twice: by the errors that it left, and by those that it would have left had
 // it known the batch's other samples. The second shows a shift at once, and the first keeps it from
-// chasing what each batch has in common only with itself.
+// following an error that is peculiar to one batch.
 void Tracker::learn_batch(Scores first, Scores last, const Vector& shapes) {
   double total = 0;
   Matrix sums = Matrix::Zero(2, rates_.size());
@@ -194,8 +194,8 @@ void Tracker::learn_batch(Scores first, Scores last, const Vector& shapes) {
   weigh();
 }
 
-// The intervals cannot answer within a batch, so a large one counts as no more references than they
-// would need to answer.
+// The intervals do not change within a batch. So the step is smaller for a large batch, whose
+// misses would otherwise overshoot.
 void Tracker::follow_misses(Scores first, Scores last, double total, const Vector& shapes) {
   const Vector allowed = multiples(shapes);
   const double step = std::min(kWideningStep, 1 / total);
@@ -256,8 +256,8 @@ double Tracker::multiple(double coverage, const ErrorModel& errors) const {
 }
 
 double Tracker::excess(const ErrorModel& errors) const {
-  return std::max(error_sum_ / expected_sum_ / std::max(errors.mean_ratio(), kLeastTrackedError),
-                  1.0);
+  return std::max(
+      error_sum_ / expected_sum_ / std::max(errors.mean_ratio(), ErrorModel::kLeastError), 1.0);
 }
 
 }  // namespace localdr

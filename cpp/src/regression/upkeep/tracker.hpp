@@ -25,15 +25,15 @@ struct Score {
   double weight = 0;
   /// The squared Mahalanobis distance of its inputs.
   double distance = 0;
-  /// How far its error belongs to a regime, and so does not speak for all rows. From 0 to 1.
-  double claimed = 0;
+  /// How far its error belongs to a regime, and so does not correct all rows. From 0 to 1.
+  double in_regime = 0;
 };
 
 /// How to correct the predictions of one output, and how wide its intervals must be.
 ///
 /// It runs offsets that follow the errors at several rates. It does so for the stack with the added
-/// rows, and for the *settled* stack without them. All count as far as they have lately been right,
-/// and together as far as they have beaten the uncorrected stack.
+/// rows, and for the *settled* stack without them. Each offset is weighted by its recent
+/// accuracy, and their mixture by the probability that it beats the uncorrected stack.
 class Tracker {
  public:
   explicit Tracker(const ErrorModel& errors);
@@ -42,8 +42,8 @@ class Tracker {
 
   /// Takes scores in time order. The order within a batch has no effect.
   void learn(const std::vector<Score>& scores, const ErrorModel& errors);
-  /// For errors that are known to be off: the offsets then count in full.
-  void drop_doubts();
+  /// Gives the offsets their full weight, for rows that are known to need a correction.
+  void apply_in_full();
   /// For a stack that has been tuned on all rows, and whose unit is 1 / `factor` times as large.
   /// With a `level`, its references were corrected to that offset from the settled stack.
   Tracker settled_anew(const ErrorModel& errors, double factor, std::optional<double> level) const;

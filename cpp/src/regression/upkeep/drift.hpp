@@ -6,28 +6,28 @@
 
 namespace localdr {
 
-/// What the trackers that speak for one row say together, in scaled units.
+/// What the trackers give for one row, in scaled units.
 struct Correction {
   double offset = 0;
   double settled_share = 0;
   /// In place of `ErrorModel::multiple`.
   double multiple = 0;
   /// The variance of the offset, if the row may or may not belong to a regime.
-  double doubt = 0;
+  double variance = 0;
 };
 
 /// The scores of one output since its last tuning, and the corrections that follow from them.
-/// Errors on familiar samples show drift, and speak for all rows. The others form regimes.
-class Ledger {
+/// Errors on familiar samples show drift, and correct all rows. The others form regimes.
+class DriftModel {
  public:
-  explicit Ledger(const Tracker& tracker) : earlier_(tracker), general_(tracker) {}
+  explicit DriftModel(const Tracker& tracker) : earlier_(tracker), general_(tracker) {}
   /// From a predictor's record.
-  Ledger(const Record& record, const Samples& samples, const ColumnModel* columns);
+  DriftModel(const Record& record, const Samples& samples, const ColumnModel* columns);
   void save(Record& record) const;
 
   /// Adds a batch, and judges the recent scores anew. Those of references that are set aside do not
   /// count until they are taken back.
-  void add(const std::vector<Score>& batch, const Setting& setting);
+  void add(const std::vector<Score>& batch, const ScoreContext& context);
 
   const std::vector<Score>& scores() const { return scores_; }
   /// For a row that belongs to no regime.
