@@ -131,7 +131,8 @@ ColumnModel::ColumnModel(const Record& record, Index cols)
 Record ColumnModel::record() const {
   Record record;
   record.set("center", center_).set("units", units_).set("mostly_constant", mostly_constant_);
-  return record.set("components", components_).set("noise", noise_);
+  record.set("components", components_).set("noise", noise_);
+  return record;
 }
 
 void ColumnModel::standardize(const double* row, double* out) const {

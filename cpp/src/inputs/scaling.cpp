@@ -131,7 +131,8 @@ Record Scaling::record() const {
   Record record;
   if (own_units_.size() > 0) record.set("own_units", own_units_);
   if (is_weighted()) record.set("weights", weights_);
-  return record.set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
+  record.set("origin", origin_).set("spreads", spreads_).set("standardize", standardize_);
+  return record;
 }
 
 Scaling Scaling::weighted(const RowArray& weights) const {

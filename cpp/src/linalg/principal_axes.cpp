@@ -99,7 +99,8 @@ Table dominant_axes(const Table& rows) {
     more.matrix().bottomRows(next.rows()) = next.matrix();
     make_orthonormal(more);
     split_off_axes(more, sample, coordinates);
-    if (more.rows() == axes.rows() || !(sample.matrix().squaredNorm() < kDwarfedShare * before)) break;
+    if (more.rows() == axes.rows() || !(sample.matrix().squaredNorm() < kDwarfedShare * before))
+      break;
     axes = std::move(more);
   }
   return axes;

@@ -49,8 +49,8 @@ void SymmetricEigen::solve_tridiagonal(const std::vector<double>& diagonal,
   coupling_.push_back(0);
   Row on(diagonal_.data(), n);
   Row beside(coupling_.data(), n);
-  const double scale = std::max(on.abs().max(beside.abs()).maxCoeff(),
-                                std::numeric_limits<double>::min());
+  const double scale =
+      std::max(on.abs().max(beside.abs()).maxCoeff(), std::numeric_limits<double>::min());
   on *= 1 / scale;
   beside *= 1 / scale;
   work_.resize(1, n);
@@ -189,7 +189,8 @@ bool SymmetricEigen::rest_is_below(Index last, double bound) const {
   return true;
 }
 
-// Finds the values and vectors of the tridiagonal matrix, and returns the vectors' first row in use.
+// Finds the values and vectors of the tridiagonal matrix, and returns the vectors' first row in
+// use.
 Index SymmetricEigen::solve_reduced(Index count, double scale) {
   const Index n = size_of(diagonal_);
   const Index first = split_off_unused_rows(count);

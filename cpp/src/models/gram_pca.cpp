@@ -44,8 +44,9 @@ void GramPca::fit(const GramPls::Problem& problem, const Table& gram, Index comp
     if (y_unit_ > 0) axpy(y_unit_ * y_unit_ * dot(y_.data(), in, size), y_.data(), out, size);
   };
   lanczos_.solve(covariance, m, components);
-  trusted_ = variance(components - 1) > std::max({kLeastShare * variance(0), problem.least_gain,
-                                                  problem.least_deviation * problem.least_deviation});
+  trusted_ =
+      variance(components - 1) > std::max({kLeastShare * variance(0), problem.least_gain,
+                                           problem.least_deviation * problem.least_deviation});
   if (trusted_) regress();
 }
 

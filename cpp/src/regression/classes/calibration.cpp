@@ -126,10 +126,11 @@ Record Calibration::record() const {
   Record record;
   record.set("arrivals", arrivals_).set("classes", classes_).set("taken_for", taken_for_);
   record.set("own", own_).set("accuracy", accuracy_).set("usual", usual_);
-  return record.set("weights", weights_)
+  record.set("weights", weights_)
       .set("strangeness", strangeness_)
       .set("limit", limit_)
       .set("far_limit", far_limit_);
+  return record;
 }
 
 }  // namespace localdr

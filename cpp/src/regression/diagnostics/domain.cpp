@@ -58,8 +58,8 @@ Record Domain::record() const {
   Record record;
   if (error_scales.size() > 0) record.set("error_scales", error_scales);
   record.set("t2", limits.t2).set("q_residual", limits.q_residual);
-  return record.set("neighbor_distance", limits.neighbor_distance)
-      .set("most_iterations", most_iterations);
+  record.set("neighbor_distance", limits.neighbor_distance).set("most_iterations", most_iterations);
+  return record;
 }
 
 std::string_view Domain::fault(const Query& query, Index entry) const {

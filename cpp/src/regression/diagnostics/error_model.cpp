@@ -147,7 +147,8 @@ Record ErrorModel::record(const Samples& samples) const {
   record.set("power", scale_.power).set("floor", scale_.floor).set("unit", scale_.unit);
   record.set("sizes", sizes_).set("sides", sides_).set("stops_at_zero", stops_at_zero_);
   record.set("tail_power", tail_power_).set("usual", usual_).set("clue_weights", clue_weights_);
-  return record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
+  record.set("ratios", ratios_).set("ratio_shares", ratio_shares_);
+  return record;
 }
 
 void ErrorModel::index_tested_rows(Index rows) {

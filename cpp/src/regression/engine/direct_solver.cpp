@@ -25,9 +25,9 @@ bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
       limit.count >= std::min(x.rows() - 1, x.cols()))
     return false;
   multiply(block_.y, x, product_);
-  moments_.start(product_, block_.output_variance(), limit.count,
-                 {block_.input_variance(),
-                  std::sqrt(squared_norm(block_.rounding.data(), x.cols())), true});
+  moments_.start(
+      product_, block_.output_variance(), limit.count,
+      {block_.input_variance(), std::sqrt(squared_norm(block_.rounding.data(), x.cols())), true});
   const Index step = padded(kValuesInCache / x.stride() + 1);
   scores_.resize(1, step);
   while (moments_.propose()) {

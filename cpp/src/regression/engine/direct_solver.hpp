@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "models/moment_pls.hpp"
 #include "regression/engine/estimates.hpp"
 #include "regression/engine/linear_fit.hpp"
-#include "models/moment_pls.hpp"
 
 namespace localdr {
 

@@ -1,7 +1,6 @@
 #include "regression/engine/fallback.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace localdr {
 
@@ -33,15 +32,22 @@ double local_share(double remoteness, double limit) {
 // One other row usually rules out every column.
 void find_flat_columns(const TrainingSet& set, const Neighborhood& nearby,
                        std::vector<Index>& columns) {
-  const double* first = nullptr;
-  columns.resize(set.inputs());
-  std::iota(columns.begin(), columns.end(), 0);
-  for (Index i = 0; i < nearby.size() && !columns.empty(); ++i) {
-    if (nearby.weights[i] == 0) continue;
-    const double* row = set.x.row(nearby.rows[i]);
-    if (!first) first = row;
-    const auto ruled_out = [&](Index c) { return row[c] != first[c] || !set.x_scaling.varies(c); };
-    columns.erase(std::remove_if(columns.begin(), columns.end(), ruled_out), columns.end());
+  const auto row_at = [&](Index i) { return set.x.row(nearby.rows[i]); };
+  const auto next_after = [&](Index i) {
+    while (++i < nearby.size() && nearby.weights[i] == 0) continue;
+    return i;
+  };
+  const Index start = next_after(-1);
+  Index i = next_after(start);
+  const double* first = row_at(start);
+  const double* second = i < nearby.size() ? row_at(i) : first;
+  columns.clear();
+  for (Index c = 0, p = set.inputs(); c < p; ++c) {
+    if (second[c] == first[c] && set.x_scaling.varies(c)) columns.push_back(c);
+  }
+  for (; i < nearby.size() && !columns.empty(); i = next_after(i)) {
+    const auto differs = [&](Index c) { return row_at(i)[c] != first[c]; };
+    columns.erase(std::remove_if(columns.begin(), columns.end(), differs), columns.end());
   }
 }
 

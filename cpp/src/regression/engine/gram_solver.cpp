@@ -113,7 +113,8 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
   for (Index entry = 0; entry < size_of(request.counts); ++entry) {
     for (Index j = 0; j < q; ++j) {
       for (Index i = 0; i < count; ++i) {
-        if (queries[i].solved) write_combinations(fits_[i].pls, fits_[i], queries[i], entry, j, 2 * i);
+        if (queries[i].solved)
+          write_combinations(fits_[i].pls, fits_[i], queries[i], entry, j, 2 * i);
       }
       multiply(combinations_, cache_.rests(), products_);
       for (Index i = 0; i < count; ++i) {
@@ -183,8 +184,8 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
   pose(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
 }
 
-void GramSolver::pose(const Query& query, bool all_rows, double rest_square,
-                           double mean_square, double rounding, Fit& fit) {
+void GramSolver::pose(const Query& query, bool all_rows, double rest_square, double mean_square,
+                      double rounding, Fit& fit) {
   const Neighborhood& nearby = query.neighborhood;
   const Index m = fit.query_products.cols();
   fit.anchor = nearby.heaviest();
@@ -198,13 +199,19 @@ void GramSolver::pose(const Query& query, bool all_rows, double rest_square,
   }
   // The leading axes lose digits in proportion to their length, and the rest to its square.
   constexpr double kShare = ProductCache::kTrustedShare;
-  fit.problem = {m, fit.weights.data(), &fit.y, fit.query_products.data(), &leading_of(fit),
-                 fit.point_leading.data(), kShare * (rest_square + kShare * mean_square),
+  fit.problem = {m,
+                 fit.weights.data(),
+                 &fit.y,
+                 fit.query_products.data(),
+                 &leading_of(fit),
+                 fit.point_leading.data(),
+                 kShare * (rest_square + kShare * mean_square),
                  rounding};
 }
 
 template <class Model>
-void GramSolver::finish(const Model& model, const Fit& fit, const Request& request, Query& query) const {
+void GramSolver::finish(const Model& model, const Fit& fit, const Request& request,
+                        Query& query) const {
   if (!model.trusted()) return;
   Estimates& out = query.estimates;
   out.resize(request, set_);
@@ -219,8 +226,8 @@ void GramSolver::finish(const Model& model, const Fit& fit, const Request& reque
 }
 
 template <class Model>
-void GramSolver::write_combinations(Model& model, Fit& fit, const Query& query, Index entry, Index output,
-                                    Index row) {
+void GramSolver::write_combinations(Model& model, Fit& fit, const Query& query, Index entry,
+                                    Index output, Index row) {
   const Index k = query.estimates.components[entry];
   fit.leading_slopes.resize(1, fit.axes->rows());
   model.slope_combination(k, output, combinations_.data(row), fit.leading_slopes.data());

@@ -56,7 +56,7 @@ class GramSolver {
   void locate(const Query& query, Fit& fit);
   const double* products_with_all_rows(const Query& query, bool all_rows);
   void pose(const Query& query, bool all_rows, double rest_square, double mean_square,
-                 double rounding, Fit& fit);
+            double rounding, Fit& fit);
   // A fit on all rows has no copy of their coordinates, and reads those of the cache.
   const Table& leading_of(const Fit& fit) const {
     return fit.leading.rows() == fit.axes->rows() ? fit.leading : cache_.leading();
@@ -69,7 +69,8 @@ class GramSolver {
   // An output's slopes and the reconstructed query are two combinations of the rows, at `row` and
   // the next.
   template <class Model>
-  void write_combinations(Model& model, Fit& fit, const Query& query, Index entry, Index output, Index row);
+  void write_combinations(Model& model, Fit& fit, const Query& query, Index entry, Index output,
+                          Index row);
   void read_products(Fit& fit, Query& query, Index entry, Index output, Index row) const;
 
   const TrainingSet set_;

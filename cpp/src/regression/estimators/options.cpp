@@ -66,10 +66,11 @@ bool operator==(const AutoOptions& a, const AutoOptions& b) {
 Record record_of(const AutoOptions& options) {
   Record record;
   if (options.preprocess) record.set("preprocess", records_of(*options.preprocess));
-  return record.set("scale", options.scale)
+  record.set("scale", options.scale)
       .set("then_automatic", options.then_automatic)
       .set("outliers", options.outliers)
       .set("max_samples", options.max_samples);
+  return record;
 }
 
 AutoOptions auto_options_from(const Record& record) {
@@ -90,7 +91,8 @@ Record record_of(const LocalOptions& options) {
       .set("metric_matrix", options.metric_matrix);
   record.set("scale", options.scale).set("extrapolation", options.extrapolation);
   record.set("outliers", options.outliers).set("preprocess", records_of(options.preprocess));
-  return record.set("max_samples", options.max_samples).set("half_life", options.half_life);
+  record.set("max_samples", options.max_samples).set("half_life", options.half_life);
+  return record;
 }
 
 LocalOptions local_options_from(const Record& record) {

@@ -44,7 +44,8 @@ InputModel InputModel::from(const Record& record, Index cols) {
 Record InputModel::record() const {
   Record record = columns.record();
   record.set("strictness", strictness).set("determined", determined);
-  return record.set("distance_limit", distance_limit).set("usual_distance", usual_distance);
+  record.set("distance_limit", distance_limit).set("usual_distance", usual_distance);
+  return record;
 }
 
 Vector InputModel::largest_departures(const MatrixView& rows, double* distances,

@@ -185,7 +185,8 @@ Record KernelMember::own_record() const {
   Record record;
   record.set("kind", "kernel").set("embedding", index_.embedding().record());
   if (fallback_) record.set("fallback", fallback_->record());
-  return record.set("settings", std::move(settings));
+  record.set("settings", std::move(settings));
+  return record;
 }
 
 void KernelMember::follow(const Context& context) {

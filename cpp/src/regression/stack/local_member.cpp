@@ -7,9 +7,10 @@ namespace localdr {
 Record record_of(const ModelOptions& options) {
   Record record;
   record.set("method", options.method).set("n_components", options.n_components);
-  return record.set("variance", options.variance)
+  record.set("variance", options.variance)
       .set("max_iter", options.max_iter)
       .set("tol", options.tol);
+  return record;
 }
 
 ModelOptions model_options_from(const Record& record) {
@@ -48,7 +49,8 @@ void LocalMember::prepare(View& view, const Samples& samples, const Targets& tar
                           bool shortcuts) const {
   if (!own_index_) view.prepare_search(samples, !fit(0).locality.n_neighbors);
   const MethodTraits& traits = traits_of(options_.method);
-  const bool has_shortcut = traits.follows_y || (traits.is_principal && fit(0).locality.n_neighbors);
+  const bool has_shortcut =
+      traits.follows_y || (traits.is_principal && fit(0).locality.n_neighbors);
   if (!shortcuts || options_.variance || !has_shortcut) return;
   for (Index c = 0; c < size_of(candidates); ++c) {
     view.prepare_shortcut(view.set(samples, targets), fit(c).locality.n_neighbors);

@@ -81,7 +81,8 @@ Record Member::record() const {
   }
   Record record = own_record();
   record.set("view", view).set("metric", metric).set("metric_components", metric_components);
-  return record.set("candidates", std::move(list));
+  record.set("candidates", std::move(list));
+  return record;
 }
 
 }  // namespace localdr

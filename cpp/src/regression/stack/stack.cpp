@@ -71,7 +71,8 @@ Record Stack::record() const {
   for (const auto& member : members_) members.push_back(member->record());
   Record record;
   if (trust_) record.set("trust", trust_->record());
-  return record.set("targets", targets_.record()).set("members", std::move(members));
+  record.set("targets", targets_.record()).set("members", std::move(members));
+  return record;
 }
 
 void Stack::limit_trust(const Samples& samples, const std::vector<View>& views) {

@@ -133,7 +133,8 @@ Record Trust::record() const {
   Record record;
   record.set("mean", mean_).set("axes", axes_);
   record.set("axis_reach", axis_reach_).set("axis_multiples", axis_multiples_);
-  return record.set("column_reach", column_reach_).set("column_multiples", column_multiples_);
+  record.set("column_reach", column_reach_).set("column_multiples", column_multiples_);
+  return record;
 }
 
 template <class Visit>

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "linalg/row_coordinates.hpp"
 #include "support/job.hpp"
 #include "support/validation.hpp"
-#include "linalg/row_coordinates.hpp"
 
 namespace localdr {
 

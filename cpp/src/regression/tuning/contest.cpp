@@ -29,7 +29,8 @@ Entries Entries::only(const std::vector<Index>& chosen) const {
 
 // Fits that are nearly alike share their weight. So only the lighter half of those with too little
 // go at a time, and the others make up for them.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start, double certainty) {
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start,
+               double certainty) {
   static const double kLeastFitShare = knob("LEAST", 0.07);
   RowArray weights = loss.best_weights(entries, shares, std::move(start));
   for (;;) {

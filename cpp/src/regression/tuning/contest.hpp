@@ -6,7 +6,10 @@
 #include "support/job.hpp"
 
 namespace localdr {
-inline double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
+inline double knob(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
 
 /// What some candidates gave for the tested rows, without having seen them.
 struct Entries {

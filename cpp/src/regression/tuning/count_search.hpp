@@ -3,8 +3,8 @@
 #include <map>
 
 #include "regression/engine/query_worker.hpp"
-#include "regression/tuning/plan.hpp"
 #include "regression/tuning/global_fits.hpp"
+#include "regression/tuning/plan.hpp"
 
 namespace localdr {
 

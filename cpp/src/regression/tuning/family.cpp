@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "regression/member_kinds.hpp"
-#include "regression/tuning/pls_entries.hpp"
 #include "regression/tuning/metrics.hpp"
+#include "regression/tuning/pls_entries.hpp"
 
 namespace localdr {
 
@@ -61,7 +61,8 @@ void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
         focused = proposal.view.weighted(column_weights.row(f - begin));
         // The global member alone needs no search.
         if (wanted.size() != 1)
-          prepare_for_trials(*focused, samples, training, proposal.breadth, size_of(folds[f].tested));
+          prepare_for_trials(*focused, samples, training, proposal.breadth,
+                             size_of(folds[f].tested));
       }
       Context context(samples, focused ? *focused : proposal.view, training);
       context.stored_queries = folds[f].tested.data();

@@ -46,9 +46,7 @@ void enter_local_pls(Family& family) {
   if (family.breadth.is_narrow) return add(StackMetric::kEuclidean, 0, {}, {kUsualLocality});
   add(StackMetric::kEuclidean, 0, {}, {kTight, kUsualLocality, kBroad});
   for (const Index directions : {kFewDirections, Family::kMostDirections}) {
-    const auto scores = [&] {
-      return standardized_scores(family.global_pls.model(), directions);
-    };
+    const auto scores = [&] { return standardized_scores(family.global_pls.model(), directions); };
     add(StackMetric::kPls, directions, scores, {kTight, kUsualLocality});
   }
   const auto slopes = [&] {
@@ -64,8 +62,8 @@ std::shared_ptr<Member> weightless_lead(const Context& context, Index components
   return lead;
 }
 
-void prepare_for_trials(View& view, const Samples& samples, const Targets& targets,
-                        Breadth breadth, Index queries) {
+void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth,
+                        Index queries) {
   view.prepare_search(samples);
   const Index neighbors = kUsualLocality.n_neighbors.value_or(0);
   if (samples.end() * samples.end() > queries * neighbors * neighbors) return;

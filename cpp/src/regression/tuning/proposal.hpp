@@ -16,8 +16,8 @@ struct Breadth {
 /// each fold must learn it anew.
 struct Proposal {
   bool is_focused() const { return focus_rounds > 0; }
-  /// The weights that each fold's rows give, or no rows if it is not focused. Each round fits global
-  /// PLS, and weighs each column by the size of the slopes around it.
+  /// The weights that each fold's rows give, or no rows if it is not focused. Each round fits
+  /// global PLS, and weighs each column by the size of the slopes around it.
   Table column_weights(FoldFitter& folds) const;
   /// The view with the weights that the rows present in `targets` give.
   View focused(const Samples& samples, const Targets& targets) const;

@@ -34,8 +34,8 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
   if (context.set.targets.are_classes()) return kept;
   if (needs_lead && std::none_of(kept.begin(), kept.end(), std::mem_fn(&Member::as_lead)))
     kept.push_back(weightless_lead(context, trial.global_count));
-  const FallbackRule rule{global.linear(context.set, trial.global_count),
-                          trial.remoteness_limit, false};
+  const FallbackRule rule{global.linear(context.set, trial.global_count), trial.remoteness_limit,
+                          false};
   for (const auto& member : kept) member->fall_back_on(rule);
   return kept;
 }

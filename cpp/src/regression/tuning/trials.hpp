@@ -24,8 +24,8 @@ struct Trial {
   double remoteness_limit = 0;
 };
 
-/// A trial for each proposal, of the candidates that stayed in the running. After some of the folds,
-/// and again after more, the fits that a stack of all candidates has no use for drop out.
+/// A trial for each proposal, of the candidates that stayed in the running. After some of the
+/// folds, and again after more, the fits that a stack of all candidates has no use for drop out.
 std::vector<Trial> try_families(Job& job, const Samples& samples,
                                 const std::vector<Proposal>& proposals, const TestedRows& tested);
 

@@ -117,7 +117,8 @@ Regime::Regime(const Record& record, Index cols)
 Record Regime::record() const {
   Record record;
   record.set("tracker", tracker.record()).set("direction", direction_);
-  return record.set("middle", middle_).set("border", border_).set("is_blurred", is_blurred);
+  record.set("middle", middle_).set("border", border_).set("is_blurred", is_blurred);
+  return record;
 }
 
 Regime::Membership Regime::membership(const ColumnModel& columns, const double* row) const {

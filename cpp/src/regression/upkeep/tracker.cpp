@@ -105,7 +105,8 @@ Record Tracker::record() const {
   record.set("rates", rates_).set("offsets", offsets_).set("losses", losses_);
   record.set("weights", weights_).set("mixed_loss", mixed_loss_).set("remembered", remembered_);
   record.set("count", count_).set("error_sum", error_sum_).set("expected_sum", expected_sum_);
-  return record.set("coverages", coverages_).set("corrections", corrections_);
+  record.set("coverages", coverages_).set("corrections", corrections_);
+  return record;
 }
 
 RowArray Tracker::gains(double references) const {
