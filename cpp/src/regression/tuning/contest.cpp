@@ -27,19 +27,25 @@ Entries Entries::only(const std::vector<Index>& chosen) const {
   return some;
 }
 
+// About 1/√n, which n rows cannot tell from no weight.
+double least_share(const RowArray& shares) {
+  constexpr double kLowest = 0.04;
+  constexpr double kHighest = 0.08;
+  return std::clamp(shares.matrix().norm(), kLowest, kHighest);
+}
+
 // Fits that are nearly alike share their weight. So only the lighter half of those with too little
 // go at a time, and the others make up for them.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, RowArray start,
-               double certainty) {
-  static const double kLeastFitShare = knob("LEAST", 0.07);
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, double least,
+               RowArray start) {
   RowArray weights = loss.best_weights(entries, shares, std::move(start));
   for (;;) {
     RowArray of_fit = RowArray::Zero(entries.fits.back() + 1);
     for (Index c = 0; c < weights.size(); ++c) of_fit[entries.fits[c]] += weights[c];
-    const double least = std::min(certainty * kLeastFitShare * weights.sum(), of_fit.maxCoeff());
+    const double enough = std::min(least * weights.sum(), of_fit.maxCoeff());
     std::vector<double> light;
     for (const double weight : of_fit) {
-      if (weight > 0 && weight < least) light.push_back(weight);
+      if (weight > 0 && weight < enough) light.push_back(weight);
     }
     if (light.empty()) return weights;
     const double limit = quantile(light, 0.5);
@@ -64,7 +70,7 @@ CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const Row
     const auto [first, last] = std::equal_range(found.parts.begin(), found.parts.end(), part);
     const Index begin = first - found.parts.begin();
     others.segment(begin, last - first).setZero();
-    const RowArray own = weigh(entries, loss, others / others.sum(), weights);
+    const RowArray own = weigh(entries, loss, others / others.sum(), least_share(shares), weights);
     for (Index i = begin * width; i < (begin + (last - first)) * width; ++i) {
       const auto column = entries.results.matrix().col(i).transpose().array();
       found.results[i] = (own * column).sum();

@@ -6,10 +6,6 @@
 #include "support/job.hpp"
 
 namespace localdr {
-inline double knob(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 
 /// What some candidates gave for the tested rows, without having seen them.
 struct Entries {
@@ -44,10 +40,12 @@ struct CrossFit {
   Vector spreads;
 };
 
-/// The weights, without the fits that have too little of it to be worth their time at every query.
-/// A `certainty` below 1 lowers that bar, for when more rows are still to be tested.
-RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares,
-               RowArray start = {}, double certainty = 1);
+/// The least share of the weight for which a fit is worth its time at every query.
+double least_share(const RowArray& shares);
+
+/// The weights, after the fits with less than the `least` share have left it to the others.
+RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, double least,
+               RowArray start = {});
 
 /// `parts` rise, and `weights` are those of all rows.
 CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const RowArray& shares,

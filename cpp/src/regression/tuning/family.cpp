@@ -64,8 +64,7 @@ void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
           prepare_for_trials(*focused, samples, training, proposal.breadth,
                              size_of(folds[f].tested));
       }
-      Context context(samples, focused ? *focused : proposal.view, training);
-      context.stored_queries = folds[f].tested.data();
+      const Context context(samples, focused ? *focused : proposal.view, training);
       visit(folds[f], Family(job, context, fits[f - begin], components, proposal.breadth, wanted));
     }
   };

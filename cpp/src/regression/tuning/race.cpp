@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <string_view>
+#include <unordered_map>
 
 #include "regression/engine/fallback.hpp"
 #include "regression/tuning/count_search.hpp"
@@ -20,6 +22,25 @@ constexpr double kStillFalling = 0.85;
 // remoteness starts here and grows with the square of the ratio of their squared errors.
 constexpr double kLeastRemoteness = 8;
 constexpr double kMostRemoteness = 256;
+
+// A fold's rows by their inputs. Those with equal ones, as at repeated set points, are one query.
+struct Queries {
+  Queries(const RowStore& x, const std::vector<Index>& tested) {
+    std::unordered_map<std::string_view, Index> numbers;
+    for (Index i = 0; i < size_of(tested); ++i) {
+      const std::string_view bytes(reinterpret_cast<const char*>(x.row(tested[i])),
+                                   x.cols() * sizeof(double));
+      const auto [entry, is_new] = numbers.emplace(bytes, rows.size());
+      if (is_new) rows.push_back(tested[i]);
+      places.resize(rows.size());
+      places[entry->second].push_back(i);
+    }
+  }
+
+  // For each query, a stored row, and the places in the fold of all that it stands for.
+  std::vector<Index> rows;
+  std::vector<std::vector<Index>> places;
+};
 
 }  // namespace
 
@@ -68,7 +89,10 @@ void Race::list_runners(const Family& family) {
 
 void Race::try_fold(const Fold& fold, const Family& family) {
   const Targets& targets = tested_.targets;
-  const Matrix queries = family.context.set.x.select(fold.tested);
+  Context context = family.context;
+  const Queries distinct(context.set.x, fold.tested);
+  context.stored_queries = distinct.rows.data();
+  const Matrix queries = context.set.x.select(distinct.rows);
   for (Index m = 0; m < size_of(family.members); ++m) {
     std::vector<Index> rows;
     std::vector<Candidate> running;
@@ -79,13 +103,15 @@ void Race::try_fold(const Fold& fold, const Family& family) {
     }
     if (rows.empty()) continue;
     family.members[m]->candidates = running;
-    const auto record = [&](Index i, Index c, const Answer& answer) {
-      errors_(rows[c], fold.start + i) =
-          targets.difference(*answer.prediction, targets.value(fold.tested[i], 0));
-      if (answer.query)
-        remoteness_(rows[c], fold.start + i) = remoteness(answer.query->estimates, answer.entry);
+    const auto record = [&](Index query, Index c, const Answer& answer) {
+      const double remote = answer.query ? remoteness(answer.query->estimates, answer.entry) : 0;
+      for (const Index i : distinct.places[query]) {
+        errors_(rows[c], fold.start + i) =
+            targets.difference(*answer.prediction, targets.value(fold.tested[i], 0));
+        remoteness_(rows[c], fold.start + i) = remote;
+      }
     };
-    family.members[m]->answer(job_, family.context, queries, false, record);
+    family.members[m]->answer(job_, context, queries, false, record);
   }
 }
 

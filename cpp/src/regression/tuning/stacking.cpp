@@ -61,7 +61,7 @@ Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> 
   const Entries entries = take_entries(trials);
   const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), tested.shares,
                          tested.parts);
-  const RowArray weights = weigh(entries, loss, tested.shares);
+  const RowArray weights = weigh(entries, loss, tested.shares, least_share(tested.shares));
 
   CrossFit held_out = cross_fit(job, entries, loss, tested.shares, tested.parts, weights);
   return {keep_members(job, samples, std::move(proposals), trials, weights, targets, views),

@@ -10,8 +10,8 @@
 namespace localdr {
 namespace {
 
-// The folds in the order of their turns. A heat takes its folds from all over the rows, and is
-// large enough to judge by.
+// The folds in the order of their turns. A heat takes its folds from all over the rows, and joins
+// the next if too few rows have been tested to judge by.
 std::vector<std::vector<Fold>> heats_of(const FoldList& list) {
   constexpr Index kHeats = 4;
   constexpr Index kHeatOfTen[] = {2, 1, 0, 3, 2, 3, 3, 0, 3, 1};
@@ -65,10 +65,10 @@ std::vector<Trial> try_families(Job& job, const Samples& samples,
     std::vector<Index> parts;
     for (const Index i : seen) parts.push_back(tested.parts[i]);
     const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), shares, parts);
-    // The weights settle with about this many rows.
-    static const double kRowsToSettle = knob("SETTLE", 1000);
-    RowArray weights = weigh(entries, loss, shares, {},
-                             std::min(static_cast<double>(seen.size()) / kRowsToSettle, 1.0));
+    // The bar rises as the weights settle.
+    constexpr double kRowsToSettle = 2000;
+    const double settled = std::min(static_cast<double>(seen.size()) / kRowsToSettle, 1.0);
+    RowArray weights = weigh(entries, loss, shares, settled * least_share(tested.shares));
     // The first view's global model goes on, as the measure of drift.
     weights[0] = 1;
     for (Index r = 0, first = 0; r < size_of(trials); first += size_of(trials[r++].entrants))
