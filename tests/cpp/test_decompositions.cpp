@@ -3,7 +3,6 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-#include <Eigen/QR>
 #include <limits>
 #include <stdexcept>
 
@@ -70,17 +69,4 @@ TEST(positive_definite_systems_are_solved_and_others_refused) {
     CHECK(difference(solutions.value_or(Table()).matrix(), expected.transpose()) < 1e-11);
     CHECK(!solve_positive_definite(Table(-matrix), Table(sides.transpose())));
   }
-}
-
-TEST(a_basis_is_orthonormal_and_spans_the_rows_and_no_more) {
-  for (const Index count : {60, 90}) {
-    for (const Index rank : {0, 1, 7, 60}) {
-      const Dense rows = Dense(random_matrix(count, rank, 3)) * Dense(random_matrix(rank, 75, 4));
-      const Dense basis = orthonormal_basis(Table(rows), 1e-10).matrix();
-      CHECK(basis.rows() == Eigen::ColPivHouseholderQR<Dense>(rows).setThreshold(1e-10).rank());
-      CHECK(difference(basis * basis.transpose(), Dense::Identity(rank, rank)) < 1e-13);
-      CHECK(difference(Dense(rows * basis.transpose()) * basis, rows) < 1e-11);
-    }
-  }
-  CHECK(orthonormal_basis(Table(0, 4), 1e-10).rows() == 0);
 }

@@ -118,16 +118,16 @@ TEST(cholesky_agrees_with_eigen) {
   }
 }
 
-TEST(gram_schmidt_spans_what_eigens_qr_spans) {
+TEST(gram_schmidt_gives_orthonormal_rows_that_span_the_old_ones) {
   for (const Index rank : {1, 4, 9}) {
     const Matrix rows = inner(random_matrix(9, rank, 4), random_matrix(21, rank, 5));
-    const Matrix expected = orthonormal_basis(Table(rows), 1e-10).matrix().transpose();
     Table basis(rows);
     Table transform;
     orthonormalize(basis, 1e-10, transform);
     CHECK(basis.rows() == rank);
     const Matrix found = basis.matrix().transpose();
-    CHECK(difference(inner(found, found), inner(expected, expected)) < 1e-11);
+    CHECK(difference(inner(basis.matrix(), basis.matrix()), Matrix::Identity(rank, rank)) < 1e-11);
+    CHECK(difference(inner(rows, inner(found, found)), rows) < 1e-11);
     CHECK(difference(transform.matrix().lazyProduct(rows), basis.matrix()) < 1e-11);
   }
 }

@@ -36,11 +36,4 @@ std::optional<Table> solve_positive_definite(const Table& matrix, Table sides) {
   return sides;
 }
 
-Table orthonormal_basis(Table rows, double relative_tolerance) {
-  const bool empty = rows.rows() == 0 || rows.cols() == 0;
-  const Index rank = empty ? 0 : private_eigen::orthonormalize(to_write(rows), relative_tolerance);
-  rows.resize(rank, rows.cols());
-  return rows;
-}
-
 }  // namespace localdr

@@ -24,8 +24,4 @@ Eigenpairs leading_eigenpairs(const Table& matrix, Index count);
 /// lower triangle, is not positive definite.
 std::optional<Table> solve_positive_definite(const Table& matrix, Table sides);
 
-/// Orthonormal rows that span `rows`, by QR with pivoting. A direction is left out if no row
-/// reaches further along it than `relative_tolerance` times the length of the longest row.
-Table orthonormal_basis(Table rows, double relative_tolerance);
-
 }  // namespace localdr

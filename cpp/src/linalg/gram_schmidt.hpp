@@ -1,8 +1,7 @@
 #pragma once
 
 // Written by hand because joint PCA and factor analysis run it at every query, where it must not
-// allocate and is three to five times as fast as Eigen's QR (bench/solvers_cpp). At `fit`, use
-// decompositions.hpp.
+// allocate and is three to five times as fast as Eigen's QR (bench/solvers_cpp).
 
 #include "linalg/table.hpp"
 

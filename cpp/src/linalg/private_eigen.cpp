@@ -6,7 +6,6 @@
 #define Eigen localdr_eigen
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-#include <Eigen/QR>
 
 namespace localdr::private_eigen {
 namespace {
@@ -49,15 +48,6 @@ bool solve_positive_definite(Rows<const double> matrix, Rows<double> sides) {
   factor.solveInPlace(solutions);
   as_columns(sides) = solutions;
   return true;
-}
-
-std::ptrdiff_t orthonormalize(Rows<double> rows, double relative_tolerance) {
-  Eigen::ColPivHouseholderQR<Dense> qr(Dense(as_columns(rows)));
-  const Eigen::Index rank = qr.setThreshold(relative_tolerance).rank();
-  Dense basis = Dense::Identity(rows.cols, rank);
-  basis.applyOnTheLeft(qr.householderQ().setLength(rank));
-  as_columns(rows).leftCols(rank) = basis;
-  return rank;
 }
 
 }  // namespace localdr::private_eigen

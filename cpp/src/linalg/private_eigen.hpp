@@ -27,7 +27,4 @@ bool eigendecompose(Rows<const double> matrix, double* values, Rows<double> vect
 /// changes nothing, if the matrix is not positive definite.
 bool solve_positive_definite(Rows<const double> matrix, Rows<double> sides);
 
-/// Replaces the leading rows by an orthonormal basis of all of them, and returns its size.
-std::ptrdiff_t orthonormalize(Rows<double> rows, double relative_tolerance);
-
 }  // namespace localdr::private_eigen
