@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from localdr import _arguments as check
 from localdr import _core
 from localdr._arguments import Floats
-from localdr._execution import execution
+from localdr._execution import quiet_execution, thread_count
 from localdr._ordering import OrderingEstimator
 
 
@@ -56,6 +56,9 @@ class Curve:
         curve: _core.Curve = getattr(self._model, self._part)
         return curve
 
+    def _execution(self) -> _core.Execution:
+        return quiet_execution(thread_count(self._n_jobs))
+
     def __repr__(self) -> str:
         return f"Curve(length={self.length:.4g}, df={self.df:.3g}, closed={self.closed})"
 
@@ -81,23 +84,19 @@ class Curve:
 
     def locate(self, X: ArrayLike) -> Floats:
         """Return the arc length at which the curve comes nearest to each row, as a 1-D array."""
-        with execution(self._n_jobs) as run:
-            return self._curve.locate(self._checked(X), run, None)
+        return self._curve.locate(self._checked(X), self._execution(), None)
 
     def project(self, X: ArrayLike) -> Floats:
         """Return the nearest point of the curve to each row."""
-        with execution(self._n_jobs) as run:
-            return self._curve.project(self._checked(X), run)
+        return self._curve.project(self._checked(X), self._execution())
 
     def distance(self, X: ArrayLike) -> Floats:
         """Return the distance of each row from the curve, as a 1-D array."""
-        with execution(self._n_jobs) as run:
-            return self._curve.distance(self._checked(X), run)
+        return self._curve.distance(self._checked(X), self._execution())
 
     def is_far(self, X: ArrayLike) -> NDArray[np.bool_]:
         """Return whether each row lies much farther from the curve than the training rows."""
-        with execution(self._n_jobs) as run:
-            return self._curve.is_far(self._checked(X), run)
+        return self._curve.is_far(self._checked(X), self._execution())
 
     def evaluate(self, t: ArrayLike) -> Floats:
         """Return the points at the arc lengths `t`, one a row.

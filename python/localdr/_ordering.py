@@ -11,9 +11,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
 from localdr import _arguments as check
-from localdr import _frames
+from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import Estimator
+from localdr._execution import quiet_execution, thread_count
 from localdr._warnings import DataWarning, ExtrapolationWarning, list_some
 
 RandomState: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
@@ -71,6 +72,9 @@ class OrderingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estim
     def _n_features_out(self) -> int:
         self._fitted()
         return 1
+
+    def _execution(self) -> _core.Execution:
+        return quiet_execution(thread_count(self.n_jobs))
 
     def _warn_of_strays(self, strays: list[int], rows: int, stacklevel: int) -> None:
         if not strays:

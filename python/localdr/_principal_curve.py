@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._curve import Curve, CurveEstimator
-from localdr._execution import execution
+from localdr._curve import Curve, CurveEstimator, one_column
 from localdr._ordering import RandomState, given_start, require_columns, seed_from, start_rows
 from localdr._warnings import BranchWarning
 
@@ -100,12 +99,12 @@ class PrincipalCurve(CurveEstimator):
         _frames.require_aligned(X, sample_weight=sample_weight)
         options = self._options()
         weights = check.weights(sample_weight)
-        with self._unchanged_on_error(), execution(self.n_jobs) as run:
+        with self._unchanged_on_error():
             points = self._inputs(X, reset=True)
             require_columns("init", self.init, X)
             require_columns("start", self.start, X)
             options.start = start_rows(self.start, points.shape[1])
-            model = _core.PrincipalCurve.fit(points, options, weights, run)
+            model = _core.PrincipalCurve.fit(points, options, weights, self._execution())
             if model.data_forks:
                 warnings.warn(
                     "The data forks. A curve visits one branch after the other, or runs between "
@@ -122,8 +121,7 @@ class PrincipalCurve(CurveEstimator):
         Issues one `ExtrapolationWarning` if any rows are far from the curve.
         """
         points, report = self._inputs(X), _core.Report()
-        with execution(self.n_jobs) as run:
-            arcs: Floats = self._model.curve.locate(points, run, report)
+        arcs = self._core_curve.locate(points, self._execution(), report)
         self._warn_of_far_rows(report.far_rows, len(points), "curve_.is_far", stacklevel=4)
         return arcs[:, None]
 
@@ -132,11 +130,11 @@ class PrincipalCurve(CurveEstimator):
 
         An open curve stops at its ends, and a closed one wraps around.
         """
-        return self.curve_.evaluate(t)
+        return self._core_curve.evaluate(one_column("t", t))
 
     def project(self, X: ArrayLike) -> Floats:
         """Return the nearest point of the curve to each row."""
-        return self.curve_.project(X)
+        return self._core_curve.project(self._inputs(X), self._execution())
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -147,8 +145,7 @@ class PrincipalCurve(CurveEstimator):
         """
         _frames.require_aligned(X, sample_weight=sample_weight)
         points = self._inputs(X)
-        with execution(self.n_jobs) as run:
-            return float(self._model.score(points, check.weights(sample_weight), run))
+        return float(self._model.score(points, check.weights(sample_weight), self._execution()))
 
     def resample(
         self,
@@ -191,10 +188,9 @@ class PrincipalCurve(CurveEstimator):
         points = self._inputs(X)
         count = check.integer("n_resamples", n_resamples)
         weights = check.weights(sample_weight)
-        with execution(self.n_jobs) as run:
-            ranks: Floats = self._model.resample(
-                points, count, seed_from(random_state), weights, run
-            )
+        ranks: Floats = self._model.resample(
+            points, count, seed_from(random_state), weights, self._execution()
+        )
         return ranks
 
     @property
@@ -203,15 +199,21 @@ class PrincipalCurve(CurveEstimator):
 
     @property
     def vertices_(self) -> Floats:
-        return self.curve_.vertices
+        return self._core_curve.vertices
 
     @property
     def length_(self) -> float:
-        return self.curve_.length
+        return self._core_curve.length
 
     @property
     def df_(self) -> float:
-        return self.curve_.df
+        return self._core_curve.df
+
+    @property
+    def _core_curve(self) -> _core.Curve:
+        """`curve_` copies the estimator, which takes longer than a projection."""
+        curve: _core.Curve = self._fitted().curve
+        return curve
 
     def _options(self) -> _core.PrincipalCurveOptions:
         options = _core.PrincipalCurveOptions()

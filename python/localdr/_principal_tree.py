@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from localdr import _arguments as check
 from localdr import _core, _frames
 from localdr._arguments import Floats
-from localdr._execution import execution
 from localdr._ordering import (
     OrderingEstimator,
     RandomState,
@@ -101,11 +100,11 @@ class PrincipalTree(OrderingEstimator):
         _frames.require_aligned(X, sample_weight=sample_weight)
         options = _core.PrincipalTreeOptions()
         weights = check.weights(sample_weight)
-        with self._unchanged_on_error(), execution(self.n_jobs) as run:
+        with self._unchanged_on_error():
             points = self._inputs(X, reset=True)
             require_columns("start", self.start, X)
             options.start = start_rows(self.start, points.shape[1])
-            model = _core.PrincipalTree.fit(points, options, weights, run)
+            model = _core.PrincipalTree.fit(points, options, weights, self._execution())
             self._warn_of_strays(model.strays, model.n_samples, stacklevel=3)
             self._model = model
         return self
@@ -125,8 +124,7 @@ class PrincipalTree(OrderingEstimator):
     def project(self, X: ArrayLike) -> Floats:
         """Return the nearest point of the tree to each row."""
         points = self._inputs(X)
-        with execution(self.n_jobs) as run:
-            feet: Floats = self._model.project(points, run)
+        feet: Floats = self._model.project(points, self._execution())
         return feet
 
     def distance(self, X: ArrayLike) -> Floats:
@@ -153,8 +151,9 @@ class PrincipalTree(OrderingEstimator):
         points = self._inputs(X)
         count = check.integer("n_resamples", n_resamples)
         weights = check.weights(sample_weight)
-        with execution(self.n_jobs) as run:
-            found = self._model.resample(points, count, seed_from(random_state), weights, run)
+        found = self._model.resample(
+            points, count, seed_from(random_state), weights, self._execution()
+        )
         return TreeResamples(*found)
 
     @property
@@ -175,8 +174,7 @@ class PrincipalTree(OrderingEstimator):
 
     def _locate(self, X: ArrayLike) -> _Locations:
         points = self._inputs(X)
-        with execution(self.n_jobs) as run:
-            return _Locations(*self._model.locate(points, run))
+        return _Locations(*self._model.locate(points, self._execution()))
 
     @classmethod
     def _parameters_of(cls, model: Any) -> dict[str, Any]:

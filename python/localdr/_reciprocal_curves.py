@@ -12,7 +12,6 @@ from localdr import _core, _frames
 from localdr._arguments import Floats
 from localdr._base import Regressor
 from localdr._curve import Curve, CurveEstimator, one_column
-from localdr._execution import execution
 
 
 class ReciprocalCurves(Regressor, CurveEstimator):
@@ -103,10 +102,10 @@ class ReciprocalCurves(Regressor, CurveEstimator):
         _frames.require_aligned(X, y=y, sample_weight=sample_weight)
         options = self._options()
         weights = check.weights(sample_weight)
-        with self._unchanged_on_error(), execution(self.n_jobs) as run:
+        with self._unchanged_on_error():
             points = self._inputs(X, reset=True)
             targets = self._targets(y, reset=True)
-            model = _core.ReciprocalCurves.fit(points, targets, options, weights, run)
+            model = _core.ReciprocalCurves.fit(points, targets, options, weights, self._execution())
             self._keep_model(model, model.all_converged)
         return self
 
@@ -119,20 +118,18 @@ class ReciprocalCurves(Regressor, CurveEstimator):
         _frames.require_aligned(X, y=y)
         points, report = self._inputs(X), _core.Report()
         model: _core.ReciprocalCurves = self._model
-        with execution(self.n_jobs) as run:
-            scores = (
-                model.transform(points, run, report)
-                if y is None
-                else model.transform_both(points, self._targets(y), run, report)
-            )
+        scores = (
+            model.transform(points, self._execution(), report)
+            if y is None
+            else model.transform_both(points, self._targets(y), self._execution(), report)
+        )
         self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far", stacklevel=4)
         return scores
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the sum of all pairs' inner relations at the scores of X."""
         points, report = self._inputs(X), _core.Report()
-        with execution(self.n_jobs) as run:
-            predictions = self._model.predict(points, run, report)
+        predictions = self._model.predict(points, self._execution(), report)
         self._warn_of_far_rows(report.far_rows, len(points), "x_curve_.is_far")
         return self._outputs(predictions)
 
