@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 from sklearn.cross_decomposition import PLSSVD
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
 from sklearn.preprocessing import StandardScaler
 
@@ -65,6 +66,15 @@ def test_thick_clustered_blocks_come_to_rest():
     model = ReciprocalCurves().fit(X, sites * [2, 0.7])
     assert model.converged_
     assert model.score(X, sites * [2, 0.7]) > 0.5
+
+
+@pytest.mark.parametrize("max_iter", [3, 20])
+def test_many_rows_that_never_rest_report_all_their_rounds(max_iter):
+    X, Y, t = pair("helix", rows=5000)
+    with pytest.warns(ConvergenceWarning, match=f"max_iter={max_iter}"):
+        model = ReciprocalCurves(max_iter=max_iter, tol=0).fit(X, Y)
+    assert (model.n_iter_, model.converged_) == (max_iter, False)
+    assert order_agreement(model.transform(X), t) > 0.99
 
 
 @pytest.mark.parametrize(("rows", "p", "q"), [(500, 4, 3), (30, 200, 150), (4000, 30, 1)])

@@ -24,7 +24,7 @@ enum class CurveInit {
 
 struct PrincipalCurveOptions {
   /// Degrees of freedom of each coordinate, from 2 (a straight line; 3 if closed) to 500. A bend
-  /// takes about 3 more, and a full turn about 10. Empty chooses them from the data.
+  /// takes about 3 more, and a full turn about 8. Empty chooses them from the data.
   std::optional<double> df;
   CurveInit init = CurveInit::kAuto;
   /// With `kPolyline`: at least two points, one a row, in order along the curve.

@@ -8,7 +8,7 @@ target_sources(localdr PRIVATE
   geometry/spline.cpp
   geometry/spline_system.cpp
   geometry/tour.cpp
-  principal/judge.cpp
+  principal/curve_loss.cpp
   principal/principal_curve.cpp
   principal/principal_fit.cpp
   principal/principal_search.cpp

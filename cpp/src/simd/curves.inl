@@ -15,6 +15,19 @@ void add_to_spline_sums(ConstRows points, const Size* first, const double* facto
   }
 }
 
+// Halves the lanes at each step, so that the comparisons need not wait for one another.
+inline double least_lane(Vec a) {
+  double lanes[kWidth];
+  store(lanes, a);
+  LOCALDR_UNROLL
+  for (Size half = kWidth / 2; half > 0; half /= 2) {
+    LOCALDR_UNROLL
+    for (Size k = 0; k < half; ++k)
+      lanes[k] = lanes[k + half] < lanes[k] ? lanes[k + half] : lanes[k];
+  }
+  return lanes[0];
+}
+
 // Compares ½|x − foot|² − ½|x|², which needs only the products of x with the vertices.
 inline Size nearest_segment(const Segments& segments, const double* products) {
   constexpr double kLanes[kPadding] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -32,15 +45,8 @@ inline Size nearest_segment(const Segments& segments, const double* products) {
     least = min(cost, least);
     at = at + broadcast(kWidth);
   }
-  double costs[kWidth];
-  double places[kWidth];
-  store(costs, least);
-  double best = costs[0];
-  for (Size lane = 1; lane < kWidth; ++lane) best = costs[lane] < best ? costs[lane] : best;
-  store(places, if_less(broadcast(best), least, broadcast(kFarAway), least_at));
-  double place = places[0];
-  for (Size lane = 1; lane < kWidth; ++lane) place = places[lane] < place ? places[lane] : place;
-  return static_cast<Size>(place);
+  const Vec best = broadcast(least_lane(least));
+  return static_cast<Size>(least_lane(if_less(best, least, broadcast(kFarAway), least_at)));
 }
 
 // Works from differences, which keep the digits that the products above lose.
@@ -67,7 +73,8 @@ inline Foot foot_on(const Segments& segments, Size segment, const double* x, Siz
 void find_feet(const Segments& segments, ConstRows points, ConstRows products, Size count,
                Size cols, bool slide, Foot* feet) {
   for (Size i = 0; i < count; ++i) {
-    feet[i].segment = nearest_segment(segments, products.data + i * products.stride);
+    feet[i].segment =
+        segments.count == 1 ? 0 : nearest_segment(segments, products.data + i * products.stride);
   }
   for (Size i = 0; i < count; ++i) {
     feet[i] = foot_on(segments, feet[i].segment, points.data + i * points.stride, cols, slide);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "curves/geometry/curve_model.hpp"
+#include "curves/rows/strays.hpp"
 #include "support/validation.hpp"
 
 namespace localdr {
@@ -30,8 +31,7 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends, Job& job) 
   });
   if (closed) {
     // A loop's two ends are one point, and rounding must not decide which of them a row gets.
-    constexpr double kSeamShare = 1e-9;
-    const double seam = kSeamShare * line.length();
+    const double seam = curves::kRoundingShare * line.length();
     for (double& arc : result.arcs) {
       if (arc < seam || arc > line.length() - seam) arc = 0;
     }
@@ -39,11 +39,12 @@ Projection Curve::Model::project(const MatrixView& values, Ends ends, Job& job) 
   return result;
 }
 
-void Curve::Model::set_far_distance(const MatrixView& values, const curves::Cloud& kept,
-                                    const curves::Strays& strays, Job& job) {
-  far_distance = strays.far_distance(values, frame, kept, [&](const Table& points) {
-    return line.project(points, Ends::kStop, job).squared_distances;
-  });
+Vector Curve::Model::set_far_distance(const curves::FramedBlock& block, Job& job) {
+  Projection slid = line.project(block.kept.points, Ends::kSlide, job);
+  const Projection strays = line.project(block.strays, Ends::kStop, job);
+  far_distance = curves::far_distance_of(block.kept, line.squared_distances_within_ends(slid),
+                                         strays.squared_distances);
+  return std::move(slid.arcs);
 }
 
 BoolVector Curve::Model::is_far(const Projection& projection) const {

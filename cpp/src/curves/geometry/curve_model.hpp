@@ -4,7 +4,6 @@
 
 #include "curves/geometry/polyline.hpp"
 #include "curves/rows/frame.hpp"
-#include "curves/rows/strays.hpp"
 #include "localdr/curve.hpp"
 
 namespace localdr {
@@ -25,9 +24,8 @@ struct Curve::Model {
   /// The same as part of a longer job, which advances by the number of rows.
   curves::Projection project(const MatrixView& values, curves::Ends ends, Job& job) const;
 
-  /// From the training data, of which `kept` are the rows in the frame without the strays.
-  void set_far_distance(const MatrixView& values, const curves::Cloud& kept,
-                        const curves::Strays& strays, Job& job);
+  /// From the training rows. Returns the sliding arc lengths of those that were kept.
+  Vector set_far_distance(const curves::FramedBlock& block, Job& job);
   BoolVector is_far(const curves::Projection& projection) const;
   /// The arc lengths. Counts the far rows in `report`, if there is one.
   Vector reported_arcs(curves::Projection projection, Report* report) const;
@@ -43,9 +41,6 @@ Polyline read_polyline(const Record& record, const Frame& frame);
 
 /// Whether the step from one end to another falls in the column in which it is longest.
 bool runs_backwards(const RowArray& chord);
-inline bool runs_backwards(const Polyline& line) {
-  return runs_backwards(RowArray(line.back() - line.front()));
-}
 
 }  // namespace curves
 }  // namespace localdr

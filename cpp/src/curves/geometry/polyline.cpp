@@ -13,7 +13,7 @@ constexpr double kShortestSegment = 1e-14;
 // Rows whose products with the vertices stay in the first cache.
 constexpr Index kProjectedRows = 12;
 
-Table without_repeats(const Table& vertices) {
+Table distinct_vertices(const Table& vertices) {
   std::vector<Index> kept = {0};
   for (Index k = 1; k < vertices.rows(); ++k) {
     const double step = distance_between(vertices, k, vertices, kept.back());
@@ -30,7 +30,7 @@ Table without_repeats(const Table& vertices) {
 }  // namespace
 
 Polyline::Polyline(const Table& vertices)
-    : vertices_(without_repeats(vertices)),
+    : vertices_(distinct_vertices(vertices)),
       arcs_(Vector::Zero(vertices_.rows())),
       columns_(vertices_.cols(), padded(segments()) + 1),
       segments_(4, padded(segments())) {
@@ -81,8 +81,10 @@ void Polyline::project(const Table& points, Index begin, Index end, Ends ends, d
   std::array<simd::Foot, kProjectedRows> feet{};
   for (Index first = begin; first < end; first += kProjectedRows) {
     const Index count = std::min(kProjectedRows, end - first);
-    kernels.linear.multiply(points.left(first), columns_.right(), products.out(), count,
-                            vertices_.rows(), points.cols(), simd::Store::kAssign);
+    if (segments() > 1) {
+      kernels.linear.multiply(points.left(first), columns_.right(), products.out(), count,
+                              vertices_.rows(), points.cols(), simd::Store::kAssign);
+    }
     kernels.curves.find_feet(layout, points.in(first), products.in(), count, points.cols(),
                              ends == Ends::kSlide, feet.data());
     for (Index i = 0; i < count; ++i) {
@@ -118,8 +120,7 @@ Polyline Polyline::shifted(const Table& offset) const {
 
 Polyline Polyline::between(double low, double high) const {
   // An end segment sets the direction in which points slide, so it must not be a sliver.
-  constexpr double kSliverShare = 1e-9;
-  const double sliver = kSliverShare * length();
+  const double sliver = kRoundingShare * length();
   std::vector<double> stops = {low};
   for (Index k = 1; k < segments(); ++k) {
     if (arcs_[k] > low + sliver && arcs_[k] < high - sliver) stops.push_back(arcs_[k]);

@@ -50,7 +50,7 @@ Ribbon ribbon_about(const Polyline& line, const Vector& arcs, const Cloud& cloud
   // nothing.
   const Range whole = range_of(arcs);
   const double way = 2 * mean(arcs, cloud.weights) < whole.low + whole.high ? 1 : -1;
-  const Selection sorted = sample.at(ranked(way * arcs(sample.rows)));
+  const Selection sorted = sample.at(ranked(Vector(way * arcs(sample.rows))));
   const Vector places = arcs(sorted.rows);
   const Vector weights = sorted.weights / sorted.weights.sum();
   const Index count = places.size();

@@ -1,7 +1,6 @@
 #include "curves/geometry/smoother.hpp"
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "curves/geometry/spline_system.hpp"
@@ -15,6 +14,9 @@ constexpr Index kFewestIntervals = 24;
 constexpr double kIntervalsPerDf = 1.5;
 // With this many segments between knots, a polyline stays close to its spline.
 constexpr Index kSegmentsPerInterval = 4;
+// With fewer df a curve turns little, so half as many segments do, and projections are quicker. It
+// is no round number: at a df that a user gives, rounding must not decide between the two.
+constexpr double kStiffDf = 4.321;
 
 // The central range leaves out this share of the rows at each end. The knots follow a sparse part
 // for this many central ranges beyond it, and no further: a few far rows must not take them all.
@@ -36,6 +38,18 @@ Index intervals_for(double df) {
   return intervals;
 }
 
+// The range of the index without this share of the rows at each end, estimated from a sample.
+Range central_range(const Vector& index, double tail_share) {
+  const Index count = std::min(index.size(), kRowsForQuantiles);
+  Vector sample(count);
+  for (Index k = 0; k < count; ++k)
+    sample[k] = index[k * (index.size() - 1) / std::max<Index>(count - 1, 1)];
+  OrderStatistics order;
+  const auto tail = static_cast<Index>(tail_share * static_cast<double>(count));
+  return {order.smallest(sample.data(), count, tail),
+          order.smallest(sample.data(), count, count - 1 - tail)};
+}
+
 Range knot_range(Range central, Range whole) {
   // Further out than this, the straight tails would swamp the sums.
   constexpr double kNarrowestShare = 1e-4;
@@ -55,7 +69,6 @@ Index intervals_to_resolve(Range central, Range knots) {
 // Regula falsi, Illinois variant, on ln df, which is nearly linear in the stiffness.
 double stiffness_for(SplineSystem& system, double df) {
   constexpr int kMostSteps = 60;
-  constexpr double kTolerance = 1e-9;
   const auto excess = [&](double stiffness) {
     return std::log(std::max(system.df(stiffness), 1.0) / df);
   };
@@ -64,7 +77,7 @@ double stiffness_for(SplineSystem& system, double df) {
   if (kept_excess <= 0) return kept;
   double latest_excess = excess(latest);
   if (latest_excess >= 0) return latest;
-  for (int step = 0; step < kMostSteps && std::abs(latest_excess) > kTolerance; ++step) {
+  for (int step = 0; step < kMostSteps && std::abs(latest_excess) > kRoundingShare; ++step) {
     const double next = latest - latest_excess * (latest - kept) / (latest_excess - kept_excess);
     const double next_excess = excess(next);
     if (next_excess * latest_excess < 0) {
@@ -82,19 +95,20 @@ double stiffness_for(SplineSystem& system, double df) {
 // The criterion may have several minima, so a grid comes first, then a parabola around its best.
 double best_stiffness(SplineSystem& system, const Smoothness& smoothness, double interval,
                       double variance) {
-  constexpr double kUnusable = std::numeric_limits<double>::infinity();
   const auto loss = [&](double stiffness) {
     const double left = 1 - smoothness.cost * system.df(stiffness);
-    if (left <= 0) return kUnusable;
+    if (left <= 0) return HUGE_VAL;
     return std::log(system.solve(stiffness).error + kSmallestError * variance) - 2 * std::log(left);
   };
   Range range = system.stiffness_range();
-  range.low = stiffness_for(system, smoothness.most_df);
   if (smoothness.least_penalty > 0) {
-    const double bent = stiffness_for(system, smoothness.closed ? kRoundLoopDf : kOneBendDf);
-    range.low = std::max(
-        range.low, std::min(bent, std::log(smoothness.least_penalty / std::pow(interval, 3))));
+    const double bent_df = smoothness.closed ? kRoundLoopDf : kOneBendDf;
+    const double stable = std::log(smoothness.least_penalty / std::pow(interval, 3));
+    range.low = std::clamp(stable, range.low, range.high);
+    if (system.df(range.low) < bent_df) range.low = stiffness_for(system, bent_df);
   }
+  if (system.df(range.low) > smoothness.most_df)
+    range.low = stiffness_for(system, smoothness.most_df);
   // Any stiffer, and a closed curve shrinks towards a point.
   if (smoothness.closed) range.high = stiffness_for(system, kFewestClosedDf);
 
@@ -126,25 +140,15 @@ bool swings_out(const Table& coefficients, const Cloud& cloud) {
 
 }  // namespace
 
-Range central_range(const Vector& index, double tail_share) {
-  const Index count = std::min(index.size(), kRowsForQuantiles);
-  Vector sample(count);
-  for (Index k = 0; k < count; ++k)
-    sample[k] = index[k * (index.size() - 1) / std::max<Index>(count - 1, 1)];
-  OrderStatistics order;
-  const auto tail = static_cast<Index>(tail_share * static_cast<double>(count));
-  return {order.smallest(sample.data(), count, tail),
-          order.smallest(sample.data(), count, count - 1 - tail)};
-}
-
 double cost_of_df(Index rows) {
   const auto n = static_cast<double>(rows);
   return std::max(1.0, std::log(n) / 2) / n;
 }
 
 Polyline Smooth::trace() const {
-  const bool straight = !closed && df <= kStraightDf;
-  return spline.trace(straight ? 1 : kSegmentsPerInterval * spline.basis.intervals(), closed);
+  if (!closed && df <= kStraightDf) return spline.trace(1, closed);
+  const Index segments = kSegmentsPerInterval * spline.basis.intervals();
+  return spline.trace(df < kStiffDf ? segments / 2 : segments, closed);
 }
 
 Smooth smooth(const Cloud& cloud, const Vector& index, const Smoothness& smoothness, Job& job,

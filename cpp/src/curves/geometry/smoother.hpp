@@ -20,6 +20,9 @@ constexpr double kOneBendDf = 3;
 /// With these, a loop hardly shrinks.
 constexpr double kRoundLoopDf = 5;
 
+/// An error below this share of the variance is mostly a polyline's own corners.
+constexpr double kNegligibleError = 1e-6;
+
 /// How flexible a smooth is. All columns share one penalty.
 struct Smoothness {
   /// If empty, the df that minimise error / (1 − cost · df)², up to `most_df`.
@@ -42,9 +45,6 @@ constexpr Index kMostInterpolatedRows = 3;
 /// ½ ln n / n, the cost in the Bayesian information criterion. Plain cross-validation overfits a
 /// curve, because the index was fitted to the same points.
 double cost_of_df(Index rows);
-
-/// The range of the index without this share of the rows at each end, estimated from a sample.
-Range central_range(const Vector& index, double tail_share);
 
 struct Smooth {
   Spline spline;

@@ -61,7 +61,7 @@ struct Spline {
 
   Table at(const VectorView& index) const;
   /// The same, at an index that is first clipped to the domain.
-  Table clipped_at(const Vector& index) const {
+  Table clipped_at(const VectorView& index) const {
     return at(Vector(index.cwiseMax(domain.low).cwiseMin(domain.high)));
   }
   /// A polyline over the domain, with this many segments between the first knot and the last.

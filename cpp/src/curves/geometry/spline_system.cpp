@@ -17,13 +17,12 @@ struct Sums {
 };
 
 Sums sum_rows(const Cloud& cloud, const Vector& index, const Basis& basis, Index begin, Index end) {
-  constexpr Index kBatch = 128;  // rows whose factors stay in cache
   Sums sums{Table(basis.size(), cloud.cols()), Table(basis.size(), 4)};
-  std::array<simd::Size, kBatch> first{};
-  std::array<double, 4 * kBatch> factors{};
-  for (; begin < end; begin += kBatch) {
+  std::array<simd::Size, kCachedRows> first{};
+  std::array<double, 4 * kCachedRows> factors{};
+  for (; begin < end; begin += kCachedRows) {
     checkpoint();
-    const Index count = std::min(kBatch, end - begin);
+    const Index count = std::min(kCachedRows, end - begin);
     for (Index i = 0; i < count; ++i) {
       const auto [k, values] = basis.at(index[begin + i]);
       first[i] = k;

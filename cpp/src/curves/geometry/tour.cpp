@@ -14,17 +14,15 @@ namespace {
 
 using Order = std::vector<Index>;
 
-// The cost of a right angle, in usual distances between neighbours.
-constexpr double kTurnCost = 1;
 // Greedy tours from this many points are improved, and the best is kept. A long tour is slow
 // to improve, so there are only as many as it takes to make this many stops in all.
 constexpr Index kMostAttempts = 4;
 constexpr Index kMostStops = 350;
 // A move must join a point to one of this many nearest.
 constexpr Index kNeighbors = 6;
-// This bounds the time of a tour that keeps finding small gains.
-constexpr int kMostSweeps = 30;
 
+// A right angle costs the usual distance between neighbours.
+//
 // Every tour is a loop. An open one passes through an extra stop, `gap_`, at no cost.
 class TourSearch {
  public:
@@ -35,20 +33,20 @@ class TourSearch {
         links_(size_, size_),
         places_(size_),
         savings_(size_) {
+    for (Index a = 0; a < gap_; ++a) {
+      for (Index b = 0; b < a; ++b) {
+        const double toll = tolls.size() > 0 ? std::max(tolls[a], tolls[b]) : 1;
+        distances_(a, b) = distances_(b, a) = distance_between(points, a, points, b);
+        links_(a, b) = links_(b, a) = toll * distances_(a, b);
+      }
+    }
     std::vector<double> spacings;
     for (Index a = 0; a < gap_; ++a) {
-      for (Index b = 0; b < gap_; ++b) {
-        distances_(a, b) = distance_between(points, a, points, b);
-        links_(a, b) = distances_(a, b) * (tolls.size() > 0 ? std::max(tolls[a], tolls[b]) : 1);
-      }
-      Order others;
-      for (const Neighbor& other : nearest_rows(points, points, a, kNeighbors))
-        others.push_back(other.row);
-      spacings.push_back(distances_(a, others[0]));
-      if (!closed) others.push_back(gap_);
-      neighbors_.push_back(std::move(others));
+      neighbors_.push_back(nearest_to(a));
+      spacings.push_back(distances_(a, neighbors_[a][0]));
+      if (!closed) neighbors_[a].push_back(gap_);
     }
-    turn_cost_ = kTurnCost * OrderStatistics().smallest(spacings.data(), gap_, gap_ / 2);
+    turn_cost_ = OrderStatistics().smallest(spacings.data(), gap_, gap_ / 2);
   }
 
   Order best() {
@@ -56,23 +54,31 @@ class TourSearch {
     double least = std::numeric_limits<double>::infinity();
     const Index attempts = std::clamp<Index>(kMostStops / gap_, 1, kMostAttempts);
     for (Index attempt = 0; attempt < attempts; ++attempt) {
-      adopt(greedy(attempt * gap_ / attempts));
-      for (int sweep = 0; sweep < kMostSweeps && improve(); ++sweep) checkpoint();
-      if (cost_ < least * (1 - kRounding) || winner.empty()) {
+      descend_from(greedy(attempt * gap_ / attempts));
+      if (cost_ < least * (1 - kRoundingShare) || winner.empty()) {
         least = cost_;
         winner = order_;
       }
     }
+    // A move may have opened another at a link that was not tried again.
+    descend_from(std::move(winner));
     if (size_ > gap_) {
-      std::rotate(winner.begin(), std::find(winner.begin(), winner.end(), gap_), winner.end());
-      winner.erase(winner.begin());
+      std::rotate(order_.begin(), order_.begin() + places_[gap_], order_.end());
+      order_.erase(order_.begin());
     }
-    return winner;
+    return order_;
   }
 
  private:
-  // A gain below this share of the cost is rounding.
-  static constexpr double kRounding = 1e-9;
+  Order nearest_to(Index a) const {
+    Order others = first_numbers(gap_);
+    others.erase(others.begin() + a);
+    const auto last = others.begin() + std::min(kNeighbors, gap_ - 1);
+    std::partial_sort(others.begin(), last, others.end(), [&](Index b, Index c) {
+      return std::pair(distances_(a, b), b) < std::pair(distances_(a, c), c);
+    });
+    return {others.begin(), last};
+  }
 
   // 1 − cos of the turn at b, by the law of cosines.
   double turn(Index a, Index b, Index c) const {
@@ -150,9 +156,11 @@ class TourSearch {
       if (p < length) return before(reverse ? high - p : low + p);
       return before(p <= high ? p - length : p);
     };
-    const double gain =
-        cost_at({-1, low - 1, high}, before) - cost_at({-1, length - 1, high}, after);
-    if (gain <= kRounding * cost_) return false;
+    const double cost = cost_at({-1, length - 1, high}, after) + kRoundingShare * cost_;
+    // The savings bound the present cost, and spare most moves from working it out.
+    const double most =
+        saving(base - 1) + saving(base + high) + (low > 0 ? saving(base + low - 1) : 0);
+    if (cost >= most || cost >= cost_at({-1, low - 1, high}, before)) return false;
     Order order(size_);
     for (Index p = 0; p < size_; ++p) order[p] = after(p);
     adopt(std::move(order));
@@ -166,9 +174,10 @@ class TourSearch {
     const Index m = wrap(places_[b] - base);
     const double budget = saving(base - 1) - links_(a, b);
     if (m == 0 || budget <= 0) return false;
-    if (try_move(base, 0, m, true)) return true;
-
     const Index next = at(base);
+    if (links_(next, at(base + m + 1)) < budget + saving(base + m) && try_move(base, 0, m, true))
+      return true;
+
     for (const Index c : neighbors_[next == gap_ ? b : next]) {
       const Index k = wrap(places_[c] - base);
       if (k == 0 || k == size_ - 1) continue;
@@ -182,21 +191,36 @@ class TourSearch {
     return false;
   }
 
-  bool improve() {
-    bool improved = false;
-    for (int direction = 0; direction < 2; ++direction) {
-      for (Index a = 0; a < gap_; ++a) {
-        for (const Index b : neighbors_[a]) improved = try_joining(a, b) || improved;
-      }
-      adopt(Order(order_.rbegin(), order_.rend()));
+  // Most links stay as they are from one sweep to the next. So one that could not be replaced is
+  // tried again only once it costs more, as with Bentley's don't-look bits.
+  bool try_replacing_link_from(Index a) {
+    double& tried = tried_(a, at(places_[a] + 1));
+    if (saving(places_[a]) <= tried + kRoundingShare * cost_) return false;
+    for (const Index b : neighbors_[a]) {
+      if (try_joining(a, b)) return true;
     }
-    return improved;
+    tried = saving(places_[a]);
+    return false;
+  }
+
+  void descend_from(Order start) {
+    adopt(std::move(start));
+    tried_.set_zero(size_, size_);
+    for (bool improved = true; improved;) {
+      checkpoint();
+      improved = false;
+      for (int direction = 0; direction < 2; ++direction) {
+        for (Index a = 0; a < gap_; ++a) improved = try_replacing_link_from(a) || improved;
+        adopt(Order(order_.rbegin(), order_.rend()));
+      }
+    }
   }
 
   Index gap_;
   Index size_;
   Table distances_;
   Table links_;
+  Table tried_;  // the saving of each link when it was last tried
   Order places_;
   std::vector<double> savings_;
   std::vector<Order> neighbors_;

@@ -32,7 +32,7 @@ Polyline starting_polyline(const PrincipalCurveOptions& options, const Frame& fr
 }
 
 Polyline orient_open(const Polyline& line, const std::optional<Table>& start, Job& job) {
-  bool reverse = runs_backwards(line);
+  bool reverse = runs_backwards(line.back() - line.front());
   if (start && start->rows() > 1) {
     // The mean of rows that follow a bend can be nearer to the wrong end.
     const Vector arcs = line.project(*start, Ends::kStop, job).arcs;
@@ -109,16 +109,17 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
   // The first principal component is that of all rows.
   const Selection rows =
       options.df == kStraightDf ? distinct.selection : without_strays({&x}, distinct.selection);
-  Curve::Model curve;
-  const Cloud cloud = curve.frame.fit(x, rows, {});
+  Strays strays = Strays::among(distinct, rows);
+  const FramedBlock block(x, rows, strays.rows);
+  const Cloud& cloud = block.kept;
   PrincipalSearch search;
   search.df = options.df;
   search.closed = options.closed;
   search.stopping = {options.max_iter, options.tol};
   search.explore = options.init == CurveInit::kAuto;
   if (options.init == CurveInit::kPolyline)
-    search.initial_curve = starting_polyline(options, curve.frame);
-  const std::optional<Table> start = enter_start(options.start, curve.frame);
+    search.initial_curve = starting_polyline(options, block.frame);
+  const std::optional<Table> start = enter_start(options.start, block.frame);
 
   const std::optional<Cloud> means = sample_means(cloud, job);
   const Cloud& samples = means ? *means : cloud;
@@ -128,16 +129,14 @@ PrincipalCurve::Model PrincipalCurve::Model::fit(const MatrixView& x,
     forks = Forks::find(samples, *search.axes, job);
   }
   const PrincipalFit fit = find_principal_curve(cloud, means, search, job);
-  curve.line = options.closed
-                   ? orient_closed(fit.line, start, job)
-                   : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start, job);
-  curve.closed = options.closed;
-  curve.df = fit.df;
+  const Polyline line =
+      options.closed ? orient_closed(fit.line, start, job)
+                     : orient_open(covering(fit.line, fit.projection.arcs, cloud, job), start, job);
+  Curve::Model curve{block.frame, line, options.closed, fit.df};
+  curve.set_far_distance(block, job);
   // A curve that the options held back is no fair rival for a doubtful tree.
   const bool is_rival = search.explore && !search.df;
   const bool data_forks = forks && (forks->are_plain() || (is_rival && forks->beat(fit.line)));
-  Strays strays = Strays::among(distinct, rows);
-  curve.set_far_distance(x, cloud, strays, job);
   return {options,       Curve(std::move(curve)), fit.rounds,
           fit.converged, std::move(strays),       data_forks};
 }

@@ -12,8 +12,6 @@ namespace {
 
 // A point that hops between two stretches makes the rounds cycle, with a period up to this.
 constexpr Index kLongestCycle = 8;
-// Distances below a thousandth of the spread are mostly the polyline's own corners.
-constexpr double kNegligibleError = 1e-6;
 
 // The penalty depends on the unit of the index, which for a closed curve is one turn.
 double stable_penalty(const PrincipalFit& fit, const Cloud& cloud, bool closed) {

@@ -14,6 +14,9 @@ struct Stopping {
 /// For a start that is the answer already, so that one round counts as converged.
 constexpr Stopping kOneRound{1, std::numeric_limits<double>::infinity()};
 
+/// A curve that is only a start for another need not settle more finely than this.
+constexpr double kStartTolerance = 1e-2;
+
 /// After this many rounds an automatic df stays as it is, so that the rounds can settle.
 constexpr Index kRoundsToChooseDf = 10;
 

@@ -7,7 +7,7 @@
 
 #include "curves/geometry/centers.hpp"
 #include "curves/geometry/tour.hpp"
-#include "curves/principal/judge.hpp"
+#include "curves/principal/curve_loss.hpp"
 #include "curves/rows/axes.hpp"
 
 namespace localdr::curves {
@@ -97,20 +97,24 @@ Index plainest_of_the_best(const std::vector<PrincipalFit>& fits, const Vector& 
 
 // Fits a curve from every start, and returns the best. Even if the df are given they are only a
 // limit here: with too many, every start ends in a snake that fills the data.
-PrincipalFit explore(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
+PrincipalFit explore(const Cloud& cloud, const CurveLoss& loss, const PrincipalSearch& search,
+                     Job& job) {
   Smoothness smoothness = smoothness_for(cloud, search, search.df.value_or(kMostDf));
   smoothness.df.reset();
   const bool closed = search.closed;
-  const Judge judge(cloud, closed);
   const std::vector<Stops> levels = centers_at_each_scale(cloud, smoothness.most_df);
+  // The fewer the rows, the less a round costs, so the trials of a small set settle more finely.
+  const double tolerance = kStartTolerance * static_cast<double>(cloud.rows()) / kSampleRows;
+  const Stopping stopping{search.stopping.max_rounds,
+                          std::max(search.stopping.tolerance, tolerance)};
   std::vector<PrincipalFit> fits(1 + levels.size());
   Vector losses(fits.size());
   parallel_for(job, losses.size(), 1, [&] {
     return [&](Index k, Index /*end*/) {
       Polyline start =
           k == 0 ? linear_start(cloud, closed, job) : tour_through(levels[k - 1], closed);
-      fits[k] = alternate(cloud, std::move(start), smoothness, search.stopping, job);
-      losses[k] = judge.loss(fits[k]);
+      fits[k] = alternate(cloud, std::move(start), smoothness, stopping, job);
+      losses[k] = loss(fits[k]);
     };
   });
   return std::move(fits[plainest_of_the_best(fits, losses, cloud.rows())]);
@@ -128,17 +132,27 @@ PrincipalFit through_every_point(const Cloud& cloud, bool closed, Job& job) {
 
 // Starts on a sample, and goes on to all rows from the best fit there.
 PrincipalFit fit_in_stages(const Cloud& cloud, const PrincipalSearch& search, Job& job) {
-  const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
-  PrincipalFit draft = search.explore
-                           ? explore(sample, search, job)
-                           : alternate(sample, linear_start(sample, search.closed, job),
-                                       smoothness_for(sample, search), search.stopping, job);
-  if (!search.explore && sample.rows() == cloud.rows()) return draft;
+  const Cloud sample = thinned(cloud);
+  const auto finish = [&](const PrincipalFit& draft, double df) {
+    const double most_df = search.df ? kMostDf : grown_df(df, sample.rows(), cloud.rows());
+    return alternate(cloud, draft.line.shifted(sample.offset),
+                     smoothness_for(cloud, search, most_df), search.stopping, job);
+  };
+  if (!search.explore) {
+    const PrincipalFit draft = alternate(sample, linear_start(sample, search.closed, job),
+                                         smoothness_for(sample, search), search.stopping, job);
+    return sample.rows() == cloud.rows() ? draft : finish(draft, kRoomInDf * draft.df);
+  }
+  const CurveLoss loss(sample, search.closed);
+  const PrincipalFit draft = explore(sample, loss, search, job);
+  PrincipalFit fit = finish(draft, kRoomInDf * draft.df);
+  if (search.df || fit.df <= grown_df(draft.df, sample.rows(), cloud.rows())) return fit;
 
-  const double most_df =
-      search.df ? kMostDf : grown_df(kRoomInDf * draft.df, sample.rows(), cloud.rows());
-  return alternate(cloud, draft.line.shifted(sample.offset), smoothness_for(cloud, search, most_df),
-                   search.stopping, job);
+  // In thick data, more df can let the curve drift to a shape that would not have won.
+  PrincipalFit on_sample = fit;
+  on_sample.line = fit.line.shifted(Table(-sample.offset.matrix()));
+  on_sample.project(sample, search.closed, job);
+  return loss(on_sample) <= loss(draft) ? fit : finish(draft, draft.df);
 }
 
 // Fits the curve along `axes`, then in the other directions.

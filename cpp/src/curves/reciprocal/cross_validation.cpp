@@ -16,12 +16,12 @@ constexpr Index kMostValidatedRows = 1250;
 constexpr Index kEnoughHeldOutRows = 200;
 
 // One block, without the rows of a fold.
-struct Split {
+struct SplitBlock {
   Cloud training;
   /// The rows of the fold, about the mean of the training rows.
   Table held_out;
 
-  Split(const Cloud& block, const Selection& kept, const std::vector<Index>& fold)
+  SplitBlock(const Cloud& block, const Selection& kept, const std::vector<Index>& fold)
       : training(subset(block, kept)), held_out(gather(block.points.matrix(), fold)) {
     held_out.matrix().rowwise() -= training.offset.matrix().row(0);
   }
@@ -53,8 +53,8 @@ std::optional<HeldOut> cross_validate(const Cloud& x, const Cloud& y, double df,
       std::vector<Index> fold;
       std::vector<Index> others;
       for (Index i = 0; i < count; ++i) (i % kFolds == k ? fold : others).push_back(i);
-      const Split x_split(x, pool.at(others), pool.at(fold).rows);
-      const Split y_split(y, pool.at(others), pool.at(fold).rows);
+      const SplitBlock x_split(x, pool.at(others), pool.at(fold).rows);
+      const SplitBlock y_split(y, pool.at(others), pool.at(fold).rows);
       const ReciprocalFit fit =
           find_reciprocal_curves(x_split.training, y_split.training, df, stopping, job);
 

@@ -8,7 +8,6 @@
 namespace localdr::curves {
 namespace {
 
-constexpr Index kMostAxes = 32;
 // Enough for two turns, so that a direction in which the curve winds does not look unrelated.
 constexpr double kTestDf = 10;
 // Scatter is wide if its variance is at least this share of what the whole curve explains.
@@ -25,7 +24,7 @@ Table nuisance_axes(const Cloud& cloud, const Vector& index, Job& job) {
   Table explained = fitted.spline.at(index);
   Table unexplained = cloud.points;
   unexplained.matrix() -= explained.matrix();
-  const Axes scatter = principal_axes({std::move(unexplained), cloud.weights}, kMostAxes);
+  const Axes scatter = principal_axes({std::move(unexplained), cloud.weights}, kMostSignalAxes);
   const Cloud curve(std::move(explained), cloud.weights);
 
   const double limit =

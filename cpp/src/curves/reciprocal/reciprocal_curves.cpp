@@ -20,13 +20,14 @@ constexpr std::string_view kReciprocalCurvesType = "ReciprocalCurves";
 // Fits further pairs, each to what the one before it leaves of these rows.
 void add_pairs(Table x, Table y, const Vector& weights, const ReciprocalCurvesOptions& options,
                std::vector<ReciprocalPair>& pairs, Job& job) {
+  const Selection rows = all_rows(weights);
   while (size_of(pairs) < options.n_components) {
     const ReciprocalPair& last = pairs.back();
     const Vector arcs = last.x.arcs(x.matrix(), job);
     x = last.x_residuals(x.matrix(), arcs);
     y = last.y_residuals(y.matrix(), arcs);
-    const FramedBlocks blocks(x.matrix(), y.matrix(), all_rows(weights), {}, {}, job);
-    pairs.push_back(blocks.fit(options.df, {options.max_iter, options.tol}, job));
+    const PairFitter fitter({x.matrix(), rows}, {y.matrix(), rows}, job);
+    pairs.push_back(fitter.fit(options.df, {options.max_iter, options.tol}, job));
   }
 }
 
@@ -72,6 +73,17 @@ struct ReciprocalCurves::Model {
     return arcs;
   }
 
+  // For rows [begin, end). Each pair predicts what the one before it leaves, in that one's frame.
+  Matrix predict(const std::vector<Vector>& x_arcs, Index begin, Index end) const {
+    Matrix prediction;
+    for (Index k = size_of(pairs) - 1; k >= 0; --k) {
+      Table expected = pairs[k].inner.clipped_at(x_arcs[k].segment(begin, end - begin));
+      if (prediction.size() > 0) expected.matrix() += prediction;
+      prediction = pairs[k].y.frame().leave(expected);
+    }
+    return prediction;
+  }
+
   // A pair measures lengths in the frame of the one before it, so their units multiply.
   Matrix scores(const std::vector<Vector>& arcs, ScoredCurve ReciprocalPair::* block) const {
     Matrix result(arcs.front().size(), options.n_components);
@@ -111,16 +123,19 @@ ReciprocalCurves ReciprocalCurves::fit(const MatrixView& x, const MatrixView& y,
     rows = without_strays({&x, &y}, std::move(rows));
     // Stretching a narrow direction can bring out more.
     if (options.scale || options.whiten) {
-      rows = without_strays(Frame().fit(x, rows, x_frame), Frame().fit(y, rows, y_frame), rows);
+      const Cloud x_cloud = Frame().fit(x, rows, x_frame);
+      const Cloud y_cloud = Frame().fit(y, rows, y_frame);
+      const MatrixView x_points = x_cloud.points.matrix();
+      const MatrixView y_points = y_cloud.points.matrix();
+      rows = rows.at(without_strays({&x_points, &y_points}, all_rows(rows.weights)).rows);
     }
   }
 
-  const FramedBlocks blocks(x, y, rows, x_frame, y_frame, job);
-  const Stopping stopping{options.max_iter, options.tol};
-  std::vector<ReciprocalPair> pairs = {blocks.fit(options.df, stopping, job)};
   const Strays strays = Strays::among(distinct, rows);
-  blocks.set_far_distances(pairs[0], x, y, strays, job);
-  const std::optional<double> held_out = blocks.held_out_correlation(pairs[0], stopping, job);
+  const PairFitter fitter({x, rows, strays.rows, x_frame}, {y, rows, strays.rows, y_frame}, job);
+  const Stopping stopping{options.max_iter, options.tol};
+  std::vector<ReciprocalPair> pairs = {fitter.fit(options.df, stopping, job)};
+  const std::optional<double> held_out = fitter.held_out_correlation(pairs[0], stopping, job);
   if (options.n_components > 1) {
     add_pairs(gather(x, rows.rows), gather(y, rows.rows), rows.weights, options, pairs, job);
   }
@@ -184,15 +199,13 @@ Matrix ReciprocalCurves::predict(const MatrixView& x, const Execution& execution
                                  Report* report) const {
   Job job(execution, options().n_components * x.rows());
   const std::vector<Vector> arcs = model_->x_arcs(x, job, report);
+  Matrix prediction(x.rows(), n_outputs());
+  parallel_for(job, x.rows(), rows_per_chunk(n_outputs()), [&] {
+    return [&](Index begin, Index end) {
+      prediction.middleRows(begin, end - begin) = model_->predict(arcs, begin, end);
+    };
+  });
   job.finish();
-  // Each pair predicts what the one before it leaves, in that one's frame.
-  Matrix prediction;
-  for (Index k = options().n_components - 1; k >= 0; --k) {
-    const ReciprocalPair& pair = model_->pairs[k];
-    Table expected = pair.inner.clipped_at(arcs[k]);
-    if (prediction.size() > 0) expected.matrix() += prediction;
-    prediction = pair.y.frame().leave(expected);
-  }
   return prediction;
 }
 

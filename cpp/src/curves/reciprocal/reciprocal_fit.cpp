@@ -22,8 +22,8 @@ constexpr double kInnerDfCost = 1.4;
 // One block's state between rounds.
 class Side {
  public:
-  Side(const Block& block, Vector index)
-      : cloud_(*block.cloud),
+  Side(const CurveBlock& block, Vector index)
+      : cloud_(block.cloud),
         smoothness_(block.smoothness),
         index_(standardized(std::move(index), cloud_.weights)),
         steps_(Vector::Constant(index_.size(), kLongestStep)),
@@ -73,7 +73,8 @@ class Side {
 
 }  // namespace
 
-ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, Job& job) {
+ReciprocalFit reciprocate(CurveBlock x, CurveBlock y, IndexPair start, Stopping stopping,
+                          Job& job) {
   Side x_side(x, std::move(start.x));
   Side y_side(y, std::move(start.y));
   ReciprocalFit best;
@@ -84,7 +85,7 @@ ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, 
       x_side.freeze_df();
       y_side.freeze_df();
     }
-    const double agreement = correlation(x_side.fit().arcs, y_side.fit().arcs, x.cloud->weights);
+    const double agreement = correlation(x_side.fit().arcs, y_side.fit().arcs, x.cloud.weights);
     const double disagreement =
         std::max(std::sqrt(2 - 2 * std::abs(agreement)), kLeastDisagreement);
     const bool converged = std::max(x_move, y_move) <= stopping.tolerance * disagreement;

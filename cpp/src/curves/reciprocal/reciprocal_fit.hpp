@@ -6,8 +6,8 @@
 namespace localdr::curves {
 
 /// One of the two blocks, and how flexible its curve is.
-struct Block {
-  const Cloud* cloud;
+struct CurveBlock {
+  const Cloud& cloud;
   Smoothness smoothness;
 };
 
@@ -28,7 +28,7 @@ struct ReciprocalFit {
 
 /// Smooths each block on the other's index and projects it on that smooth, in turn, until neither
 /// index moves. If they never rest, the round in which they agreed best is returned.
-ReciprocalFit reciprocate(Block x, Block y, IndexPair start, Stopping stopping, Job& job);
+ReciprocalFit reciprocate(CurveBlock x, CurveBlock y, IndexPair start, Stopping stopping, Job& job);
 
 /// The average of Y at each arc length of X.
 Spline fit_inner_relation(const Cloud& y, const Vector& x_arcs, Job& job);

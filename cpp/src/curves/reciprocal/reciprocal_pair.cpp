@@ -10,15 +10,16 @@
 namespace localdr::curves {
 namespace {
 
-// Makes the curve cover its training rows, and returns their arc lengths on it.
-Vector finish_curve(const BlockFit& fit, bool reverse, const Cloud& cloud, Curve::Model& curve,
-                    Job& job) {
-  const bool is_projected = fit.arcs.size() == cloud.rows();
-  curve.line = covering(
-      fit.line, is_projected ? fit.arcs : fit.line.sliding_arcs(cloud.points, job), cloud, job);
-  if (reverse) curve.line = curve.line.reversed();
-  curve.df = fit.df;
-  return curve.line.sliding_arcs(cloud.points, job);
+// The curve that covers the block's rows, and their arc lengths on it.
+std::pair<ScoredCurve, Vector> finished(const BlockFit& fit, bool reverse, const FramedBlock& block,
+                                        const char* name, Job& job) {
+  const Cloud& kept = block.kept;
+  const bool is_projected = fit.arcs.size() == kept.rows();
+  const Polyline line = covering(
+      fit.line, is_projected ? fit.arcs : fit.line.sliding_arcs(kept.points, job), kept, job);
+  Curve::Model curve{block.frame, reverse ? line.reversed() : line, false, fit.df, name};
+  const Vector arcs = curve.set_far_distance(block, job);
+  return {{Curve(std::move(curve)), mean(arcs, kept.weights)}, arcs};
 }
 
 Table residuals(const ScoredCurve& block, const MatrixView& values, const Table& fitted) {
@@ -68,58 +69,41 @@ ReciprocalPair ReciprocalPair::from(const Record& record) {
           record.flag("converged")};
 }
 
-FramedBlocks::FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
-                           Frame::Options x_options, Frame::Options y_options, Job& job)
-    : x_(x_frame_.fit(x, rows, x_options)), y_(y_frame_.fit(y, rows, y_options)) {
-  const Replicates replicates(joined(x_, y_), job);
+PairFitter::PairFitter(FramedBlock x, FramedBlock y, Job& job)
+    : x_(std::move(x)), y_(std::move(y)) {
+  const Replicates replicates(joined(x_.kept, y_.kept), job);
   if (replicates.samples() == 0) return;
-  x_averages_ = replicates.averaged(x_);
-  y_averages_ = replicates.averaged(y_);
+  x_averages_ = replicates.averaged(x_.kept);
+  y_averages_ = replicates.averaged(y_.kept);
 }
 
-ReciprocalPair FramedBlocks::fit(std::optional<double> df, Stopping stopping, Job& job) const {
+ReciprocalPair PairFitter::fit(std::optional<double> df, Stopping stopping, Job& job) const {
   const bool is_averaged = x_averages_.rows() >= kFewestSamples;
-  const Cloud& x_samples = is_averaged ? x_averages_ : x_;
-  const Cloud& y_samples = is_averaged ? y_averages_ : y_;
   // The first PLS pair is that of all rows.
-  const ReciprocalFit fit = df == kStraightDf
-                                ? find_reciprocal_curves(x_, y_, df, stopping, job)
-                                : find_reciprocal_curves(x_samples, y_samples, df, stopping, job);
-  Curve::Model x_curve{x_frame_, {}, false, 0, "X"};
-  Curve::Model y_curve{y_frame_, {}, false, 0, "y"};
-  const bool reverse = runs_backwards(fit.y.line);
-  const Vector x_arcs = finish_curve(fit.x, reverse != (fit.correlation < 0), x_, x_curve, job);
-  const Vector y_arcs = finish_curve(fit.y, reverse, y_, y_curve, job);
-  Spline inner = fit_inner_relation(
-      y_samples, is_averaged ? x_curve.line.sliding_arcs(x_samples.points, job) : x_arcs, job);
+  const ReciprocalFit fit =
+      is_averaged && df != kStraightDf
+          ? find_reciprocal_curves(x_averages_, y_averages_, df, stopping, job)
+          : find_reciprocal_curves(x_.kept, y_.kept, df, stopping, job);
+  const bool reverse = runs_backwards(fit.y.line.back() - fit.y.line.front());
+  const auto [x, x_arcs] = finished(fit.x, reverse != (fit.correlation < 0), x_, "X", job);
+  const auto [y, y_arcs] = finished(fit.y, reverse, y_, "y", job);
+  Spline inner = is_averaged ? fit_inner_relation(
+                                   y_averages_,
+                                   x.curve.model().line.sliding_arcs(x_averages_.points, job), job)
+                             : fit_inner_relation(y_.kept, x_arcs, job);
   inner.domain = {std::min(inner.domain.low, x_arcs.minCoeff()),
                   std::max(inner.domain.high, x_arcs.maxCoeff())};
-  return {{Curve(std::move(x_curve)), mean(x_arcs, x_.weights)},
-          {Curve(std::move(y_curve)), mean(y_arcs, y_.weights)},
-          std::move(inner),
-          correlation(x_arcs, y_arcs, x_.weights),
-          fit.rounds,
-          fit.converged};
+  const double agreement = correlation(x_arcs, y_arcs, x_.kept.weights);
+  return {x, y, std::move(inner), agreement, fit.rounds, fit.converged};
 }
 
-void FramedBlocks::set_far_distances(ReciprocalPair& pair, const MatrixView& x, const MatrixView& y,
-                                     const Strays& strays, Job& job) const {
-  const auto measure = [&](Curve& curve, const MatrixView& values, const Cloud& kept) {
-    Curve::Model model = curve.model();
-    model.set_far_distance(values, kept, strays, job);
-    curve = Curve(std::move(model));
-  };
-  measure(pair.x.curve, x, x_);
-  measure(pair.y.curve, y, y_);
-}
-
-std::optional<double> FramedBlocks::held_out_correlation(const ReciprocalPair& pair,
-                                                         Stopping stopping, Job& job) const {
+std::optional<double> PairFitter::held_out_correlation(const ReciprocalPair& pair,
+                                                       Stopping stopping, Job& job) const {
   const double df = std::max(pair.x.curve.df(), pair.y.curve.df());
   // However few the samples are, a row is not held out while its replicates stay in.
   const std::optional<HeldOut> held_out =
       x_averages_.rows() > 0 ? cross_validate(x_averages_, y_averages_, df, stopping, job)
-                             : cross_validate(x_, y_, df, stopping, job);
+                             : cross_validate(x_.kept, y_.kept, df, stopping, job);
   return held_out ? std::optional(held_out->correlation) : std::nullopt;
 }
 

@@ -2,7 +2,6 @@
 
 #include "curves/geometry/curve_model.hpp"
 #include "curves/reciprocal/reciprocal_fit.hpp"
-#include "curves/rows/strays.hpp"
 
 namespace localdr::curves {
 
@@ -40,26 +39,19 @@ struct ReciprocalPair {
   static ReciprocalPair from(const Record& record);
 };
 
-/// The training rows of a pair, in frames of their own.
-class FramedBlocks {
+/// Fits a pair of curves to two blocks with the same rows.
+class PairFitter {
  public:
-  FramedBlocks(const MatrixView& x, const MatrixView& y, const Selection& rows,
-               Frame::Options x_options, Frame::Options y_options, Job& job);
+  PairFitter(FramedBlock x, FramedBlock y, Job& job);
 
   ReciprocalPair fit(std::optional<double> df, Stopping stopping, Job& job) const;
-  /// Tells the curves of `pair` how far out the rows lie, of which x and y are all, with the
-  /// strays.
-  void set_far_distances(ReciprocalPair& pair, const MatrixView& x, const MatrixView& y,
-                         const Strays& strays, Job& job) const;
   /// Of curves as flexible as those of `pair`, on rows that they were not fitted to.
   std::optional<double> held_out_correlation(const ReciprocalPair& pair, Stopping stopping,
                                              Job& job) const;
 
  private:
-  Frame x_frame_;
-  Frame y_frame_;
-  Cloud x_;
-  Cloud y_;
+  FramedBlock x_;
+  FramedBlock y_;
   /// One row for each sample, or no rows if there are no replicates.
   Cloud x_averages_;
   Cloud y_averages_;

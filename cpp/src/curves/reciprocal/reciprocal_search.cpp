@@ -14,9 +14,7 @@
 namespace localdr::curves {
 namespace {
 
-// The canonical start uses this many components of a block at most, and has this many rows for
-// each, so that it does not find chance correlations.
-constexpr Index kMostComponents = 32;
+// The canonical start has this many rows for each component, or it would find chance correlations.
 constexpr Index kRowsPerComponent = 10;
 // Losses closer than this are a tie.
 constexpr double kClearGain = 0.02;
@@ -36,34 +34,21 @@ constexpr Index kFewRows = 100;
 constexpr double kGentleDf = 4;
 constexpr double kClearlyBetter = 0.95;
 // The curve through both blocks is only a start, so it need not come to rest.
-constexpr Stopping kJointStopping{4, 1e-2};
+constexpr Stopping kJointStopping{4, kStartTolerance};
 
 // With many rows, wiggles far finer than the scatter are significant. Curves that follow them
-// zigzag and never rest. So until a fit has come to rest, a df costs what it does at 1,000 rows.
+// zigzag and never rest. So unless a draft comes to rest, a df costs what it does at 1,000 rows.
 double cautious_cost(Index rows) {
   constexpr Index kMostRows = 1000;
   return cost_of_df(std::min(rows, kMostRows));
 }
 
-// Two blocks without their nuisance axes. One that has none is not copied.
-class FlattenedBlocks {
- public:
-  FlattenedBlocks(const Cloud& x, const Cloud& y, const Table& x_axes, const Table& y_axes)
-      : x_(x), y_(y) {
-    if (x_axes.rows() > 0) flat_x_ = flattened(x.points, x.weights, x_axes);
-    if (y_axes.rows() > 0) flat_y_ = flattened(y.points, y.weights, y_axes);
-  }
-  const Cloud& x() const { return flat_x_ ? *flat_x_ : x_; }
-  const Cloud& y() const { return flat_y_ ? *flat_y_ : y_; }
+// A curve through the result is flat along these axes.
+Cloud without(const Table& axes, const Cloud& block) {
+  return axes.rows() > 0 ? flattened(block.points, block.weights, axes) : block;
+}
 
- private:
-  const Cloud& x_;
-  const Cloud& y_;
-  std::optional<Cloud> flat_x_;
-  std::optional<Cloud> flat_y_;
-};
-
-struct Candidate {
+struct Draft {
   ReciprocalFit fit;
   Table x_nuisance;
   Table y_nuisance;
@@ -71,7 +56,7 @@ struct Candidate {
   double loss = 0;
 
   double disagreement() const { return 1 - fit.correlation * fit.correlation; }
-  bool beats(const Candidate& rival) const {
+  bool beats(const Draft& rival) const {
     if (disagreement() < kClearAgreement * rival.disagreement())
       return loss < rival.loss + kSimilarLoss;
     if (rival.disagreement() < kClearAgreement * disagreement())
@@ -82,14 +67,14 @@ struct Candidate {
 
 // The first canonical pair. Unlike PLS it ignores variance, so nuisance cannot draw it away.
 IndexPair canonical_scores(const Cloud& x, const Cloud& y) {
-  const Index count = std::clamp<Index>(x.rows() / kRowsPerComponent, 2, kMostComponents);
+  const Index count = std::clamp<Index>(x.rows() / kRowsPerComponent, 2, kMostSignalAxes);
   return pls_scores(whitened(x, principal_axes(x, count)), whitened(y, principal_axes(y, count)));
 }
 
 // Tries three starts on a sample.
-class Search {
+class StartSearch {
  public:
-  Search(const Cloud& x, const Cloud& y, std::optional<double> df, Job& job)
+  StartSearch(const Cloud& x, const Cloud& y, std::optional<double> df, Job& job)
       : x_(x),
         y_(y),
         smoothness_{df, cautious_cost(x.rows())},
@@ -111,10 +96,10 @@ class Search {
   /// Judged before any round, since an index that has adapted to a chance bend confirms it.
   bool finds_bend() const { return joint_is_curved_ || bends(pls_) || bends(canonical_); }
 
-  Candidate best(Stopping stopping) const {
-    Candidate winner = fit(pls_, false, stopping);
+  Draft best(Stopping stopping) const {
+    Draft winner = fit(pls_, false, stopping);
     for (const IndexPair* start : {&canonical_, &joint_}) {
-      Candidate other = fit(*start, true, stopping);
+      Draft other = fit(*start, true, stopping);
       if (other.beats(winner)) winner = std::move(other);
     }
     return winner;
@@ -123,7 +108,7 @@ class Search {
  private:
   bool bends(const IndexPair& index) const {
     const auto gain = [&](const Cloud& block, const Vector& other) {
-      const Cloud plain = flattened(block.points, block.weights, nuisance_axes(block, other, job_));
+      const Cloud plain = without(nuisance_axes(block, other, job_), block);
       // The noise of many columns dilutes a bend, which the leading components still show.
       const Cloud leading = coordinates(plain, signal_axes(plain));
       return std::max(gain_from_bending(plain, other), gain_from_bending(leading, other));
@@ -137,26 +122,23 @@ class Search {
     return loss(block, index, straight) - loss(block, index, smoothness_);
   }
 
-  Candidate fit(const IndexPair& start, bool flatten, Stopping stopping) const {
-    Candidate candidate;
+  Draft fit(const IndexPair& start, bool flatten, Stopping stopping) const {
+    Draft draft;
     if (flatten) {
-      candidate.x_nuisance = nuisance_axes(x_, start.y, job_);
-      candidate.y_nuisance = nuisance_axes(y_, start.x, job_);
+      draft.x_nuisance = nuisance_axes(x_, start.y, job_);
+      draft.y_nuisance = nuisance_axes(y_, start.x, job_);
     }
-    const FlattenedBlocks blocks(x_, y_, candidate.x_nuisance, candidate.y_nuisance);
-    candidate.fit =
-        reciprocate({&blocks.x(), smoothness_}, {&blocks.y(), smoothness_}, start, stopping, job_);
-    candidate.loss =
-        loss(x_, candidate.fit.y.arcs, smoothness_) + loss(y_, candidate.fit.x.arcs, smoothness_);
-    return candidate;
+    draft.fit = reciprocate({without(draft.x_nuisance, x_), smoothness_},
+                            {without(draft.y_nuisance, y_), smoothness_}, start, stopping, job_);
+    draft.loss = loss(x_, draft.fit.y.arcs, smoothness_) + loss(y_, draft.fit.x.arcs, smoothness_);
+    return draft;
   }
 
   double loss(const Cloud& block, const Vector& index, const Smoothness& smoothness) const {
     if (block.variance == 0) return 0;
-    constexpr double kFloor = 1e-6;  // a smaller share is the polylines' own corners
     const Smooth fitted = smooth(block, index, smoothness, job_);
-    return std::log(fitted.error / block.variance + kFloor) -
-           2 * std::log(std::max(1 - smoothness.cost * fitted.df, kFloor));
+    return std::log(fitted.error / block.variance + kNegligibleError) -
+           2 * std::log(std::max(1 - smoothness.cost * fitted.df, kNegligibleError));
   }
 
   const Cloud& x_;
@@ -171,7 +153,7 @@ class Search {
 
 // In the first PLS pair each line is the regression on the other score already, so one round does.
 ReciprocalFit straight_lines(const Cloud& x, const Cloud& y, Job& job) {
-  return reciprocate({&x, kStraightLine}, {&y, kStraightLine}, pls_scores(x, y), kOneRound, job);
+  return reciprocate({x, kStraightLine}, {y, kStraightLine}, pls_scores(x, y), kOneRound, job);
 }
 
 ReciprocalFit through_every_point(const Cloud& x, const Cloud& y, Job& job) {
@@ -193,32 +175,52 @@ bool gentle_bend_predicts_better(const Cloud& x, const Cloud& y, Stopping stoppi
   return straight && bent && bent->y_error < kClearlyBetter * straight->y_error;
 }
 
+// Goes on from a draft, on its own rows or on more. `start` holds their arc lengths on its curves.
+ReciprocalFit resume(const Draft& draft, const Cloud& x, const Cloud& y, IndexPair start,
+                     Smoothness smoothness, Stopping stopping, Job& job) {
+  const auto grown = [&](const BlockFit& fit) {
+    if (!smoothness.df) smoothness.most_df = grown_df(fit.df, fit.arcs.size(), x.rows());
+    return smoothness;
+  };
+  return reciprocate({without(draft.x_nuisance, x), grown(draft.fit.x)},
+                     {without(draft.y_nuisance, y), grown(draft.fit.y)}, std::move(start), stopping,
+                     job);
+}
+
 // Starts on a sample, and goes on to all rows from the best fit there.
 ReciprocalFit fit_from_best_start(const Cloud& x, const Cloud& y, std::optional<double> df,
                                   Stopping stopping, Job& job) {
-  const Selection rows = thin(x.weights, kSampleRows);
-  const Cloud x_sample = subset(x, rows);
-  const Cloud y_sample = subset(y, rows);
-  const Search search(x_sample, y_sample, df, job);
+  const Cloud x_sample = thinned(x);
+  const Cloud y_sample = thinned(y);
+  const StartSearch search(x_sample, y_sample, df, job);
   if (!df && !search.finds_bend()) {
     const bool is_bent = x.rows() <= kFewRows && gentle_bend_predicts_better(x, y, stopping, job);
     return find_reciprocal_curves(x, y, is_bent ? kGentleDf : kStraightDf, stopping, job);
   }
-  Candidate draft = search.best({std::min(kDraftRounds, stopping.max_rounds), stopping.tolerance});
-  const bool is_finished = draft.fit.converged || stopping.max_rounds <= kDraftRounds;
-  if (is_finished && x_sample.rows() == x.rows()) return std::move(draft.fit);
+  const Index few_rounds = std::min(kDraftRounds, stopping.max_rounds);
+  Draft draft = search.best({few_rounds, stopping.tolerance});
+  ReciprocalFit& fit = draft.fit;
+  const bool is_finished = fit.converged || few_rounds == stopping.max_rounds;
+  if (is_finished && x_sample.rows() == x.rows()) return std::move(fit);
 
-  const FlattenedBlocks all(x, y, draft.x_nuisance, draft.y_nuisance);
-  const double cost = draft.fit.converged ? cost_of_df(x.rows()) : cautious_cost(x.rows());
-  const auto block = [&](const Cloud& cloud, const BlockFit& fit) {
-    Smoothness smoothness{df, cost};
-    if (!df) smoothness.most_df = grown_df(fit.df, x_sample.rows(), x.rows());
-    return Block{&cloud, smoothness};
+  const Smoothness smoothness{df, fit.converged ? cost_of_df(x.rows()) : cautious_cost(x.rows())};
+  const auto on_all_rows = [&](Index rounds) {
+    IndexPair start{fit.x.line.shifted(x_sample.offset).sliding_arcs(x.points, job),
+                    fit.y.line.shifted(y_sample.offset).sliding_arcs(y.points, job)};
+    return resume(draft, x, y, std::move(start), smoothness, {rounds, stopping.tolerance}, job);
   };
-  IndexPair start{draft.fit.x.line.shifted(x_sample.offset).sliding_arcs(x.points, job),
-                  draft.fit.y.line.shifted(y_sample.offset).sliding_arcs(y.points, job)};
-  return reciprocate(block(all.x(), draft.fit.x), block(all.y(), draft.fit.y), std::move(start),
-                     stopping, job);
+  // All rows get as much work as the sample would need for every round.
+  const Index affordable = std::max(few_rounds, stopping.max_rounds / (x.rows() / x_sample.rows()));
+  ReciprocalFit whole = on_all_rows(affordable);
+  if (whole.converged || affordable == stopping.max_rounds) return whole;
+
+  // In thick data the curves take long to find their shape. The sample finds it at a fraction of
+  // the cost, and all rows then refine it.
+  fit = resume(draft, x_sample, y_sample, {fit.x.arcs, fit.y.arcs}, smoothness, stopping, job);
+  whole = on_all_rows(few_rounds);
+  whole.rounds = fit.rounds;
+  whole.converged = whole.converged || fit.converged;
+  return whole;
 }
 
 // A wide block in the coordinates of the space that its rows span, where every round is cheaper.

@@ -6,7 +6,7 @@
 
 namespace localdr::curves {
 
-/// Enough rounds to tell a good start from a bad one.
+/// Enough rounds to tell a good start from a bad one, or to refine a curve on more rows.
 constexpr Index kDraftRounds = 12;
 
 /// Fits reciprocal curves from several starts and returns the best. The blocks share their rows.

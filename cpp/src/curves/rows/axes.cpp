@@ -21,12 +21,11 @@ Operator cross_covariance(const Cloud& to, const Cloud& from) {
       combine_rows(factors.data(), to.points, to.rows(), out);
     };
   }
-  constexpr Index kBatch = 256;  // weighted rows that stay in cache
   Table matrix(from.cols(), to.cols());
-  Table weighted(kBatch, to.cols());
-  for (Index begin = 0; begin < to.rows(); begin += kBatch) {
+  Table weighted(kCachedRows, to.cols());
+  for (Index begin = 0; begin < to.rows(); begin += kCachedRows) {
     checkpoint();
-    const Index count = std::min(kBatch, to.rows() - begin);
+    const Index count = std::min(kCachedRows, to.rows() - begin);
     for (Index i = 0; i < count; ++i) {
       weighted.row(i) = to.weights[begin + i] * to.points.row(begin + i);
     }
@@ -65,7 +64,7 @@ Table signal_axes(const Cloud& all) {
   constexpr Index kFewest = 4;
   // The edge of the noise is only estimated, so a direction must clear it by this factor.
   constexpr double kMargin = 1.1;
-  const Cloud cloud = subset(all, thin(all.weights, kSampleRows));
+  const Cloud cloud = thinned(all);
   Axes axes = principal_axes(cloud, kMostSignalAxes);
   const auto rows = static_cast<double>(cloud.rows());
   double rest = cloud.variance;

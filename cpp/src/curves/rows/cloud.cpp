@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linalg/products.hpp"
+#include "neighbors/searcher.hpp"
 #include "support/job.hpp"
 #include "support/order_statistics.hpp"
 
@@ -22,8 +23,7 @@ constexpr double kHeavyQuantile = 0.9;
 
 double heavy_weight(const Vector& weights) {
   if (weights.minCoeff() == weights.maxCoeff()) return weights[0];
-  const auto rank = static_cast<Index>(kHeavyQuantile * static_cast<double>(weights.size() - 1));
-  return OrderStatistics().smallest(weights.data(), weights.size(), rank);
+  return quantile(as_list(weights), kHeavyQuantile);
 }
 
 }  // namespace
@@ -48,6 +48,7 @@ Selection Selection::at(const std::vector<Index>& places) const {
 Selection thin(const Vector& weights, Index most) {
   const double least = kNegligibleWeight * heavy_weight(weights);
   std::vector<Index> eligible;
+  eligible.reserve(weights.size());
   for (Index i = 0; i < weights.size(); ++i) {
     if (weights[i] >= least) eligible.push_back(i);
   }
@@ -104,13 +105,12 @@ Cloud coordinates(const Cloud& cloud, const Table& axes) {
 }
 
 Cloud flattened(Table points, Vector weights, const Table& axes) {
-  constexpr Index kBatch = 128;  // rows that stay in cache between the two products
   const Table columns(axes.matrix().transpose());
   const Table negated(-axes.matrix());
   Table along;
-  for (Index begin = 0; begin < points.rows(); begin += kBatch) {
+  for (Index begin = 0; begin < points.rows(); begin += kCachedRows) {
     checkpoint();
-    multiply(rows_of(points, begin, std::min(kBatch, points.rows() - begin)), columns, along);
+    multiply(rows_of(points, begin, std::min(kCachedRows, points.rows() - begin)), columns, along);
     multiply_into(along, negated, points, begin, simd::Store::kAdd);
   }
   return {std::move(points), std::move(weights)};
@@ -152,23 +152,17 @@ double squared_distance(const Table& a, Index i, const Table& b, Index j) {
   return (a.row(i) - b.row(j)).square().sum();
 }
 
-std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
-                                   Index count, std::optional<Index> window) {
-  checkpoint();
-  const Index searched = std::min(points.rows(), window.value_or(points.rows()));
-  const Index begin = std::clamp<Index>(row - searched / 2, 0, points.rows() - searched);
-  std::vector<Neighbor> found;  // with squared distances, until the end
-  for (Index other = begin; other < begin + searched; ++other) {
-    if (other == row && &points == &queries) continue;
-    const double square = squared_distance(queries, row, points, other);
-    if (size_of(found) == count) {
-      if (square >= found.back().distance) continue;
-      found.pop_back();
-    }
-    const auto is_nearer = [square](const Neighbor& known) { return known.distance <= square; };
-    found.insert(std::partition_point(found.begin(), found.end(), is_nearer), {square, other});
+std::vector<Neighborhood> nearest_rows(const Table& points, const Table& queries, Index count) {
+  const MatrixView rows = points.matrix();
+  const Scaling scaling(rows, Vector::Ones(rows.rows()), false);
+  const NeighborIndex index(Embedding::euclidean(scaling), rows, true);
+  Searcher searcher(index, rows);
+  searcher.start(queries.matrix(), count);
+  std::vector<Neighborhood> found(queries.rows());
+  for (Index i = 0; i < queries.rows(); ++i) {
+    searcher.neighbors(i, found[i]);
+    for (double& distance : found[i].distances) distance *= scaling.common_unit();
   }
-  for (Neighbor& neighbor : found) neighbor.distance = std::sqrt(neighbor.distance);
   return found;
 }
 

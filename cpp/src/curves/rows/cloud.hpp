@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 #include <vector>
 
 #include "linalg/table.hpp"
+#include "neighbors/neighborhood.hpp"
 
 namespace localdr::curves {
 
@@ -13,6 +13,12 @@ constexpr double kTurn = 6.283185307179586;
 
 /// Starts are tried and measured on at most this many rows. Only the best goes on to all rows.
 constexpr Index kSampleRows = 2000;
+
+/// So many rows stay in cache between two steps of work on them.
+constexpr Index kCachedRows = 128;
+
+/// Lengths or costs that differ by less than this share are equal, up to rounding.
+constexpr double kRoundingShare = 1e-9;
 
 /// The power of two at or just below `size`, or 1 for a size of 0. Dividing by it rounds nothing.
 inline double power_of_two_near(double size) {
@@ -70,6 +76,7 @@ Range covered_range(const Vector& arcs, const Vector& weights);
 
 Table gather(const MatrixView& values, const std::vector<Index>& rows);
 Cloud subset(const Cloud& cloud, const Selection& selection);
+inline Cloud thinned(const Cloud& cloud) { return subset(cloud, thin(cloud.weights, kSampleRows)); }
 
 /// Subtracts the weighted mean from every row, and returns it. The weights sum to 1.
 Table subtract_mean(Table& points, const Vector& weights);
@@ -103,16 +110,9 @@ inline double distance_between(const Table& a, Index i, const Table& b, Index j)
   return std::sqrt(squared_distance(a, i, b, j));
 }
 
-struct Neighbor {
-  double distance;
-  Index row;
-};
-
-/// The `count` rows of `points` that are nearest to this row of `queries`, or all of them, with the
-/// nearest first. If both are the same table, the row itself is left out. A `window` limits
-/// the search to that many rows around its place.
-std::vector<Neighbor> nearest_rows(const Table& points, const Table& queries, Index row,
-                                   Index count, std::optional<Index> window = {});
+/// For each query, the `count` nearest rows of `points` and any that tie with them, in no order.
+/// A query that is one of the points counts as its own neighbour.
+std::vector<Neighborhood> nearest_rows(const Table& points, const Table& queries, Index count);
 
 /// The rows in one chunk of a parallel loop: enough to pay for starting a thread.
 Index rows_per_chunk(Index cols);

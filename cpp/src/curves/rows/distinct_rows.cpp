@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 #include <utility>
 
 #include "support/job.hpp"
@@ -18,7 +18,6 @@ struct KeyedRow {
 // Adds the rows' position along an irrational direction, on which distinct rows rarely tie.
 void add_keys(const MatrixView& block, std::vector<KeyedRow>& rows) {
   constexpr double kGoldenRatio = 1.618033988749895;
-  constexpr double kNarrowest = 1e-300;  // a constant column must not divide by zero
   RowArray low = block.row(rows[0].row);
   RowArray high = low;
   for (const KeyedRow& entry : rows) {
@@ -28,7 +27,8 @@ void add_keys(const MatrixView& block, std::vector<KeyedRow>& rows) {
   RowArray direction(block.cols());
   for (Index j = 0; j < block.cols(); ++j) {
     const double share = 0.5 + std::fmod(kGoldenRatio * static_cast<double>(j + 1), 1.0);
-    direction[j] = share / std::max(high[j] - low[j], kNarrowest);
+    // A constant column must not divide by zero.
+    direction[j] = share / std::max(high[j] - low[j], std::numeric_limits<double>::min());
   }
   for (KeyedRow& entry : rows) {
     const double* x = block.row(entry.row).data();
@@ -36,29 +36,6 @@ void add_keys(const MatrixView& block, std::vector<KeyedRow>& rows) {
     for (Index j = 0; j < block.cols(); ++j) key += (x[j] - low[j]) * direction[j];
     entry.key = key;
   }
-}
-
-// Deals the rows into buckets first, which makes the usual case linear.
-template <class Less>
-void sort_by_key(std::vector<KeyedRow>& rows, Less less) {
-  constexpr std::size_t kRowsPerBucket = 8;
-  double largest = 1;
-  for (const KeyedRow& entry : rows) largest = std::max(largest, entry.key);
-  const std::size_t last = rows.size() / kRowsPerBucket;
-  const double scale = static_cast<double>(last) / largest;
-  const auto bucket = [&](const KeyedRow& entry) {
-    return static_cast<std::size_t>(entry.key * scale);
-  };
-  std::vector<std::size_t> next(last + 2, 0);
-  for (const KeyedRow& entry : rows) ++next[bucket(entry) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<KeyedRow> dealt(rows.size());
-  for (const KeyedRow& entry : rows) dealt[next[bucket(entry)]++] = entry;
-  checkpoint();
-  for (std::size_t b = 0; b <= last; ++b) {
-    std::sort(dealt.data() + (b == 0 ? 0 : next[b - 1]), dealt.data() + next[b], less);
-  }
-  rows = std::move(dealt);
 }
 
 int compare_rows(std::initializer_list<const MatrixView*> blocks, Index a, Index b) {
@@ -81,7 +58,8 @@ DistinctRows distinct_rows(std::initializer_list<const MatrixView*> blocks, cons
     if (weights[i] / unit > kLightest) rows.push_back({0, i});
   }
   for (const MatrixView* block : blocks) add_keys(*block, rows);
-  sort_by_key(rows, [&](const KeyedRow& a, const KeyedRow& b) {
+  checkpoint();
+  std::sort(rows.begin(), rows.end(), [&](const KeyedRow& a, const KeyedRow& b) {
     if (a.key != b.key) return a.key < b.key;
     const int order = compare_rows(blocks, a.row, b.row);
     return order != 0 ? order < 0 : weights[a.row] < weights[b.row];

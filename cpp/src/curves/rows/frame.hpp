@@ -45,6 +45,19 @@ class Frame {
   double unit_ = 1;
 };
 
+/// The training rows of one block of columns, in a frame that is fitted to those that were kept.
+struct FramedBlock {
+  FramedBlock(const MatrixView& values, const Selection& rows,
+              const std::vector<Index>& stray_rows = {}, Frame::Options options = {})
+      : kept(frame.fit(values, rows, options)),
+        strays(frame.enter_where_possible(values, stray_rows)) {}
+
+  Frame frame;
+  Cloud kept;
+  /// They only show how far out a row may lie.
+  Table strays;
+};
+
 /// The largest coordinate in a frame. Sums of squares stay finite below it.
 constexpr double kLargestCoordinate = 1e140;
 

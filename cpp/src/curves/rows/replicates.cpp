@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "curves/geometry/polyline.hpp"
 #include "curves/geometry/tour.hpp"
 #include "screening/replicates.hpp"
 
@@ -34,14 +35,9 @@ ReplicateFinder survey(const Cloud& cloud, Index count, Index most_scans, Job& j
 }
 
 bool line_up(const Table& means) {
-  const std::vector<Index> path = short_tour(means, false);
-  double cosines = 0;
-  for (Index k = 2; k < means.rows(); ++k) {
-    const RowArray in = means.row(path[k - 1]) - means.row(path[k - 2]);
-    const RowArray out = means.row(path[k]) - means.row(path[k - 1]);
-    cosines += in.matrix().normalized().dot(out.matrix().normalized());
-  }
-  return cosines > kGentleTurns * static_cast<double>(means.rows() - 2);
+  const Vector turns = connect(means, short_tour(means, false), false).turns();
+  const Index inner = turns.size() - 2;
+  return turns.segment(1, inner).array().cos().sum() > kGentleTurns * static_cast<double>(inner);
 }
 
 }  // namespace

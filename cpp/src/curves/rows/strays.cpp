@@ -26,13 +26,10 @@ constexpr double kGroupShare = 0.02;
 constexpr double kUsualSpacings = 4;
 constexpr double kShareOfRadius = 0.25;
 // If the last rows of a tail span a factor f in their distance from the center, the next may lie
-// f to this power further out. With ten rows, a Pareto tail breaks off so once in 50 samples.
+// f to this power further out, in any direction, since a tail can bend. With ten rows, a Pareto
+// tail breaks off so once in 50 samples.
 constexpr double kTailPower = 2.5;
 constexpr Index kTailRows = 10;
-// That step may go any way, since a tail can bend. One that keeps to the tail's direction from the
-// center, within the angle of this cosine, may be this many times as long.
-constexpr double kSameWay = 0.8;
-constexpr double kOnwardGain = 2;
 // The rows are covered with balls half a gap in radius. Two balls are linked if their centers are
 // within this many radii: a gap, and a margin because the nearest rows need not be the centers.
 constexpr double kLinkRadii = 3;
@@ -42,12 +39,6 @@ constexpr Index kMostBalls = 1000;
 // The rows that a group needs besides its first.
 Index companions(Index rows) {
   return std::max<Index>(2, static_cast<Index>(kGroupShare * static_cast<double>(rows)));
-}
-
-double norm_of(const Table& points, Index row) { return std::sqrt(points.row(row).square().sum()); }
-
-double cosine(const Table& points, Index a, Index b) {
-  return (points.row(a) * points.row(b)).sum() / (norm_of(points, a) * norm_of(points, b));
 }
 
 // The rows as offsets from their median, in units of order 1. Neither can be spoiled by a stray.
@@ -73,12 +64,10 @@ std::optional<Table> robust_offsets(Table points, const std::vector<Index>& samp
 
 double wide_gap(const Table& sample) {
   const Index count = sample.rows();
-  std::vector<double> radii(count);
-  std::vector<double> spacings(count);
-  for (Index a = 0; a < count; ++a) {
-    spacings[a] = nearest_rows(sample, sample, a, companions(count)).back().distance;
-    radii[a] = norm_of(sample, a);
-  }
+  std::vector<double> spacings;
+  for (const Neighborhood& nearest : nearest_rows(sample, sample, 1 + companions(count)))
+    spacings.push_back(as_vector(nearest.distances).maxCoeff());
+  const std::vector<double> radii = as_list(sample.matrix().rowwise().norm());
   return std::max(kShareOfRadius * quantile(radii, 1 - kGroupShare),
                   kUsualSpacings * quantile(spacings, kSoundShare));
 }
@@ -113,8 +102,7 @@ struct Cover {
 
 // How far beyond each ball a tail that thins out could have its next row.
 Vector tail_steps(const Table& points, const Cover& cover) {
-  std::vector<double> radii(points.rows());
-  for (Index i = 0; i < points.rows(); ++i) radii[i] = norm_of(points, i);
+  const Vector radii = points.matrix().rowwise().norm();
   // Only the outermost quarter of the rows can be a tail.
   const Index outer = std::min(points.rows() / 4, kMostBalls);
   const Index tail = std::min(kTailRows, outer);
@@ -172,9 +160,7 @@ void mark_isolated(const Table& points, const Vector& weights, double gap,
   for (std::size_t next = 0; next < joined.size(); ++next) {
     const Index a = joined[next];
     for (Index b = 0; b < balls; ++b) {
-      if (is_joined[b]) continue;
-      const bool is_onward = cosine(points, cover.centers[a], cover.centers[b]) > kSameWay;
-      if (apart(a, b) > std::max(reaches[b], steps[a] * (is_onward ? kOnwardGain : 1))) continue;
+      if (is_joined[b] || apart(a, b) > std::max(reaches[b], steps[a])) continue;
       is_joined[b] = true;
       joined.push_back(b);
     }
@@ -221,12 +207,6 @@ Selection without_strays(std::initializer_list<const MatrixView*> blocks, Select
   return is_line ? std::move(selection) : std::move(kept);
 }
 
-Selection without_strays(const Cloud& x, const Cloud& y, const Selection& selection) {
-  const MatrixView x_points = x.points.matrix();
-  const MatrixView y_points = y.points.matrix();
-  return selection.at(without_strays({&x_points, &y_points}, all_rows(selection.weights)).rows);
-}
-
 Strays Strays::among(const DistinctRows& distinct, const Selection& kept) {
   Strays strays{{}, size_of(distinct.originals)};
   std::vector<bool> is_kept(strays.n_samples, false);
@@ -238,14 +218,12 @@ Strays Strays::among(const DistinctRows& distinct, const Selection& kept) {
   return strays;
 }
 
-double Strays::far_distance(const MatrixView& x, const Frame& frame, const Cloud& kept,
-                            const std::function<Vector(const Table&)>& squared_distances) const {
+double far_distance_of(const Cloud& kept, const Vector& kept_squares, const Vector& stray_squares) {
   // New rows lie farther out than those that the shape was fitted to, even if those have no noise.
   constexpr double kTimesFarthest = 2;
-  const double farthest =
-      std::sqrt(covered_range(squared_distances(kept.points), kept.weights).high);
+  const double farthest = std::sqrt(covered_range(kept_squares, kept.weights).high);
   double far = kTimesFarthest * farthest + kShareOfRadius * std::sqrt(kept.variance);
-  for (const double square : squared_distances(frame.enter_where_possible(x, rows))) {
+  for (const double square : stray_squares) {
     if (std::sqrt(square) > farthest) far = std::min(far, (farthest + std::sqrt(square)) / 2);
   }
   return far;

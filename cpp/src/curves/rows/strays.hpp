@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <vector>
 
@@ -15,9 +14,6 @@ namespace localdr::curves {
 /// A tail that thins out is not isolated, nor is a group whose size makes up for its distance.
 Selection without_strays(std::initializer_list<const MatrixView*> blocks, Selection selection);
 
-/// The same for clouds that hold the selected rows.
-Selection without_strays(const Cloud& x, const Cloud& y, const Selection& selection);
-
 /// The rows that a fit left out as isolated.
 struct Strays {
   /// In rising order, with every copy of a repeated row.
@@ -26,13 +22,13 @@ struct Strays {
   Index n_samples = 0;
 
   static Strays among(const DistinctRows& distinct, const Selection& kept);
-  /// The distance from a fitted shape beyond which a query is far. No row of `kept` is, and every
-  /// stray of x is that lies farther out than those.
-  double far_distance(const MatrixView& x, const Frame& frame, const Cloud& kept,
-                      const std::function<Vector(const Table&)>& squared_distances) const;
 
   Record record() const;
   static Strays from(const Record& record);
 };
+
+/// The distance from a fitted shape beyond which a query is far, given the squared distances of the
+/// training rows. No kept row is far, and every stray is that lies farther out than those.
+double far_distance_of(const Cloud& kept, const Vector& kept_squares, const Vector& stray_squares);
 
 }  // namespace localdr::curves

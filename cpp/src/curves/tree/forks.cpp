@@ -88,8 +88,7 @@ std::optional<Forks> Forks::find(const Cloud& cloud, const Table& axes, Job& job
   std::optional<Forks> forks = find_along(cloud, axes, job);
   if (!forks || count_ends(forks->tree_) < axes.rows() || cloud.cols() > kMostSignalAxes)
     return forks;
-  const Cloud sample = subset(cloud, thin(cloud.weights, kSampleRows));
-  const Table all_axes = principal_axes(sample, cloud.cols()).directions;
+  const Table all_axes = principal_axes(thinned(cloud), cloud.cols()).directions;
   if (all_axes.rows() <= axes.rows()) return forks;
   std::optional<Forks> wider = find_along(cloud, all_axes, job);
   if (wider && count_ends(wider->tree_) > count_ends(forks->tree_)) return wider;

@@ -85,16 +85,14 @@ PrincipalTree::Model PrincipalTree::Model::fit(const MatrixView& x, PrincipalTre
                                                const Vector& weights, Job& job) {
   const DistinctRows distinct = distinct_rows({&x}, weights);
   const Selection rows = without_strays({&x}, distinct.selection);
-  Model model;
-  model.options = std::move(options);
-  model.strays = Strays::among(distinct, rows);
-  const Cloud cloud = model.frame.fit(x, rows, {});
-  const std::optional<Table> start = enter_start(model.options.start, model.frame);
-  model.tree = rooted(find_tree(cloud, job), cloud, start, job);
-  model.far_distance = model.strays.far_distance(x, model.frame, cloud, [&](const Table& points) {
-    return model.tree.place(points, job).squared_distances;
-  });
-  return model;
+  Strays strays = Strays::among(distinct, rows);
+  const FramedBlock block(x, rows, strays.rows);
+  const std::optional<Table> start = enter_start(options.start, block.frame);
+  Tree tree = rooted(find_tree(block.kept, job), block.kept, start, job);
+  const double far_distance =
+      far_distance_of(block.kept, tree.place(block.kept.points, job).squared_distances,
+                      tree.place(block.strays, job).squared_distances);
+  return {std::move(options), block.frame, std::move(tree), far_distance, std::move(strays)};
 }
 
 TreeLocations PrincipalTree::Model::locate(const MatrixView& x, Job& job) const {
@@ -110,8 +108,8 @@ TreeLocations PrincipalTree::Model::locate(const MatrixView& x, Job& job) const 
   return found;
 }
 
-// It has if the middles of the branches that meet there lie on different branches here, and those
-// that lead on are on different lineages.
+// This tree has the other's fork if the middles of the branches that meet there lie on different
+// branches here, and those that lead away from the root are on different lineages.
 bool PrincipalTree::Model::has_fork_of(const Model& other, Index node) const {
   const std::vector<Index> meeting = other.tree.at(node);
   Table middles(size_of(meeting), other.frame.cols());

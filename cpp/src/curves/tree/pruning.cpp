@@ -11,7 +11,7 @@
 namespace localdr::curves {
 namespace {
 
-// Fewer held-out rows cannot vouch for a branch.
+// Fewer held-out rows cannot test a branch.
 constexpr Index kFewestRowsOfBranch = 5;
 
 // Scaled so that their squares add up to the variance.
@@ -61,9 +61,9 @@ Vector branch_reaches(const Tree& tree, const Sample& held_out) {
     const double scatter = widest_deviation(across);
     variance += rows.weights.sum() * scatter * scatter;
     // Few rows may be close to a branch by chance.
-    const double doubt = 1 + 1 / std::sqrt(static_cast<double>(rows.rows.size()));
+    const double allowance = 1 + 1 / std::sqrt(static_cast<double>(rows.rows.size()));
     reaches[b] =
-        outer_reach(places.margins(rows.rows).cwiseSqrt(), rows.weights) / (doubt * scatter);
+        outer_reach(places.margins(rows.rows).cwiseSqrt(), rows.weights) / (allowance * scatter);
   }
   for (Index b = 0; b < tree.size(); ++b) {
     const Branch& branch = tree.branches[b];

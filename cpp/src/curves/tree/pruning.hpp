@@ -1,6 +1,6 @@
 #pragma once
 
-// A branch earns its place by leading its rows well clear of the scatter about it.
+// A branch is kept if it leads its rows well clear of the scatter about it.
 
 #include "curves/tree/tree.hpp"
 

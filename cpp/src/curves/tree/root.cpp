@@ -51,15 +51,13 @@ double corner_near(const Polyline& line, double arc, double reach) {
   // That reach is measured three quarters of the way along a branch.
   const double nearby = reach * 4 / 3;
   double corner = arc;
-  double least_cosine = 0.5;
+  double sharpest = kTurn / 6;
   for (const double place : line.arcs()) {
     if (std::abs(place - arc) > nearby || place < reach || place > line.length() - reach) continue;
-    const Table points = line.at(Vector::LinSpaced(3, place - reach, place + reach));
-    const RowArray in = points.row(1) - points.row(0);
-    const RowArray out = points.row(2) - points.row(1);
-    const double cosine = in.matrix().normalized().dot(out.matrix().normalized());
-    if (cosine >= least_cosine) continue;
-    least_cosine = cosine;
+    const Polyline chords(line.at(Vector::LinSpaced(3, place - reach, place + reach)));
+    const double turn = chords.turns().sum();
+    if (turn <= sharpest) continue;
+    sharpest = turn;
     corner = place;
   }
   return corner;

@@ -36,8 +36,6 @@ Places unplaced(Index rows) {
 }
 
 void place_rows(const Tree& tree, const Table& points, Index begin, Index end, Places& places) {
-  // A fork is on several branches, and the first of them must get its rows whatever the rounding.
-  constexpr double kTie = 1e-9;
   Projection found{Vector(end - begin), Vector(end - begin)};
   for (Index b = 0; b < tree.size(); ++b) {
     const Polyline& line = tree.branches[b].line;
@@ -46,7 +44,8 @@ void place_rows(const Tree& tree, const Table& points, Index begin, Index end, P
     const Vector squares = line.squared_distances_within_ends(found);
     for (Index i = begin; i < end; ++i) {
       const double excess = squares[i - begin] - places.squared_distances[i];
-      const bool is_nearer = excess < -kTie * squares[i - begin];
+      // A fork is on several branches. The first must get its rows, whatever the rounding.
+      const bool is_nearer = excess < -kRoundingShare * squares[i - begin];
       places.margins[i] = is_nearer ? -excess : std::clamp(excess, 0.0, places.margins[i]);
       if (!is_nearer) continue;
       places.branches[i] = b;

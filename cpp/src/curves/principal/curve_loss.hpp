@@ -8,17 +8,17 @@ namespace localdr::curves {
 
 /// Compares principal curves of the same points. Distance alone cannot: a curve that snakes through
 /// a thick band comes nearer to the points, and orders them worse.
-class Judge {
+class CurveLoss {
  public:
   /// `cloud` must outlive this.
-  Judge(const Cloud& cloud, bool closed);
+  CurveLoss(const Cloud& cloud, bool closed);
 
   /// The logarithm of the width of the band about the curve, plus costs for its df, for its turns,
   /// for tearing neighbouring rows apart and for running through empty space. Lower is better.
-  double loss(const PrincipalFit& fit) const;
+  double operator()(const PrincipalFit& fit) const;
 
  private:
-  struct Neighbors {
+  struct NearPair {
     Index a;
     Index b;
     double distance;
@@ -30,7 +30,7 @@ class Judge {
   const Cloud& cloud_;
   bool closed_;
   Table sample_;
-  std::vector<Neighbors> pairs_;
+  std::vector<NearPair> pairs_;
 };
 
 }  // namespace localdr::curves
