@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20...4.0)
-project(localdr VERSION 0.2.0 LANGUAGES CXX)
+project(localdr VERSION 0.3.0 LANGUAGES CXX)
 
 option(LOCALDR_PYTHON "Build the Python module" OFF)
 option(LOCALDR_TESTS "Build the C++ tests" OFF)

@@ -55,13 +55,13 @@ def generated(rows, columns, queries=400, seed=0):
     return Task(X[:rows], y[:rows], X[rows:], y[rows:])
 
 
-def seconds(call, budget=0.7, least_runs=3):
+def seconds(call, budget=0.7, least_runs=3, clock=time.perf_counter):
     """The shortest of repeated runs, since interference only ever adds time."""
     times = []
     while len(times) < least_runs or sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

@@ -3,12 +3,14 @@
 
 #include "check.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/row_coordinates.hpp"
 #include "models/kernel_ridge.hpp"
 #include "regression/member_kinds.hpp"
 #include "regression/tuning/contest.hpp"
 #include "regression/tuning/family.hpp"
 #include "regression/tuning/learnt_metric.hpp"
 #include "regression/tuning/squared_loss.hpp"
+#include "support/lists.hpp"
 
 using namespace localdr;
 using check::difference;
@@ -120,7 +122,7 @@ TEST(the_contest_takes_any_loss_and_never_judges_a_row_by_itself) {
   results << 5, 5, 0, 0, 1, 1, 1, 1;
   const Entries entries{Table(results), {0, 1}, {false, false}};
   const RowArray shares = RowArray::Constant(2, 0.5);
-  const RowArray weights = weigh(entries, GreedyLoss(), shares);
+  const RowArray weights = weigh(entries, GreedyLoss(), shares, 0);
   CHECK(weights[0] == 1);
   const Execution execution;
   Job job(execution, 0);
@@ -134,10 +136,68 @@ TEST(a_members_blow_up_counts_in_full_and_a_row_that_all_miss_does_not) {
     errors.row(0) /= 2;
     errors.col(0) << own, others, others;
     return weigh({Table(errors), {0, 1, 2}, {false, false, false}}, SquaredLoss(),
-                 RowArray::Constant(200, 0.005))[0];
+                 RowArray::Constant(200, 0.005), 0)[0];
   };
   CHECK(weight_of_the_best(100, 0) < 0.05);
   CHECK(weight_of_the_best(100, 90) > 0.4);
+}
+
+TEST(near_copies_of_a_fit_leave_their_weight_to_a_few) {
+  for (const unsigned seed : {1U, 2U, 3U}) {
+    Matrix errors = 0.01 * random_matrix(21, 300, seed);
+    errors.topRows(20).rowwise() += random_matrix(1, 300, seed + 10).row(0);
+    errors.bottomRows(1) = random_matrix(1, 300, seed + 20);
+    const RowArray weights = weigh({Table(errors), first_numbers(21), std::vector<bool>(21)},
+                                   SquaredLoss(), RowArray::Constant(300, 1.0 / 300), 0.1);
+    CHECK((weights == 0 || weights >= 0.1).all());
+    CHECK(std::abs(weights.head(20).sum() - 0.55) < 0.15);
+  }
+}
+
+TEST(folds_that_are_fitted_together_agree_with_those_fitted_alone) {
+  // With few and with many columns, of full rank or not, and with variances far apart.
+  for (const Index p : {5, 30, 150}) {
+    for (const Index rank : {Index{3}, p}) {
+      const Vector sizes = Vector::LinSpaced(rank, 0, -8).array().exp();
+      const Matrix x =
+          (random_matrix(60, rank, 1) * sizes.asDiagonal()).lazyProduct(random_matrix(rank, p, 2));
+      const Samples samples(x, x.leftCols(2) + 0.01 * random_matrix(60, 2, 3), Vector());
+      const View view(samples, false);
+      const Targets targets(samples, {0, 1}, true);
+      const TrainingSet set = view.set(samples, targets);
+      const std::vector<Index> all = first_numbers(60);
+      const std::vector<Neighborhood> folds{targets.evenly({all.begin() + 9, all.end()}),
+                                            targets.evenly({all.begin(), all.end() - 20})};
+      const Table weights(Matrix(random_matrix(2, p, 4).cwiseAbs().cwiseMin(1).cwiseMax(0.01)));
+      for (const Table& columns : {Table(), weights}) {
+        const std::vector<GlobalFit> fits = FoldFitter(set, {}, all, folds).fit({12}, columns);
+        for (Index f = 0; f < 2; ++f) {
+          const View own = columns.rows() > 0 ? view.weighted(columns.row(f)) : view;
+          const TrainingSet seen = own.set(samples, targets);
+          const LinearFit alone = GlobalFit(seen, {}, folds[f], {12}).linear(seen, 12);
+          const LinearFit together = fits[f].linear(seen, 12);
+          Matrix found(2, 2);
+          Table workspace;
+          alone.predict(seen, set.x.row(59 * f), &found(0, 0), workspace);
+          together.predict(seen, set.x.row(59 * f), &found(1, 0), workspace);
+          CHECK(difference(found.row(0), found.row(1)) < 1e-8);
+        }
+      }
+    }
+  }
+}
+
+TEST(row_coordinates_keep_distances_beside_a_dominant_axis_and_copies) {
+  Matrix rows = random_matrix(70, 300, 1);
+  rows.col(0) *= 1e6;
+  rows.row(5) = rows.row(4);
+  rows.row(6).setZero();
+  const Table found = row_coordinates(Table(rows)).value_or(Table(70, 300));
+  CHECK(found.cols() < 100);
+  for (Index i = 1; i < 70; ++i) {
+    const double distance = (found.row(i) - found.row(i - 1)).matrix().norm();
+    CHECK(std::abs(distance - (rows.row(i) - rows.row(i - 1)).norm()) < 1e-4);
+  }
 }
 
 TEST(kernel_ridge_and_its_gradients_follow_the_definition) {

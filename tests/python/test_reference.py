@@ -84,6 +84,27 @@ def test_ill_conditioned_spectra(method, k, kernel, n_neighbors):
     )
 
 
+@pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
+@pytest.mark.parametrize(("p", "k"), [(70, 6), (250, 20)])
+def test_more_rows_than_have_stored_products(method, p, k):
+    X, y, queries = factor_data(2600, p, queries=3)
+    check(method, X, y, queries, k)
+
+
+@pytest.mark.parametrize("method", ["pcr", "pca"])
+def test_a_repeated_eigenvalue_counts_each_time(method):
+    # Four rows differ only in their category, and those three directions lead with one variance.
+    X, y, queries = factor_data(90, 40, queries=3)
+    X[:4], y[:4] = queries.mean(axis=0), y.mean()
+    categories = 200 * np.eye(90, 4)
+    X, queries = np.c_[X, categories], np.c_[queries, np.zeros((3, 4))]
+    expected = local_fits(method, X, y, queries, 6, scale=False, n_neighbors=80).prediction
+    model = ESTIMATORS[method](
+        6, scale=False, n_neighbors=80, extrapolation="linear", outliers="keep"
+    )
+    assert_close(model.fit(X, y).predict(queries), expected, 1e-6, y.std())
+
+
 @pytest.mark.parametrize("p", [8, 200])
 def test_narrow_kernel_on_all_rows(p):
     X, y, queries = factor_data(150, p)

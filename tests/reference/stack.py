@@ -16,8 +16,16 @@ LOCAL_MEMBERS = [("euclidean", None, locality) for locality in (TIGHT, USUAL, BR
 ]
 
 
+def spread_sample(rows, count):
+    """One row from each of equal stretches, by the Mersenne twister with C++'s default seed."""
+    edges = np.arange(count + 1) * rows // count
+    draws = np.random.RandomState(5489).randint(2**32, size=count, dtype=np.uint32)
+    return edges[:-1] + draws % np.diff(edges)
+
+
 def slope_metric(X, y):
-    slopes = local_fits("pls", X, y, X, min(10, X.shape[1]), scale=False).coef
+    sample = X[spread_sample(len(X), min(len(X), 32))]
+    slopes = local_fits("pls", X, y, sample, min(10, X.shape[1]), scale=False).coef
     _, sizes, directions = np.linalg.svd(slopes, full_matrices=False)
     return directions.T * sizes @ directions
 
@@ -52,9 +60,20 @@ def huber_weights(errors, unseen):
         limit = 2.2 * np.quantile(sizes, 0.5, method="inverted_cdf")
         sizes = np.minimum(sizes, np.quantile(np.abs(errors), 0.5, 0, method="inverted_cdf"))
         weights = convex_weights(errors * np.sqrt(limit / np.maximum(sizes, limit)), unseen)
-    fits = weights.reshape(1 + len(LOCAL_MEMBERS), -1)
-    fits[fits.sum(axis=1) < 0.02] = 0
-    return weights / weights.sum()
+    return weights
+
+
+def pruned_weights(errors, unseen, least=0.08):
+    weights = huber_weights(errors, unseen)
+    while True:
+        of_fits = weights.reshape(1 + len(LOCAL_MEMBERS), -1).sum(axis=1)
+        light = of_fits[(of_fits > 0) & (of_fits < least)]
+        if not light.size:
+            return weights
+        stays = of_fits > np.quantile(light, 0.5, method="inverted_cdf")
+        kept = (weights > 0) & np.repeat(stays, len(weights) // len(stays))
+        weights = np.zeros_like(weights)
+        weights[kept] = huber_weights(errors[kept], unseen[kept])
 
 
 class Stack:
@@ -78,9 +97,9 @@ class Stack:
             best**2
         )
         unseen = 0.6 * max(1 - 4 / self.drift, 0) * (np.arange(len(candidates)) >= len(wide))
-        self.weights = huber_weights(candidates - y, unseen)
+        self.weights = pruned_weights(candidates - y, unseen)
         held_out = [
-            average(candidates[:, part], huber_weights(np.delete(candidates - y, part, 1), unseen))
+            average(candidates[:, part], pruned_weights(np.delete(candidates - y, part, 1), unseen))
             for part in parts
         ]
         self.cv_predictions, self.cv_spreads = np.hstack(held_out)
