@@ -54,7 +54,8 @@ void Discriminant::measure(const double* x, const Neighborhood& nearby, const Re
   set_.x_scaling.offset(x, anchor, steps_.data(nearby.size()));
 
   // The indicators of the other classes are constant here.
-  solver_.prepare(nearby, request.limit(), set_.outputs() > 1 ? out.classes : std::vector<Index>());
+  solver_.prepare_quickly(nearby, request.limit(),
+                          set_.outputs() > 1 ? out.classes : std::vector<Index>());
   for (Index entry = 0; entry < out.distances.rows(); ++entry) {
     const LatentModel& model = solver_.latent_model(request.counts[entry]);
     if (entry == 0 || !solver_.nested()) whiten_offsets(model, nearby, priors);

@@ -13,7 +13,15 @@ DirectSolver::DirectSolver(const TrainingSet& set, const ModelOptions& options)
 void DirectSolver::prepare(const Neighborhood& neighborhood, ComponentLimit limit,
                            const std::vector<Index>& outputs) {
   set_.gather(neighborhood, block_, center_, outputs);
+  from_moments_ = false;
   method_->prepare(block_, limit);
+}
+
+void DirectSolver::prepare_quickly(const Neighborhood& neighborhood, ComponentLimit limit,
+                                   const std::vector<Index>& outputs) {
+  set_.gather(neighborhood, block_, center_, outputs);
+  from_moments_ = fit_without_deflating(limit);
+  if (!from_moments_) method_->prepare(block_, limit);
 }
 
 // PLS that only reads the rows is up to twice as quick. It leaves the block
@@ -24,6 +32,8 @@ bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
   if (!traits_of(kind_).follows_y || limit.share < 1 ||
       limit.count >= std::min(x.rows() - 1, x.cols()))
     return false;
+  // Only the deflating solver skips constant outputs, such as the indicators of absent classes.
+  if ((block_.variances.row().tail(block_.outputs()) == 0).any()) return false;
   multiply(block_.y, x, product_);
   moments_.start(
       product_, block_.output_variance(), limit.count,
@@ -44,9 +54,7 @@ bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
 }
 
 void DirectSolver::solve(Query& query, const Request& request) {
-  set_.gather(query.neighborhood, block_, center_);
-  const bool is_quick = fit_without_deflating(request.limit());
-  if (!is_quick) method_->prepare(block_, request.limit());
+  prepare_quickly(query.neighborhood, request.limit());
   Estimates& out = query.estimates;
   out.resize(request, set_);
   for (Index j = 0; j < set_.outputs(); ++j)
@@ -54,7 +62,7 @@ void DirectSolver::solve(Query& query, const Request& request) {
 
   projector_.center(query.x, set_.x.row(center_.anchor), center_.x_mean.data());
   for (Index i = 0; i < out.predictions.rows(); ++i) {
-    const LatentModel& model = is_quick ? moments_.model() : method_->model(request.counts[i]);
+    const LatentModel& model = latent_model(request.counts[i]);
     if (i == 0 || !method_->nested()) projector_.project(model);
     projector_.estimate(model, center_.anchor, center_.y_mean.data(), request, i, out);
     if (method_->factors()) out.iterations = std::max(out.iterations, method_->factors()->n_iter);

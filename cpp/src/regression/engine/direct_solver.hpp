@@ -20,7 +20,12 @@ class DirectSolver {
   /// With `outputs` it fits only those, and only `latent_model` may follow.
   void prepare(const Neighborhood& neighborhood, ComponentLimit limit,
                const std::vector<Index>& outputs = {});
-  const LatentModel& latent_model(Index count) { return method_->model(count); }
+  /// The same to about nine digits, which can be quicker. `describe` may not follow.
+  void prepare_quickly(const Neighborhood& neighborhood, ComponentLimit limit,
+                       const std::vector<Index>& outputs = {});
+  const LatentModel& latent_model(Index count) {
+    return from_moments_ ? moments_.model() : method_->model(count);
+  }
   const BlockCenter& center() const { return center_; }
   bool nested() const { return method_->nested(); }
   LinearFit linear_fit(Index count) { return {set_, center_, latent_model(count), count}; }
@@ -39,6 +44,7 @@ class DirectSolver {
   BlockCenter center_;
   Projector projector_;
   MomentPls moments_;
+  bool from_moments_ = false;
   Table scores_;
   Table product_;
 };

@@ -57,8 +57,9 @@ double HeldOutReferences::fit_global(Job& job, const std::vector<Index>& tested,
         std::remove_if(rows.begin(), rows.end(), [&](Index row) { return !trusted_.present(row); }),
         rows.end());
     DirectSolver solver(set, {});
-    solver.prepare(trusted_.evenly(spread_sample(rows.empty() ? tested : rows, kMostScreenRows)),
-                   {counts.back()});
+    solver.prepare_quickly(
+        trusted_.evenly(spread_sample(rows.empty() ? tested : rows, kMostScreenRows)),
+        {counts.back()});
     for (const Index count : counts) fits[f].push_back(solver.linear_fit(count));
     for (const Index row : folds.folds[f].tested) fold_of_row_[row] = f;
   };

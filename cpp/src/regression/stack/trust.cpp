@@ -37,7 +37,7 @@ Table slopes_over_error(const TrainingSet& set, const std::vector<Index>& rows) 
   Table result(set.outputs(), set.inputs());
   if (size_of(tested) < kFewestTested) return result;
   DirectSolver solver(set, {});
-  solver.prepare(set.targets.evenly(learnt), {kComponents});
+  solver.prepare_quickly(set.targets.evenly(learnt), {kComponents});
   RowArray least = RowArray::Constant(set.outputs(), std::numeric_limits<double>::infinity());
   RowArray prediction(set.outputs());
   Table workspace;

@@ -77,15 +77,18 @@ Index best_count(const TrainingSet& set, Method method, Index rows,
                  const std::function<std::vector<double>(const std::vector<Index>&)>& errors_for) {
   const Index varying = (set.x_scaling.spreads() > 0).count();
   const Index most = std::min({varying, rows - 1, traits_of(method).most_components});
+  // Where the errors level off, luck would choose a large count, which only makes queries slower.
+  const double price = 0.5 / static_cast<double>(set.targets.present_count());
   Index best = 1;
   double least = std::numeric_limits<double>::infinity();
   for (Index tried = 0; most > 1 && tried < most && 10 * best >= 9 * tried;) {
     const std::vector<Index> counts = next_round(traits_of(method), tried, most);
     const std::vector<double> errors = errors_for(counts);
     for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (!clearly_less(errors[i], least)) continue;
+      const double error = errors[i] * (1 + price * static_cast<double>(counts[i]));
+      if (!clearly_less(error, least)) continue;
       best = counts[i];
-      least = errors[i];
+      least = error;
     }
     tried = counts.back();
   }

@@ -11,8 +11,8 @@ namespace localdr {
 /// A larger count must beat a smaller one by more than rounding, or the choice would be arbitrary.
 inline bool clearly_less(double error, double best) { return error < best * (1 - 1e-6) - 1e-18; }
 
-/// The count with the least error, for fits on `rows` rows. It tries small counts first, and larger
-/// ones while the best is in the last tenth of those tried.
+/// The count with the least error, after a small price for each component, for fits on `rows` rows.
+/// It tries small counts first, and larger ones while the best is in the last tenth of those tried.
 Index best_count(
     const TrainingSet& set, Method method, Index rows,
     const std::function<std::vector<double>(const std::vector<Index>& counts)>& errors_for);
