@@ -126,7 +126,8 @@ class Classifier(ClassifierMixin, LazyEstimator):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return one column for each of ``classes_``. Each row lies in [0, 1] and sums to 1.
 
-        Issues one `ExtrapolationWarning` if any rows resemble none of the classes.
+        Issues one `ExtrapolationWarning` if more rows resemble no class than chance explains, or if
+        one is far from all classes. `predict_set` marks every such row.
         """
         return self._by_class(X, self._fitted().predict_proba, "predict")[0]
 
@@ -218,7 +219,7 @@ class LWPLSClassifier(Classifier, LocalEstimator):
     classes_ : ndarray
         The labels, sorted. There may be up to 1,000.
     cv_accuracy_, cv_predictions_
-        As for `AutoLWPLSClassifier`, from up to 1,000 rows.
+        As for `AutoLWPLSClassifier`, from up to 800 rows.
     n_components_, blocks_, outliers_, groups_, n_features_in_, feature_names_in_
         As for `LWPLS`.
 

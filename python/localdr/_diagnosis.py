@@ -59,12 +59,12 @@ class Diagnosis:
     global_distance
         The squared Mahalanobis distance of the raw row from all the training rows.
     n_missing
-        The inputs that were missing, and have been filled in.
+        The inputs that were missing or wrong, and have been filled in.
     local_share
         The local model's share of the prediction. The rest is the global model's.
     in_domain
         Whether the four distances are within ``limits``, no input contradicts the others, no
-        constant column has moved, and no decisive input is missing.
+        constant column has moved, no decisive input is missing, and no prediction was held back.
     limits : DomainLimits
     reason
         In plain words, the test that the row failed. It is empty for a row in domain.

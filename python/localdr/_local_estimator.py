@@ -36,7 +36,7 @@ class QueryRegressor(Regressor, LazyEstimator):
     ) -> Self:
         """Add rows, and screen them as they come. If unfitted, this is `fit`.
 
-        What `fit` derives is derived again once as many rows have arrived as it came from.
+        The model tunes itself again once as many rows have arrived as it was last tuned on.
         `AutoLWPLS` also predicts a batch before it learns it, and from those errors tracks offsets
         and the width of its intervals. A refused batch leaves the model unchanged. Threads that add
         rows take turns.

@@ -10,7 +10,11 @@ Item = TypeVar("Item")
 
 
 class ExtrapolationWarning(UserWarning):
-    """Some predictions are guesses: rows are far from the training data, or lack a key input."""
+    """Some results are guesses.
+
+    Their rows are far from the training data, were held back, lack a decisive input, or resemble no
+    class.
+    """
 
 
 class BranchWarning(UserWarning):
@@ -18,7 +22,7 @@ class BranchWarning(UserWarning):
 
 
 class DataWarning(UserWarning):
-    """Some values, in training rows or in queries, were wrong and are treated as missing."""
+    """Some wrong values are treated as missing, or a curve or tree left isolated rows out."""
 
 
 def describe_value(

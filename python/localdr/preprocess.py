@@ -1,4 +1,4 @@
-"""Steps for the ``preprocess`` parameter of the regressors and the classifier.
+"""Steps for the ``preprocess`` parameter of the regressors and the classifiers.
 
 They only describe: the C++ library applies them to every row, and saves them with the model.
 All but `Columns` act on each spectrum in the row, or on the whole row if it holds none.

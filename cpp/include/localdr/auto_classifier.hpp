@@ -11,8 +11,8 @@ class AutoLWPLSClassifier : public LazyClassifier, public Saveable<AutoLWPLSClas
  public:
   explicit AutoLWPLSClassifier(AutoOptions options = {}) : options_(std::move(options)) {}
 
-  /// But for y, the arguments of these three are as for `AutoLWPLS`. Folds that are given as a
-  /// count have their share of each class.
+  /// Except for y, the arguments of these three are as for `AutoLWPLS`. With a count of folds, each
+  /// fold gets its share of every class.
   AutoLWPLSClassifier& fit(const MatrixView& X, const ClassView& y,
                            const VectorView& sample_weight = Vector(),
                            const CrossValidation& cv = {}, const Execution& execution = {});
@@ -24,7 +24,7 @@ class AutoLWPLSClassifier : public LazyClassifier, public Saveable<AutoLWPLSClas
                   const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
   AutoLWPLSClassifier transfer(const PairedScans& scans, const Execution& execution = {}) const;
 
-  /// Those with weight, heaviest first.
+  /// The members that have weight, heaviest first.
   std::vector<StackMember> members() const;
   const AutoOptions& options() const { return options_; }
 

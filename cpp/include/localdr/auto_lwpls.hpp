@@ -32,8 +32,8 @@ struct AutoOptions {
   /// are sampled curves, such as spectra, that do as well without.
   std::optional<bool> scale;
   Outliers outliers = Outliers::kAuto;
-  /// If empty, it builds its own views of sampled curves, and leaves tables alone. An empty list is
-  /// no preprocessing.
+  /// With std::nullopt, the model builds its own views of sampled curves, and leaves tables alone.
+  /// An empty list is no preprocessing.
   std::optional<std::vector<Step>> preprocess;
   /// Empty, or one for each column of X, with NaN for a column that has none.
   Vector wavelengths;
@@ -105,7 +105,7 @@ class AutoLWPLS : public LazyRegressor, public Saveable<AutoLWPLS> {
   Intervals predict_interval(const MatrixView& X, double coverage = 0.9,
                              const Execution& execution = {}, Report* report = nullptr) const;
 
-  /// Those with weight: by output, heaviest first.
+  /// The members that have weight: by output, heaviest first.
   std::vector<StackMember> members() const;
   /// One row for each row ever given, NaN if it was not tested. Neither the members nor their
   /// weights had seen the row.

@@ -39,8 +39,8 @@ struct Report {
   Index held_back_rows = 0;
   /// Readings that the rest of their rows contradict, and that were treated as missing.
   std::vector<Outlier> repairs;
-  /// Rows that resemble none of the classes. It is 0 if they are as few, and as near, as some of
-  /// any members would be.
+  /// Rows that resemble none of the classes. A few per cent of ordinary rows do too, so this is 0
+  /// unless there are more than chance explains, or one is far from all classes.
   Index unfamiliar_rows = 0;
 };
 

@@ -39,7 +39,7 @@ struct PairedScans {
   std::vector<std::string> old_labels;
 };
 
-/// What all models share that keep their rows, and fit around each query.
+/// The base of all models that keep their rows and fit around each query.
 ///
 /// X has one row a sample, and NaN is a missing value. Bad input throws std::invalid_argument and
 /// leaves the model as it was. Any number of threads may call the const members at once. Copies are
@@ -54,7 +54,7 @@ class LazyModel {
   LocalModel local_model(const VectorView& x, const Execution& execution = {}) const;
   Neighbors kneighbors(const MatrixView& X, const Execution& execution = {}) const;
 
-  /// By row.
+  /// The stored values that were set aside, by row.
   std::vector<Outlier> outliers() const;
   /// For each row ever given, the number of its group, given or found. It is -1 for a row that is
   /// not stored. Negative numbers that were given, or a mix of given and found, are renumbered.

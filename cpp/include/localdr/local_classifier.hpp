@@ -11,11 +11,11 @@ class LocalClassifier : public LazyClassifier, public Saveable<LocalClassifier> 
  public:
   explicit LocalClassifier(LocalOptions options = {});
 
-  /// But for y, the arguments of these three are as for `LocalRegressor`.
+  /// Except for y, the arguments of these three are as for `LocalRegressor`.
   LocalClassifier& fit(const MatrixView& X, const ClassView& y,
                        const VectorView& sample_weight = Vector(), const Execution& execution = {},
                        const IndexVector& groups = {});
-  /// The rows may be of new classes. It also derives everything again when a class has doubled.
+  /// The rows may be of new classes. It also tunes again when a class has doubled.
   LocalClassifier& partial_fit(const MatrixView& X, const ClassView& y,
                                const VectorView& sample_weight = Vector(),
                                const Execution& execution = {}, const IndexVector& groups = {});

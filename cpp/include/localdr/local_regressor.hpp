@@ -20,13 +20,13 @@ class LocalRegressor : public LazyRegressor, public Saveable<LocalRegressor> {
                       const VectorView& sample_weight = Vector(), const Execution& execution = {},
                       const IndexVector& groups = {});
 
-  /// Adds rows, and screens them as they come. What `fit` derives (scaling, metric, automatic
-  /// count, fallback) is derived again once as many rows have arrived as it came from.
+  /// Adds rows, and screens them as they come. It tunes its scaling, metric, automatic count and
+  /// fallback again once as many rows have arrived as it was last tuned on.
   LocalRegressor& partial_fit(const MatrixView& X, const MatrixView& y,
                               const VectorView& sample_weight = Vector(),
                               const Execution& execution = {}, const IndexVector& groups = {});
 
-  /// The quick case of `partial_fit`. Returns false, and adds nothing, if it is time to derive.
+  /// The quick case of `partial_fit`. Returns false, and adds nothing, if it is time to tune.
   bool try_append(const MatrixView& X, const MatrixView& y,
                   const VectorView& sample_weight = Vector(), const IndexVector& groups = {});
 

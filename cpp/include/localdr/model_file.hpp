@@ -50,8 +50,8 @@ class Saveable {
     return Model::from_bytes(read_model_file(path));
   }
 
-  /// That of the file that it came from, or the labels that it was fitted with. It is saved again,
-  /// but for the parts that `save` or `to_bytes` is given.
+  /// The metadata of the file that the model came from, or the labels that it was fitted with.
+  /// `save` and `to_bytes` write it for each field that their own argument leaves empty.
   const Metadata& metadata() const { return metadata_ ? *metadata_ : kNone; }
   void set_metadata(Metadata metadata) {
     metadata_ = std::make_shared<const Metadata>(std::move(metadata));
