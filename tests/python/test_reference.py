@@ -105,6 +105,19 @@ def test_a_repeated_eigenvalue_counts_each_time(method):
     assert_close(model.fit(X, y).predict(queries), expected, 1e-6, y.std())
 
 
+@pytest.mark.parametrize("distance", [1e2, 1e4])
+@pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
+def test_distant_clusters_cost_no_digits(method, distance):
+    X, y, queries = factor_data(200, 120, queries=4)
+    shift = distance * np.random.default_rng(3).standard_normal(120)
+    X[::2] += shift
+    queries[::2] += shift
+    options = {"scale": False, "n_neighbors": 80}
+    model = ESTIMATORS[method](14, extrapolation="linear", outliers="keep", **options).fit(X, y)
+    expected = local_fits(method, X, y, queries, 14, **options).prediction
+    assert_close(model.predict(queries), expected, 1e-8, y.std())
+
+
 @pytest.mark.parametrize("p", [8, 200])
 def test_narrow_kernel_on_all_rows(p):
     X, y, queries = factor_data(150, p)

@@ -87,3 +87,15 @@ def test_an_old_file_holds_a_wild_prediction_back(version):
     model = localdr.load(FOLDER / version / "auto.ldr")
     with pytest.warns(ExtrapolationWarning, match="held back"):
         assert np.abs(model.predict(queries().iloc[:1] * 0 + [30, -30, 30])).max() < 4
+
+
+@pytest.mark.parametrize("scans", [3, 6, 10])
+@pytest.mark.parametrize("estimator", [localdr.LWPLS, localdr.AutoLWPLS])
+def test_close_replicates_do_not_narrow_the_limits(estimator, scans):
+    rng = np.random.default_rng(scans)
+    amounts = rng.standard_normal((125, 4))
+    X = amounts @ rng.standard_normal((4, 200)) + rng.normal(0, 0.3, (125, 200))
+    y = 3 * amounts[:, 0] + rng.normal(0, 0.1, 125)
+    repeated = X[:25].repeat(scans, axis=0) + rng.normal(0, 0.003, (25 * scans, 200))
+    model = estimator().fit(repeated, y[:25].repeat(scans))
+    assert np.std(model.predict(X[25:]) - y[25:]) < 0.1 * y.std()

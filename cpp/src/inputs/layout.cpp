@@ -13,7 +13,7 @@ namespace localdr {
 namespace {
 
 // Columns whose labels or given wavelengths put them in one order.
-struct Family {
+struct LabelFamily {
   std::vector<Index> columns;
   Vector numbers;
   // The numbers are wavelengths if the columns look like a spectrum.
@@ -22,8 +22,9 @@ struct Family {
   bool are_wavelengths;
 };
 
-std::vector<Family> families_of(const std::vector<std::string>& texts, const Vector& wavelengths) {
-  std::vector<Family> families;
+std::vector<LabelFamily> families_of(const std::vector<std::string>& texts,
+                                     const Vector& wavelengths) {
+  std::vector<LabelFamily> families;
   if (wavelengths.size() > 0) {
     std::vector<Index> columns;
     for (Index j = 0; j < wavelengths.size(); ++j) {
@@ -43,7 +44,7 @@ std::vector<Family> families_of(const std::vector<std::string>& texts, const Vec
 }
 
 // Where two detectors overlap, sorting would interleave them. The given order is then the smoother.
-std::vector<Index> in_smoother_order(const Family& family, const std::vector<bool>& is_empty,
+std::vector<Index> in_smoother_order(const LabelFamily& family, const std::vector<bool>& is_empty,
                                      const Profile& profile) {
   const auto filled = [&](const std::vector<Index>& places) {
     std::vector<Index> columns;
@@ -112,7 +113,7 @@ Layout Layout::found_in(const MatrixView& rows, const std::vector<bool>& is_empt
     for (const Index column : spectra.emplace_back(spectrum)) is_taken[column] = true;
   };
 
-  for (const Family& family : families_of(labels_, given_wavelengths_)) {
+  for (const LabelFamily& family : families_of(labels_, given_wavelengths_)) {
     const std::vector<Index> columns = in_smoother_order(family, is_empty, profile);
     // Numbers that only count, as in "x0" and "x1", give an order but may cover other columns too.
     const bool is_one = family.may_be_wavelengths && profile.is_spectrum(columns);

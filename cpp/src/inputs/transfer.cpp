@@ -22,8 +22,9 @@ constexpr Index kMostPairs = 300;
 constexpr Index kStretches = 8;
 // A hole this many times as wide as the usual step between wavelengths is not bridged.
 constexpr double kWidestStep = 3;
-// Two rows are in each other's place if both fit this many times better there.
-constexpr double kClearlySwapped = 4;
+// A pair is wrong if it fits this many times worse than the others, or than it would elsewhere.
+// Among right pairs on real instruments, both ratios were seldom above six.
+constexpr double kClearlyApart = 10;
 
 // A new column as a mixture of two old ones.
 struct Source {
@@ -133,8 +134,8 @@ void require_pairs(const Matrix& old_scans, const Matrix& scans) {
   for (Index i = 0; i < m; ++i) {
     for (Index k = 0; k < i; ++k) {
       const double both = distance(i, i) + distance(k, k);
-      require(kClearlySwapped * (distance(i, k) + distance(k, i)) >= both ||
-                  kClearlySwapped * 2 * (own - both) >= both * static_cast<double>(m - 2),
+      require(kClearlyApart * (distance(i, k) + distance(k, i)) >= both ||
+                  kClearlyApart * 2 * (own - both) >= both * static_cast<double>(m - 2),
               "rows ", k, " and ", i, " of X_new seem to be rows ", i, " and ", k,
               " of X_old; both must have the same samples in the same order");
     }
@@ -154,8 +155,6 @@ Matrix typical_deviations(Matrix rows) {
 }
 
 void require_no_bad_scan(const Matrix& old_scans, const Matrix& scans) {
-  // Among ten right pairs on real instruments, the worst was at most six times as far as the next.
-  constexpr double kClearlyApart = 10;
   constexpr double kNegligibleDistance = 0.03;
   const Matrix old_deviations = typical_deviations(old_scans);
   const Vector distances = (typical_deviations(scans) - old_deviations).rowwise().norm();

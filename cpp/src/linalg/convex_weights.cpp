@@ -1,7 +1,6 @@
 #include "linalg/convex_weights.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 

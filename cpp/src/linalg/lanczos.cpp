@@ -71,6 +71,7 @@ double Lanczos::orthogonalize() {
 }
 
 bool Lanczos::has_converged() const {
+  if (basis_.rows() == basis_.cols()) return true;
   const auto last = eigen_.vectors().matrix().col(basis_.rows() - 1).transpose().array();
   const double rounding = std::numeric_limits<double>::epsilon() * values()(0, 0);
   return (coupling_.back() * last.abs() <= kSettledResidual * values().row() + rounding).all();

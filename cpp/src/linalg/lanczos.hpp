@@ -23,6 +23,8 @@ using Operator = std::function<void(const double* in, double* out)>;
 class Lanczos {
  public:
   void solve(const Operator& apply, Index size, Index count);
+  /// False if it stopped at its limit of steps.
+  bool has_converged() const;
   /// One row, in falling order.
   const Table& values() const { return eigen_.values(); }
   /// One unit vector a row.
@@ -32,7 +34,6 @@ class Lanczos {
   void step(const Operator& apply);
   double draw_direction();
   double orthogonalize();
-  bool has_converged() const;
 
   Table basis_;
   Table next_;

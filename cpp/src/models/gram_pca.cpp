@@ -21,7 +21,7 @@ void GramPca::fit(const GramPls::Problem& problem, const Table& gram, Index comp
   y_unit_ = y_unit;
   const Index m = problem.rows;
   workspace_.resize(2, m);
-  trusted_ = !has_equal_weights();
+  trusted_ = !has_three_equal_weights();
   if (!trusted_) return;
   roots_.resize(1, m);
   roots_.row() = ConstRow(problem.weights, m).sqrt();
@@ -45,6 +45,7 @@ void GramPca::fit(const GramPls::Problem& problem, const Table& gram, Index comp
   };
   lanczos_.solve(covariance, m, components);
   trusted_ =
+      lanczos_.has_converged() &&
       variance(components - 1) > std::max({kLeastShare * variance(0), problem.least_gain,
                                            problem.least_deviation * problem.least_deviation});
   if (trusted_) regress();
@@ -52,7 +53,7 @@ void GramPca::fit(const GramPls::Problem& problem, const Table& gram, Index comp
 
 // Lanczos' method can miss a repeated eigenvalue. Those come from a symmetry among three or more
 // rows, which must then have equal weights.
-bool GramPca::has_equal_weights() {
+bool GramPca::has_three_equal_weights() {
   constexpr double kEqualToRounding = 1 + 1e-9;
   Row weights = workspace_.row();
   weights = ConstRow(problem_.weights, weights.size());
@@ -66,7 +67,6 @@ void GramPca::center(double* scores) const {
   axpy(-dot(roots_.data(), scores, roots_.stride()), roots_.data(), scores, roots_.stride());
 }
 
-// Leaves the combination's part along the leading axes in `parts_`.
 void GramPca::multiply_by_inputs(const double* combination, double* out) {
   multiply_symmetric(*gram_, combination, out);
   const Table& leading = *problem_.leading;
@@ -81,13 +81,16 @@ void GramPca::regress() {
   const Table& leading = *problem_.leading;
   multiply_by_transpose(y_, scores, slopes_);
 
-  // The rows' inner products with the query, less those with their mean.
+  // The rows' inner products with the query's offset from their mean. Along the leading axes that
+  // offset is taken first, since the products themselves can be far larger than their difference.
   Row products = workspace_.row();
-  multiply_by_inputs(problem_.weights, products.data());
+  multiply_symmetric(*gram_, problem_.weights, products.data());
   products = ConstRow(problem_.query_products, products.size()) - products;
-  if (leading.rows() > 0)
-    combine_rows(problem_.query_leading, leading, leading.rows(), products.data(),
-                 simd::Store::kAdd);
+  if (const Index axes = leading.rows(); axes > 0) {
+    dot_rows(leading, axes, problem_.weights, parts_.data());
+    parts_.row() = ConstRow(problem_.query_leading, axes) - parts_.row();
+    combine_rows(parts_.data(), leading, axes, products.data(), simd::Store::kAdd);
+  }
   products *= roots_.row();
   center(products.data());
   query_scores_.resize(1, count());
@@ -100,7 +103,7 @@ void GramPca::regress() {
   unexplained_.assign(1, squared_norm(residual.data(), residual.size()));
   for (Index k = 0; k < count(); ++k) {
     axpy(-slopes_(0, k), scores.data(k), residual.data(), residual.size());
-    outside_.push_back(outside_.back() - pull(k) * slopes_(0, k));
+    outside_.push_back(outside_.back() - y_gain(k) * slopes_(0, k));
     unexplained_.push_back(squared_norm(residual.data(), residual.size()));
   }
   trusted_ = outside_.back() > kLeastOutside;
@@ -111,20 +114,20 @@ double GramPca::offset(Index components, Index output) const {
 }
 
 // A row's scores are those with its fitted output. They differ from the uncorrelated ones by the
-// pulls times its residual, which Sherman and Morrison's formula takes out.
+// gains times its residual, which Sherman and Morrison's formula takes out.
 double GramPca::t2(Index components) const {
   const double output = offset(components, 0);
   double squares = 0;
-  double along_pulls = 0;
-  double pulls = 0;
+  double along_gains = 0;
+  double gains = 0;
   for (Index k = 0; k < components; ++k) {
-    const double score = query_scores_(0, k) + pull(k) * output;
+    const double score = query_scores_(0, k) + y_gain(k) * output;
     squares += score * score;
-    along_pulls += score * pull(k);
-    pulls += pull(k) * pull(k);
+    along_gains += score * y_gain(k);
+    gains += y_gain(k) * y_gain(k);
   }
   const double residuals = unexplained_[components] / (outside_[components] * outside_[components]);
-  return squares - residuals * along_pulls * along_pulls / (1 + residuals * pulls);
+  return squares - residuals * along_gains * along_gains / (1 + residuals * gains);
 }
 
 void GramPca::slope_combination(Index components, Index output, double* out, double* leading_out) {
@@ -139,7 +142,7 @@ void GramPca::slope_combination(Index components, Index output, double* out, dou
 void GramPca::query_combination(Index components, double* out) {
   const double output = offset(components, 0);
   factors_.resize(1, count());
-  for (Index k = 0; k < count(); ++k) factors_(0, k) = query_scores_(0, k) + pull(k) * output;
+  for (Index k = 0; k < count(); ++k) factors_(0, k) = query_scores_(0, k) + y_gain(k) * output;
   combine_rows(factors_.data(), lanczos_.vectors(), components, out);
   center(out);
   Row(out, problem_.rows) = (Row(out, problem_.rows) + roots_.row()) * roots_.row();

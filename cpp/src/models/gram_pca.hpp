@@ -30,14 +30,14 @@ class GramPca {
   void query_combination(Index components, double* out);
 
  private:
-  bool has_equal_weights();
+  bool has_three_equal_weights();
   void center(double* scores) const;
   void multiply_by_inputs(const double* combination, double* out);
   void regress();
   double variance(Index k) const { return lanczos_.values()(0, k); }
   double offset(Index components, Index output) const;
   /// How a query's k-th score grows with its output.
-  double pull(Index k) const { return y_unit_ * y_unit_ * slopes_(0, k) / variance(k); }
+  double y_gain(Index k) const { return y_unit_ * y_unit_ * slopes_(0, k) / variance(k); }
 
   GramPls::Problem problem_{};
   const Table* gram_ = nullptr;

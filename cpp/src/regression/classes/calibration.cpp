@@ -95,7 +95,7 @@ RowArray Calibration::thresholds(double coverage) const {
     const auto rank =
         static_cast<Index>((1 - coverage) * static_cast<double>(values.size() + 1) + 1e-9);
     std::sort(values.begin(), values.end());
-    // No threshold brings a stranger back.
+    // Strangers, which are marked as negative, are misses at any threshold.
     const auto lowest = std::lower_bound(values.begin(), values.end(), 0.0);
     if (lowest == values.end()) return of_all;
     return rank > lowest - values.begin() ? values[std::min(rank, size_of(values)) - 1]

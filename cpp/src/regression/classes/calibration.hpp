@@ -22,10 +22,10 @@ class Calibration {
   Calibration(const Record& record, const Samples& samples, Index measures);
   Record record() const;
 
-  /// How unlike the class that it is most likely of a row is. Beyond the limit it resembles none.
+  /// How unlike its likeliest class a row is. Beyond the limit it resembles none.
   double strangeness(const ConstRow& distances, Index likeliest) const;
   double limit() const { return limit_; }
-  /// It rises with a coverage so high that the usual share of empty sets would not leave it.
+  /// At a high coverage the limit rises, so that empty sets do not use up the allowed misses.
   double limit(double coverage) const;
   /// Whether more of some rows are beyond the limit, or any further, than chance explains.
   bool holds_strangers(const Vector& strangeness) const;

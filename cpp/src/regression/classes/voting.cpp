@@ -128,7 +128,7 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
   shares = shares.sum() > 0 ? RowArray(shares / shares.sum()) : tested.shares;
 
   const LogLoss loss(std::move(truths));
-  RowArray weights = weigh(entries, loss, shares, least_share(shares));
+  RowArray weights = weigh(entries, loss, shares, loss.least_share(shares));
   const Vector scores = cross_fit(job, entries, loss, shares, tested.parts, weights).results;
   Matrix probabilities = Eigen::Map<const Matrix>(scores.data(), size_of(rows), classes);
   for (Index i = 0; i < probabilities.rows(); ++i) softmax({&probabilities(i, 0), classes});

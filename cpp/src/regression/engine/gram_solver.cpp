@@ -79,7 +79,7 @@ void GramSolver::solve_afresh(Query& query, const Request& request) {
   multiply_by_transpose(local_.point, local_.rests, fit.query_products);
   const double rest_square =
       as_vector(query.neighborhood.weights).dot(local_.gram.matrix().diagonal());
-  pose(query, false, rest_square, local_.mean_square, local_.rounding, fit);
+  set_problem(query, false, rest_square, local_.mean_square, local_.rounding, fit);
   fit_alone(local_.gram, request, query, [&] { multiply(combinations_, local_.rests, products_); });
 }
 
@@ -181,11 +181,11 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
     for (Index i = 0; i < nearby.size(); ++i)
       fit.leading(a, i) = cache_.leading()(a, nearby.rows[i]);
   }
-  pose(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
+  set_problem(query, all_rows, rest_square, mean_square, cache_.largest_rounding(), fit);
 }
 
-void GramSolver::pose(const Query& query, bool all_rows, double rest_square, double mean_square,
-                      double rounding, Fit& fit) {
+void GramSolver::set_problem(const Query& query, bool all_rows, double rest_square,
+                             double mean_square, double rounding, Fit& fit) {
   const Neighborhood& nearby = query.neighborhood;
   const Index m = fit.query_products.cols();
   fit.anchor = nearby.heaviest();

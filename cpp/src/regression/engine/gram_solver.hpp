@@ -55,8 +55,8 @@ class GramSolver {
   void start(const Query& query, bool all_rows, Fit& fit);
   void locate(const Query& query, Fit& fit);
   const double* products_with_all_rows(const Query& query, bool all_rows);
-  void pose(const Query& query, bool all_rows, double rest_square, double mean_square,
-            double rounding, Fit& fit);
+  void set_problem(const Query& query, bool all_rows, double rest_square, double mean_square,
+                   double rounding, Fit& fit);
   // A fit on all rows has no copy of their coordinates, and reads those of the cache.
   const Table& leading_of(const Fit& fit) const {
     return fit.leading.rows() == fit.axes->rows() ? fit.leading : cache_.leading();

@@ -25,7 +25,7 @@ class WeightedPls {
 
   /// Starts again with so many fits, each of which needs a call of `weigh`.
   void resize(Index count);
-  /// Those of the `nearby` rows, which must be among the scaled ones.
+  /// Gives fit `i` the weights of the `nearby` rows, which must be among the scaled ones.
   void weigh(Index i, const Neighborhood& nearby);
   /// `column_weights` has no rows, or one for each fit, by which that multiplies the columns.
   void solve(Index components, const Table& column_weights = {});

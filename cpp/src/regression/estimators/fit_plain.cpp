@@ -34,7 +34,7 @@ Locality locality_of(const LocalOptions& options) {
 }
 
 // One predictor's outputs, and its global model if it has one.
-struct Part {
+struct OutputSet {
   Targets targets;
   Holdout plan;
   std::optional<GlobalChoice> global;
@@ -42,7 +42,7 @@ struct Part {
 
 // Sets the parts' global models for the view that it returns.
 View choose_view(Job& job, const Samples& samples, const LocalOptions& options, bool falls_back,
-                 std::vector<Part>& parts) {
+                 std::vector<OutputSet>& parts) {
   std::optional<View> best;
   double least = 0;
   for (const bool scale : {options.scale.value_or(true), false}) {
@@ -50,7 +50,7 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
     if (!falls_back) return view;
     std::vector<GlobalChoice> globals;
     double error = 0;
-    for (const Part& part : parts)
+    for (const OutputSet& part : parts)
       error +=
           globals
               .emplace_back(choose_global(job, view.set(samples, part.targets), options, part.plan))
@@ -67,7 +67,7 @@ View choose_view(Job& job, const Samples& samples, const LocalOptions& options, 
 }
 
 Predictor fit_predictor(Job& job, const Samples& samples, std::vector<View>& views,
-                        const Part& part, const LocalOptions& options, Index predictors,
+                        const OutputSet& part, const LocalOptions& options, Index predictors,
                         std::optional<ClassModel>& classes) {
   const auto& [targets, plan, global] = part;
   const Context context(samples, views.back(), targets);
@@ -130,7 +130,7 @@ std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& opti
   require_logarithms(samples, options.preprocess);
   // Indicators share one unit, and scaling them would favour the rare classes.
   const bool scale_outputs = options.scale.value_or(true) && samples.classes == 0;
-  std::vector<Part> parts;
+  std::vector<OutputSet> parts;
   for (const std::vector<Index>& columns : joint_outputs(samples)) {
     Targets targets(samples, columns, scale_outputs, options.half_life);
     Holdout plan(samples, cleaned.order, targets);
@@ -143,7 +143,7 @@ std::shared_ptr<FittedModel> fit_plain(Samples samples, const LocalOptions& opti
   std::vector<Predictor> predictors;
   std::optional<ClassModel> classes;
   predictors.reserve(parts.size());
-  for (const Part& part : parts)
+  for (const OutputSet& part : parts)
     predictors.push_back(
         fit_predictor(job, samples, views, part, options, size_of(parts), classes));
   job.finish();

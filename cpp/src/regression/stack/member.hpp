@@ -58,7 +58,8 @@ class Member {
   virtual const Lead* as_lead() const { return nullptr; }
   /// Whether its distances tell the members of classes from strangers.
   virtual bool spots_strangers() const { return false; }
-  /// For queries beyond its neighbours. A member whose answers name their query was tried with it.
+  /// Sets the model for queries beyond its neighbours. Trials apply it to the answers that have a
+  /// `query`.
   virtual void fall_back_on(const FallbackRule& /*rule*/) {}
   virtual bool shares_fit_with_previous(Index candidate) const {
     return candidates[candidate].locality == candidates[candidate - 1].locality;

@@ -76,7 +76,7 @@ Record Stack::record() const {
 }
 
 void Stack::limit_trust(const Samples& samples, const std::vector<View>& views) {
-  trust_.emplace(views[lead().view].set(samples, targets_));
+  trust_.emplace(views[lead().view].set(samples, targets_), samples.groups);
 }
 
 Index Stack::spotters() const {

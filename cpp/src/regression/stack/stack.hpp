@@ -21,7 +21,7 @@ struct Outcome {
 };
 
 /// The weighted average of some members, for the outputs that they fit together. A plain
-/// estimator's has one member with one candidate.
+/// estimator's has one local candidate, and may have a global one.
 class Stack {
  public:
   /// The weights sum to 1. Members of one view follow each other. Unless they are votes for

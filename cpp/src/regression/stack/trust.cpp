@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "linalg/principal_axes.hpp"
 #include "regression/engine/direct_solver.hpp"
@@ -12,10 +13,11 @@ namespace localdr {
 namespace {
 
 constexpr double kTrustedReach = 3;
-// More columns than this, or than a third of their rows, get only their leading axes.
+// More columns than this, or than a sixth of the rows, get only their leading axes.
 constexpr Index kMostColumnsInFull = 128;
 constexpr Index kLeadingAxes = 32;
 constexpr Index kRowsForTrust = 1000;
+constexpr Index kRowsPerTested = 5;
 // No fit has a slope along a direction with a smaller share of the variance.
 constexpr double kRoundingShare = 1e-12;
 
@@ -25,15 +27,32 @@ auto trusted_share(const Sizes& sizes, const Limits& limits) {
   return (sizes > limits && limits > 0).select((limits / sizes).square(), 1.0);
 }
 
+// Numbers the rows so that those of one group have the same number, and can be held out together. A
+// group with much of the data would leave too little, so its rows count one by one.
+std::vector<Index> numbers_by_group(const std::vector<Index>& rows,
+                                    const std::vector<Index>& groups) {
+  std::map<Index, Index> sizes;
+  for (const Index row : rows) ++sizes[groups[row]];
+  std::map<Index, Index> known;
+  std::vector<Index> numbers;
+  Index next = 0;
+  for (const Index row : rows) {
+    const bool is_large = kRowsPerTested * sizes[groups[row]] > size_of(rows);
+    numbers.push_back(is_large ? next : known.emplace(groups[row], next).first->second);
+    next = std::max(next, numbers.back() + 1);
+  }
+  return numbers;
+}
+
 // For each output, the slopes of a linear model in scaled units, over its held-out error.
-Table slopes_over_error(const TrainingSet& set, const std::vector<Index>& rows) {
-  constexpr Index kRowsPerTested = 5;
+Table slopes_over_error(const TrainingSet& set, const std::vector<Index>& rows,
+                        const std::vector<Index>& numbers) {
   constexpr Index kFewestTested = 4;
   constexpr Index kComponents = 20;
   std::vector<Index> learnt;
   std::vector<Index> tested;
   for (Index i = 0; i < size_of(rows); ++i)
-    ((i + 1) % kRowsPerTested == 0 ? tested : learnt).push_back(rows[i]);
+    ((numbers[i] + 1) % kRowsPerTested == 0 ? tested : learnt).push_back(rows[i]);
   Table result(set.outputs(), set.inputs());
   if (size_of(tested) < kFewestTested) return result;
   DirectSolver solver(set, {});
@@ -61,22 +80,28 @@ Table slopes_over_error(const TrainingSet& set, const std::vector<Index>& rows) 
 
 }  // namespace
 
-Trust::Trust(const TrainingSet& set) {
+Trust::Trust(const TrainingSet& set, const std::vector<Index>& groups) {
   const std::vector<Index> present = set.targets.present_rows();
   std::vector<Index> rows(std::min(size_of(present), kRowsForTrust));
   for (Index i = 0; i < size_of(rows); ++i) rows[i] = present[i * size_of(present) / size_of(rows)];
   // Weak axes fit the noise of their own rows. So the axes come from half of the rows, and the
   // other half shows how far new rows reach along them.
-  const Index n = (size_of(rows) + 1) / 2;
+  const std::vector<Index> numbers = numbers_by_group(rows, groups);
+  std::vector<Index> half;
+  for (Index i = 0; i < size_of(rows); ++i) {
+    if (numbers[i] % 2 == 0) half.push_back(rows[i]);
+  }
+  const Index n = size_of(half);
   const Index p = set.inputs();
   Table x(n, p);
-  for (Index i = 0; i < n; ++i) set.x_scaling.apply(set.x.row(rows[2 * i]), x.data(i));
+  for (Index i = 0; i < n; ++i) set.x_scaling.apply(set.x.row(half[i]), x.data(i));
   mean_ = x.matrix().colwise().mean();
   x.matrix() = (x.matrix().rowwise() - mean_.matrix()) / std::sqrt(static_cast<double>(n));
 
-  const bool in_full = p <= std::min(kMostColumnsInFull, n / kRowsPerAxis);
+  const Index most = (*std::max_element(numbers.begin(), numbers.end()) / 2 + 1) / kRowsPerAxis;
+  const bool in_full = p <= std::min(kMostColumnsInFull, most);
   const auto [axes, variances] =
-      principal_axes(x, in_full ? p : std::clamp<Index>(n / kRowsPerAxis, 1, kLeadingAxes));
+      principal_axes(x, in_full ? p : std::clamp<Index>(most, 1, kLeadingAxes));
   axes_ = axes;
   const Index k = axes_.rows();
   const RowArray column_variances = x.matrix().colwise().squaredNorm();
@@ -84,7 +109,7 @@ Trust::Trust(const TrainingSet& set) {
   const double rest = column_variances.sum() - variances.sum();
 
   // By how many of its errors each output varies along each axis, and along the rest.
-  const Table slopes = slopes_over_error(set, rows);
+  const Table slopes = slopes_over_error(set, rows, numbers);
   Table along_axes;
   Table in_all;
   multiply_by_transpose(slopes, axes_, along_axes);

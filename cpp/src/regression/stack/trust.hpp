@@ -11,7 +11,8 @@ namespace localdr {
 /// along which y changed by much more than a linear model's error is trusted that much further.
 class Trust {
  public:
-  explicit Trust(const TrainingSet& set);
+  /// `groups` has a number for each stored row, which replicates share.
+  Trust(const TrainingSet& set, const std::vector<Index>& groups);
   Trust(const Record& record, const TrainingSet& set);
   Record record() const;
 

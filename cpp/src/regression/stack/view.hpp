@@ -23,7 +23,7 @@ class View {
   /// The same rows, each column divided by its own unit.
   View in_units(const RowArray& units) const;
   /// For fits that see only the angles and distances among the stored rows, as PLS does: the same
-  /// rows in no more columns than there are rows. It is empty unless that is far fewer.
+  /// rows in about as many columns as there are rows. It is empty unless that is far fewer.
   std::optional<View> compact(const Samples& samples) const;
   /// Of the values in its spectra.
   double positive_share(const Samples& samples) const;

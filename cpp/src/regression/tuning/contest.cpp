@@ -27,13 +27,6 @@ Entries Entries::only(const std::vector<Index>& chosen) const {
   return some;
 }
 
-// About 1/√n, which n rows cannot tell from no weight.
-double least_share(const RowArray& shares) {
-  constexpr double kLowest = 0.04;
-  constexpr double kHighest = 0.08;
-  return std::clamp(shares.matrix().norm(), kLowest, kHighest);
-}
-
 // Fits that are nearly alike share their weight. So only the lighter half of those with too little
 // go at a time, and the others make up for them.
 RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, double least,
@@ -70,7 +63,8 @@ CrossFit cross_fit(Job& job, const Entries& entries, const Loss& loss, const Row
     const auto [first, last] = std::equal_range(found.parts.begin(), found.parts.end(), part);
     const Index begin = first - found.parts.begin();
     others.segment(begin, last - first).setZero();
-    const RowArray own = weigh(entries, loss, others / others.sum(), least_share(shares), weights);
+    const RowArray own =
+        weigh(entries, loss, others / others.sum(), loss.least_share(shares), weights);
     for (Index i = begin * width; i < (begin + (last - first)) * width; ++i) {
       const auto column = entries.results.matrix().col(i).transpose().array();
       found.results[i] = (own * column).sum();

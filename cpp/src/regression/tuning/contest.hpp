@@ -14,7 +14,7 @@ struct Entries {
 
   /// One row a candidate. Each tested row has the same number of consecutive columns.
   Table results;
-  /// Candidates with equal numbers come from one fit, so that all cost a query what one does.
+  /// Candidates with equal numbers share one fit, so keeping several costs no more.
   std::vector<Index> fits;
   /// Whether each extends a plane from the rows near a query, which drift misleads most.
   std::vector<bool> is_local;
@@ -28,6 +28,8 @@ class Loss {
   /// weights of a similar problem, as `start`, save time.
   virtual RowArray best_weights(const Entries& entries, const RowArray& shares,
                                 RowArray start) const = 0;
+  /// The least share of the weight for which a fit is worth its time at every query.
+  virtual double least_share(const RowArray& /*shares*/) const { return 0.02; }
 };
 
 /// The stack at the tested rows. They are cut into 2 to 10 parts, and the weights are fitted again
@@ -39,9 +41,6 @@ struct CrossFit {
   Vector results;
   Vector spreads;
 };
-
-/// The least share of the weight for which a fit is worth its time at every query.
-double least_share(const RowArray& shares);
 
 /// The weights, after the fits with less than the `least` share have left it to the others.
 RowArray weigh(const Entries& entries, const Loss& loss, const RowArray& shares, double least,

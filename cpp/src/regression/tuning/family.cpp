@@ -61,8 +61,8 @@ void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
         focused = proposal.view.weighted(column_weights.row(f - begin));
         // The global member alone needs no search.
         if (wanted.size() != 1)
-          prepare_for_trials(*focused, samples, training, proposal.breadth,
-                             size_of(folds[f].tested));
+          prepare_for_members(*focused, samples, training, proposal.breadth,
+                              size_of(folds[f].tested));
       }
       const Context context(samples, focused ? *focused : proposal.view, training);
       visit(folds[f], Family(job, context, fits[f - begin], components, proposal.breadth, wanted));
@@ -71,7 +71,7 @@ void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
   parallel_for(
       job, size_of(folds),
       FoldFitter::batch_size(job, set, Method::kPls, size_of(folds), directions),
-      [&] { return make_some; }, proposal.most_at_once(samples));
+      [&] { return make_some; }, copies_at_once(set.x));
 }
 
 }  // namespace localdr

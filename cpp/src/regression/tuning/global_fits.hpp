@@ -28,7 +28,8 @@ struct GlobalFit {
   }
 
   BlockCenter center;
-  /// One for each count, unless one serves them all. Only what predicts is sure to be there.
+  /// One for each count, unless one serves them all. A model may have only its rotations,
+  /// output loadings and score variances.
   std::vector<LatentModel> models;
 };
 

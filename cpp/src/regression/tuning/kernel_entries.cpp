@@ -8,7 +8,7 @@
 namespace localdr {
 namespace {
 
-// With the query and y they fill whole vectors.
+// With one column for the query and one for y, they fill whole vectors of the kernels.
 constexpr Index kKernelNeighbors = 94;
 constexpr KernelMember::Setting kSettings[] = {
     {KernelShape::kLaplace, 0.001}, {KernelShape::kLaplace, 0.1},  {KernelShape::kLaplace, 1},

@@ -62,8 +62,8 @@ class Holdout {
 
   /// Up to `most` rows to test, spread evenly. There are none if all rows are in one group.
   std::vector<Index> tested(Index most) const { return spread_sample(tests_, most); }
-  /// For local fits at those rows, which need no refitting: each does without as little as is
-  /// honest.
+  /// Whether `row` may be a neighbour of `tested`: it is in another group, or in a series or under
+  /// given splits, in another fold.
   bool informs(Index row, Index tested) const {
     return dealt_ ? group_of_row_[row] != group_of_row_[tested] : trains(fold_of_row_[tested], row);
   }

@@ -62,9 +62,11 @@ std::shared_ptr<Member> weightless_lead(const Context& context, Index components
   return lead;
 }
 
-void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth,
-                        Index queries) {
+void prepare_for_members(View& view, const Samples& samples, const Targets& targets,
+                         Breadth breadth, Index queries) {
   view.prepare_search(samples);
+  // Storing takes one product for each pair of rows, and doing without one for each pair of
+  // neighbours at every query.
   const Index neighbors = kUsualLocality.n_neighbors.value_or(0);
   if (samples.end() * samples.end() > queries * neighbors * neighbors) return;
   for (const Locality& locality : {kTight, kUsualLocality, kBroad}) {

@@ -13,7 +13,7 @@ void enter_local_pls(Family& family);
 std::shared_ptr<Member> weightless_lead(const Context& context, Index components);
 
 /// Has the view build its search, and the products if they pay for so many queries.
-void prepare_for_trials(View& view, const Samples& samples, const Targets& targets, Breadth breadth,
-                        Index queries);
+void prepare_for_members(View& view, const Samples& samples, const Targets& targets,
+                         Breadth breadth, Index queries);
 
 }  // namespace localdr

@@ -5,6 +5,12 @@
 
 namespace localdr {
 
+/// How many threads may each work on copies of these rows.
+inline Index copies_at_once(const RowStore& rows) {
+  constexpr Index kValuesInAll = 8'000'000;
+  return kValuesInAll / rows.matrix().size();
+}
+
 /// A narrow family has the global PLS member and one local one. It serves for a band or for
 /// weighted columns, where the other PLS members add time and no accuracy.
 struct Breadth {
@@ -21,11 +27,6 @@ struct Proposal {
   Table column_weights(FoldFitter& folds) const;
   /// The view with the weights that the rows present in `targets` give.
   View focused(const Samples& samples, const Targets& targets) const;
-  /// How many threads may each hold a copy of its rows.
-  Index most_at_once(const Samples& samples) const {
-    constexpr Index kValuesInAll = 8'000'000;
-    return kValuesInAll / view.rows(samples).matrix().size();
-  }
 
   View view;
   Breadth breadth;

@@ -54,7 +54,7 @@ void Race::start(const std::vector<Fold>& folds, const std::vector<Index>& seen)
   if (!proposal_.is_focused()) {
     // Kernel members learn metrics that tell the columns apart.
     if (!proposal_.breadth.has_kernels) view = view.compact(samples_).value_or(view);
-    prepare_for_trials(view, samples_, tested_.targets, proposal_.breadth, tested_.shares.size());
+    prepare_for_members(view, samples_, tested_.targets, proposal_.breadth, tested_.shares.size());
   }
   do {
     components_ = std::min(std::max(2 * components_, kFirstTrialComponents), most);

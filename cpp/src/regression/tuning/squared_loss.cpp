@@ -37,6 +37,13 @@ SquaredLoss::SquaredLoss(const ConstRow& errors, const RowArray& shares,
   drift_ = (sums.square() / (chance + kRoundingError * kRoundingError)).sum() / tested;
 }
 
+// About 1/√n, which n rows cannot tell from no weight.
+double SquaredLoss::least_share(const RowArray& shares) const {
+  constexpr double kLowest = 0.04;
+  constexpr double kHighest = 0.08;
+  return std::clamp(shares.matrix().norm(), kLowest, kHighest);
+}
+
 RowArray SquaredLoss::best_weights(const Entries& entries, const RowArray& shares,
                                    RowArray start) const {
   const Table& errors = entries.results;

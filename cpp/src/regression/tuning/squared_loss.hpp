@@ -19,6 +19,7 @@ class SquaredLoss : public Loss {
 
   RowArray best_weights(const Entries& entries, const RowArray& shares,
                         RowArray start) const override;
+  double least_share(const RowArray& shares) const override;
 
  private:
   // The square of each part's mean error over what chance would make it, averaged over the parts.

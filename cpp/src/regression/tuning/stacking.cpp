@@ -61,7 +61,7 @@ Stacking choose_members(Job& job, const Samples& samples, std::vector<Proposal> 
   const Entries entries = take_entries(trials);
   const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), tested.shares,
                          tested.parts);
-  const RowArray weights = weigh(entries, loss, tested.shares, least_share(tested.shares));
+  const RowArray weights = weigh(entries, loss, tested.shares, loss.least_share(tested.shares));
 
   CrossFit held_out = cross_fit(job, entries, loss, tested.shares, tested.parts, weights);
   return {keep_members(job, samples, std::move(proposals), trials, weights, targets, views),
@@ -79,7 +79,7 @@ Members keep_members(Job& job, const Samples& samples, std::vector<Proposal> pro
         place_among(views, proposals[f].is_focused() ? proposals[f].focused(samples, targets)
                                                      : std::move(proposals[f].view));
     if (!proposals[f].breadth.is_narrow && !targets.are_classes())
-      prepare_for_trials(views[view], samples, targets, proposals[f].breadth, samples.end());
+      prepare_for_members(views[view], samples, targets, proposals[f].breadth, samples.end());
     for (const auto& member : weighted_members(job, {samples, views[view], targets},
                                                proposals[f].breadth, trials[f], own, f == 0))
       members.emplace_back(member)->view = view;

@@ -14,13 +14,14 @@ namespace {
 // the next if too few rows have been tested to judge by.
 std::vector<std::vector<Fold>> heats_of(const FoldList& list) {
   constexpr Index kHeats = 4;
-  constexpr Index kHeatOfTen[] = {2, 1, 0, 3, 2, 3, 3, 0, 3, 1};
+  // For each of ten folds in a row, the heat that it runs in.
+  constexpr Index kHeatOfFold[] = {2, 1, 0, 3, 2, 3, 3, 0, 3, 1};
   constexpr Index kFewestToJudge = 50;
   std::vector<std::vector<Fold>> heats(1);
   Index rows = 0;
   for (Index heat = 0; heat < kHeats; ++heat) {
     for (Index f = 0; f < size_of(list.folds); ++f) {
-      if (kHeatOfTen[f % 10] != heat) continue;
+      if (kHeatOfFold[f % 10] != heat) continue;
       rows += size_of(heats.back().emplace_back(list.folds[f]).tested);
     }
     if (rows >= kFewestToJudge && !heats.back().empty()) heats.emplace_back();
@@ -57,7 +58,7 @@ std::vector<Trial> try_families(Job& job, const Samples& samples,
     const bool side_by_side = size_of(proposals) >= job.threads();
     parallel_for(
         job, size_of(proposals), 1, [&] { return run; },
-        side_by_side ? proposals[0].most_at_once(samples) : 1);
+        side_by_side ? copies_at_once(samples.x) : 1);
     if (size_of(seen) == tested.shares.size()) break;
 
     const Entries entries = take_entries(trials);
@@ -65,10 +66,10 @@ std::vector<Trial> try_families(Job& job, const Samples& samples,
     std::vector<Index> parts;
     for (const Index i : seen) parts.push_back(tested.parts[i]);
     const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), shares, parts);
-    // The bar rises as the weights settle.
+    // The share that a fit needs to go on grows with the rows that have been tested.
     constexpr double kRowsToSettle = 2000;
     const double settled = std::min(static_cast<double>(seen.size()) / kRowsToSettle, 1.0);
-    RowArray weights = weigh(entries, loss, shares, settled * least_share(tested.shares));
+    RowArray weights = weigh(entries, loss, shares, settled * loss.least_share(tested.shares));
     // The first view's global model goes on, as the measure of drift.
     weights[0] = 1;
     for (Index r = 0, first = 0; r < size_of(trials); first += size_of(trials[r++].entrants))

@@ -151,7 +151,7 @@ std::vector<Proposal> spectral_proposals(Job& job, const Samples& samples,
   const auto make = [&](Index v, Index /*end*/) {
     made[v] = v < size_of(steps) ? maker.make(steps[v]) : maker.judge(View(samples, true, base));
   };
-  parallel_for(job, size_of(made), 1, [&] { return make; });
+  parallel_for(job, size_of(made), 1, [&] { return make; }, copies_at_once(samples.x));
   std::vector<ViewMaker::Judged> views;
   for (std::optional<ViewMaker::Judged>& each : made) {
     if (each) views.push_back(std::move(*each));
