@@ -284,3 +284,17 @@ def test_a_version_1_file_can_be_updated():
         model.partial_fit(queries + 0.01 * step, shifted + 0.001 * step)
     assert_close(model.predict(queries), shifted, 0.5)
     assert model.n_samples_fit_ == 60
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_drift_that_no_input_shows_is_taken_out_before_tuning_again(seed):
+    rng = np.random.default_rng(seed)
+    hours = 4 * np.arange(420)
+    state = np.sin(hours[:, None] / [7, 17, 41] + [0, 1, 2])
+    X = state @ rng.normal(size=(3, 12)) + rng.normal(0, 0.05, (420, 12))
+    y = np.exp(state[:, 0]) + state[:, 1] * state[:, 2] - hours / 2000 + rng.normal(0, 0.05, 420)
+    model = AutoLWPLS().fit(X[:200], y[:200])
+    first = model.cv_rmse_
+    replay(model, X[200:], y[200:])
+    # Left in the references, twice the drift would raise the held-out error.
+    assert model.cv_rmse_ < first

@@ -35,8 +35,10 @@ std::uint32_t crc32(std::string_view bytes) {
   std::array<char, kDegree + kBlock> window{};
   const auto reduced = [&](std::size_t i) {
     const char* place = window.data() + kDegree + i;
-    return static_cast<char>(bytes[i] ^ *(place - kLags[0]) ^ *(place - kLags[1]) ^
-                             *(place - kLags[2]) ^ *(place - kLags[3]));
+    const auto before = [&](std::size_t lag) { return static_cast<unsigned char>(*(place - lag)); };
+    return static_cast<char>(static_cast<unsigned>(static_cast<unsigned char>(bytes[i])) ^
+                             before(kLags[0]) ^ before(kLags[1]) ^ before(kLags[2]) ^
+                             before(kLags[3]));
   };
 
   std::uint32_t crc = 0xFFFFFFFFU;

@@ -18,7 +18,7 @@ const Matrix& with_shape(const Matrix& values, std::string_view name, Index rows
   };
   require_field(fits(values.rows(), rows) && fits(values.cols(), cols), name,
                 "has the wrong shape");
-  return values;
+  return values;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a field of the record
 }
 
 bool has_infinity(const Matrix& values) {

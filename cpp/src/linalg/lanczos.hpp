@@ -20,7 +20,7 @@ constexpr double kRankTolerance = 1e-13;
 using Operator = std::function<void(const double* in, double* out)>;
 
 /// The workspace of the function below. It stops allocating once it is warm.
-class Lanczos {
+class Lanczos {  // NOLINT(bugprone-random-generator-seed): the result must repeat
  public:
   void solve(const Operator& apply, Index size, Index count);
   /// False if it stopped at its limit of steps.
@@ -42,7 +42,7 @@ class Lanczos {
   std::vector<double> coupling_;
   double largest_ = 0;
   // The standard fixes its sequence, so every platform starts alike.
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): the result must repeat
+  std::minstd_rand random_;
   SymmetricEigen eigen_;
   Table vectors_;
 };

@@ -56,12 +56,17 @@ double quantile(const std::vector<double>& values, double share) {
   return OrderStatistics().smallest(values.data(), n, std::clamp<Index>(count, 1, n) - 1);
 }
 
-double normal_multiple(double share) {
+double point_where(const std::function<double(double)>& rising, double value, double high) {
   double low = 0;
-  double high = 10;
-  for (double middle = high / 2; low < middle && middle < high; middle = (low + high) / 2)
-    (std::erf(middle / std::sqrt(2.0)) < share ? low : high) = middle;
-  return high;
+  for (;;) {
+    const double middle = (low + high) / 2;
+    if (!(low < middle && middle < high)) return high;
+    (rising(middle) < value ? low : high) = middle;
+  }
+}
+
+double normal_multiple(double share) {
+  return point_where([](double z) { return std::erf(z / std::sqrt(2.0)); }, share, 10);
 }
 
 }  // namespace localdr

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "localdr/types.hpp"
@@ -22,5 +23,8 @@ double quantile(const std::vector<double>& values, double share);
 
 /// The multiple of its standard deviation within which `share` of a normal variable lies.
 double normal_multiple(double share);
+
+/// Where a rising function reaches `value`, between 0 and `high`, by bisection.
+double point_where(const std::function<double(double)>& rising, double value, double high);
 
 }  // namespace localdr

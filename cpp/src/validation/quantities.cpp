@@ -27,11 +27,8 @@ double student_multiple(double share, Index nu) {
     }
     return nu % 2 == 0 ? std::sin(angle) * sum : (angle + std::sin(angle) * sum) / right_angle;
   };
-  double low = 0;
-  double high = right_angle;
-  for (double middle = high / 2; low < middle && middle < high; middle = (low + high) / 2)
-    (share_within(middle) < share ? low : high) = middle;
-  return std::sqrt(static_cast<double>(nu)) * std::tan(low);
+  return std::sqrt(static_cast<double>(nu)) *
+         std::tan(point_where(share_within, share, right_angle));
 }
 
 // Between the two nearest values, as NumPy's default.

@@ -34,8 +34,9 @@ void find_flat_columns(const TrainingSet& set, const Neighborhood& nearby,
                        std::vector<Index>& columns) {
   const auto row_at = [&](Index i) { return set.x.row(nearby.rows[i]); };
   const auto next_after = [&](Index i) {
-    while (++i < nearby.size() && nearby.weights[i] == 0) continue;
-    return i;
+    const auto has_weight = [](double weight) { return weight > 0; };
+    return std::find_if(nearby.weights.begin() + i + 1, nearby.weights.end(), has_weight) -
+           nearby.weights.begin();
   };
   const Index start = next_after(-1);
   Index i = next_after(start);

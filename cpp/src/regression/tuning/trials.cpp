@@ -64,6 +64,7 @@ std::vector<Trial> try_families(Job& job, const Samples& samples,
     const Entries entries = take_entries(trials);
     const RowArray shares = tested.shares(seen) / tested.shares(seen).sum();
     std::vector<Index> parts;
+    parts.reserve(seen.size());
     for (const Index i : seen) parts.push_back(tested.parts[i]);
     const SquaredLoss loss(entries.results.row(trials[0].global_count - 1), shares, parts);
     // The share that a fit needs to go on grows with the rows that have been tested.

@@ -50,14 +50,30 @@ std::map<Index, double> levels_of_batches(const std::vector<Score>& scores) {
   return levels;
 }
 
+// Whether the levels explain the errors clearly better than the added rows did. The drift then
+// shows in no input, and old and new rows contradict each other.
+bool is_unlearnt(const std::vector<Score>& scores, const std::map<Index, double>& levels) {
+  double gain = 0;
+  double variance = 0;
+  for (const Score& score : scores) {
+    const auto level = levels.find(score.batch);
+    if (level == levels.end() || score.in_regime > 0.5) continue;
+    const double own =
+        score.weight * (std::abs(score.error) - std::abs(score.settled_error - level->second));
+    gain += own;
+    variance += own * own;
+  }
+  return gain > 2 * std::sqrt(variance);
+}
+
 }  // namespace
 
 Levels level_references(const FittedModel& model, Samples& all) {
   Levels present(all.outputs());
   for (const Predictor& predictor : model.predictors()) {
-    if (!predictor.drift || predictor.drift->general().settled_share() <= 0.5) continue;
+    if (!predictor.drift) continue;
     const std::map<Index, double> levels = levels_of_batches(predictor.drift->scores());
-    if (levels.empty()) continue;
+    if (!is_unlearnt(predictor.drift->scores(), levels)) continue;
     const Targets& targets = predictor.stack.targets();
     const Index output = targets.columns[0];
     const double now = levels.rbegin()->second;
