@@ -1,10 +1,10 @@
 // The C++ side of bench/calls.py, which runs it as: calls ESTIMATOR ROWS COLUMNS QUERIES
 // It reads rows of doubles with y last, the queries among them, from its standard input. It prints
-// the processor seconds to fit, to answer all queries and one, and to save and load.
+// the seconds to fit, to answer all queries and one, and to save and load.
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
-#include <ctime>
 #include <iostream>
 #include <localdr/localdr.hpp>
 #include <optional>
@@ -19,9 +19,10 @@ template <class Call>
 double seconds(Call call) {
   double least = 1e300;
   for (double total = 0; total < 0.3;) {
-    const std::clock_t start = std::clock();
+    const auto start = std::chrono::steady_clock::now();
     call();
-    const double time = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const double time =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     least = std::min(least, time);
     total += time;
   }

@@ -62,6 +62,19 @@ void column_products(const Table& a, Table& c) {
   }
 }
 
+// A block at a time, so that each cache line is written once and not once for each of its values.
+void mirror_triangle(Table& table) {
+  const Index stride = table.stride();
+  for (Index first = 0; first < table.rows(); first += simd::kPadding) {
+    const Index end = std::min(first + simd::kPadding, table.rows());
+    for (Index j = 0; j < end; ++j) {
+      const double* column = table.data() + j;
+      double* row = table.data(j);
+      for (Index i = std::max(first, j + 1); i < end; ++i) row[i] = column[i * stride];
+    }
+  }
+}
+
 void multiply(const Table& a, const Table& b, Table& c) {
   c.resize(a.rows(), b.cols());
   simd::kernels().linear.multiply(a.left(), b.right(), c.out(), a.rows(), b.cols(), a.cols(),

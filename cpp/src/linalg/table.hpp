@@ -114,11 +114,7 @@ void row_products(const Table& a, Table& c);
 void column_products(const Table& a, Table& c);
 
 /// Copies the lower triangle of a square table onto the upper one.
-inline void mirror_triangle(Table& table) {
-  for (Index i = 0; i < table.rows(); ++i) {
-    for (Index j = 0; j < i; ++j) table(j, i) = table(i, j);
-  }
-}
+void mirror_triangle(Table& table);
 
 /// c = a b
 void multiply(const Table& a, const Table& b, Table& c);

@@ -21,14 +21,15 @@ constexpr double kLeastSpread = 0.1;
 
 }  // namespace
 
-double log_distance(const Neighborhood& nearby) {
+double log_distance(const Neighborhood& nearby, double unit) {
   // The distance to a single row would be small beside any replicate.
   std::array<double, 3> nearest{};
   const auto end = std::partial_sort_copy(nearby.distances.begin(), nearby.distances.end(),
                                           nearest.begin(), nearest.end());
   // In scaled units. It makes rows that coincide only a little nearer than those that nearly do.
   constexpr double kLeastDistance = 1e-6;
-  return std::log(clamp_to_finite(std::accumulate(nearest.begin(), end, kLeastDistance)));
+  return std::log(
+      clamp_to_finite(unit * std::accumulate(nearest.begin(), end, 0.0) + kLeastDistance));
 }
 
 Calibration::Calibration(const Samples& samples, const std::vector<Index>& tested,

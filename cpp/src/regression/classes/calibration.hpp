@@ -9,7 +9,7 @@
 namespace localdr {
 
 /// The logarithm of a query's mean distance to its few nearest neighbours.
-double log_distance(const Neighborhood& nearby);
+double log_distance(const Neighborhood& nearby, double unit = 1);
 
 /// What held-out rows showed about a classifier: which probabilities are too low for a true class,
 /// and how far from the training rows a member of each class lies.

@@ -106,7 +106,8 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
   std::vector<Trial> trials;
   std::vector<Spotter> spotters;
   Entries entries;
-  for (Proposal& proposal : proposals) {
+  for (Proposal proposal : proposals) {
+    proposal.compact(samples);
     if (!proposal.breadth.is_narrow) proposal.view.prepare_search(samples);
     entries.append(std::exchange(
         trials.emplace_back(try_on_classes(job, samples, proposal, tested, spotters.emplace_back()))

@@ -209,7 +209,9 @@ void KernelMember::answer(Job& job, const Context& context, const MatrixView& qu
   const Table none;
   const auto make_consumer = [&] {
     return [&, worker = Worker(*this, context.set)](Index row, Neighborhood& nearby) mutable {
-      const double distance = spots_strangers() ? log_distance(nearby) : 0;
+      // In the metric's own unit, the distances of all folds and of the final model compare.
+      const double distance =
+          spots_strangers() ? log_distance(nearby, index_.embedding().unit()) : 0;
       worker.start(queries.row(row), nearby, locality.n_neighbors.value_or(0));
       for (Index c = 0; c < size_of(candidates); ++c) {
         const Setting& setting = settings_[candidates[c].count - 1];

@@ -10,7 +10,6 @@
 namespace localdr {
 namespace {
 
-constexpr Index kMostColumnsKept = 128;
 constexpr Index kComponentsKept = 50;
 // A round's time grows with the cube of its rows. Between these it takes half of them, and the next
 // round the other half.

@@ -12,6 +12,8 @@ namespace localdr {
 /// (GᵀG)^½. So the few directions that matter stand out more each time.
 class LearntMetrics {
  public:
+  static constexpr Index kMostColumnsKept = 128;
+
   explicit LearntMetrics(const TrainingSet& set);
 
   /// From scaled units, with one row a coordinate. A `diagonal` one only weighs each column, which

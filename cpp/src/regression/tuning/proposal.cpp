@@ -1,8 +1,10 @@
 #include "regression/tuning/proposal.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "linalg/products.hpp"
+#include "regression/tuning/learnt_metric.hpp"
 
 namespace localdr {
 namespace {
@@ -42,6 +44,13 @@ Table Proposal::column_weights(FoldFitter& folds) const {
     }
   }
   return weights;
+}
+
+void Proposal::compact(const Samples& samples) {
+  // Column weights tell the columns apart, and so do the kernels' metrics for few columns.
+  if (is_focused() || (breadth.has_kernels && samples.end() <= LearntMetrics::kMostColumnsKept))
+    return;
+  if (std::optional<View> fewer = view.compact(samples)) view = std::move(*fewer);
 }
 
 View Proposal::focused(const Samples& samples, const Targets& targets) const {

@@ -25,6 +25,8 @@ struct Proposal {
   /// The weights that each fold's rows give, or no rows if it is not focused. Each round fits
   /// global PLS, and weighs each column by the size of the slopes around it.
   Table column_weights(FoldFitter& folds) const;
+  /// Takes the compact view where there is one, and the trials would give the same on it.
+  void compact(const Samples& samples);
   /// The view with the weights that the rows present in `targets` give.
   View focused(const Samples& samples, const Targets& targets) const;
 

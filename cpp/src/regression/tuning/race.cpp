@@ -51,11 +51,9 @@ void Race::start(const std::vector<Fold>& folds, const std::vector<Index>& seen)
   View& view = proposal_.view;
   const Index varying = (view.scaling().spreads() > 0).count();
   const Index most = std::clamp<Index>(varying, 1, kMostTrialComponents);
-  if (!proposal_.is_focused()) {
-    // Kernel members learn metrics that tell the columns apart.
-    if (!proposal_.breadth.has_kernels) view = view.compact(samples_).value_or(view);
+  proposal_.compact(samples_);
+  if (!proposal_.is_focused())
     prepare_for_members(view, samples_, tested_.targets, proposal_.breadth, tested_.shares.size());
-  }
   do {
     components_ = std::min(std::max(2 * components_, kFirstTrialComponents), most);
     runners_.clear();
