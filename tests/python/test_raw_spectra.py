@@ -101,7 +101,6 @@ def test_a_spectrum_that_is_mostly_noise_is_still_one():
     [np.arange(100)[::-1], np.r_[0:30, 36:70, 85:100], np.arange(30, 47), np.arange(35, 45)],
     ids=["descending", "gaps", "short", "very short"],
 )
-@pytest.mark.filterwarnings("ignore::localdr.ExtrapolationWarning")
 def test_any_grid(columns):
     frame = pd.DataFrame(MEAT.X_train, columns=MEAT.wavelengths).iloc[:, columns]
     fitted = AutoLWPLS().fit(frame, MEAT.y_train)

@@ -8,6 +8,7 @@
 #include "linalg/principal_axes.hpp"
 #include "regression/engine/direct_solver.hpp"
 #include "support/job.hpp"
+#include "support/lists.hpp"
 
 namespace localdr {
 namespace {
@@ -27,12 +28,16 @@ auto trusted_share(const Sizes& sizes, const Limits& limits) {
   return (sizes > limits && limits > 0).select((limits / sizes).square(), 1.0);
 }
 
-// Numbers the rows so that those of one group have the same number, and can be held out together. A
-// group with much of the data would leave too little, so its rows count one by one.
+// Numbers the rows so that those of one group have the same number, and can be held out together.
+// Rows count one by one if most stand alone anyway, and so do those of a group that has much of the
+// data.
 std::vector<Index> numbers_by_group(const std::vector<Index>& rows,
                                     const std::vector<Index>& groups) {
   std::map<Index, Index> sizes;
   for (const Index row : rows) ++sizes[groups[row]];
+  const auto is_alone = [](const auto& group) { return group.second == 1; };
+  if (2 * std::count_if(sizes.begin(), sizes.end(), is_alone) > size_of(rows))
+    return first_numbers(size_of(rows));
   std::map<Index, Index> known;
   std::vector<Index> numbers;
   Index next = 0;

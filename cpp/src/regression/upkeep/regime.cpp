@@ -55,9 +55,38 @@ std::optional<OffAlike> off_alike(const std::vector<Score>& scores, double drift
   return OffAlike{sizes.min(typical) / sizes.min(typical).sum(), typical, size};
 }
 
+// Fisher's discriminant between the scored rows, under weights that sum to 1, and the settled rows
+// that follow them in `rows`. Positions are in the settled rows' standard deviations.
+struct Separation {
+  Separation(const Table& rows, const RowArray& weights, const RowArray& distances,
+             const ColumnModel& columns)
+      : direction(columns.solve(
+            weights.matrix().lazyProduct(rows.matrix().topRows(weights.size())).array())) {
+    const RowArray products = direction.matrix().lazyProduct(rows.matrix().transpose());
+    const auto settled = products.tail(rows.rows() - weights.size());
+    const double unit = std::sqrt((settled - settled.mean()).square().mean());
+    if (!(unit > 0) || !std::isfinite(unit)) return;
+    direction /= unit;
+    center = settled.mean() / unit;
+    // Each row is placed without its own part in the direction.
+    positions =
+        (products.head(weights.size()) - weights * distances) / (1 - weights) / unit - center;
+    mean = (weights * positions).sum();
+    variance = std::max((weights * (positions - mean).square()).sum(), 1.0);
+    sure_mean = std::fmax(mean - 2 * std::sqrt(2 * weights.square().sum() * variance), 0);
+  }
+
+  RowArray direction;
+  double center = 0;
+  RowArray positions;
+  double mean = 0;
+  double variance = 1;
+  // The mean less two standard errors.
+  double sure_mean = 0;
+};
+
 }  // namespace
 
-// The direction is Fisher's discriminant between those rows and the settled ones.
 std::optional<Regime> Regime::find(const ScoreContext& context, const Tracker& earlier, double side,
                                    std::vector<Score>& scores) {
   const auto& [samples, targets, errors, columns, settled_end] = context;
@@ -74,21 +103,15 @@ std::optional<Regime> Regime::find(const ScoreContext& context, const Tracker& e
                             : samples.first + (i - n) * (settled_end - samples.first) / settled;
     columns->standardize(samples.x.row(row), rows.data(i));
   }
-  const RowArray direction =
-      columns->solve(weights.matrix().lazyProduct(rows.matrix().topRows(n)).array());
-  const RowArray products = direction.matrix().lazyProduct(rows.matrix().transpose());
-  const double center = products.tail(settled).mean();
-  const double unit = std::sqrt((products.tail(settled) - center).square().mean());
-  if (!(unit > 0) || !std::isfinite(unit)) return {};
-
-  // Each row is placed without its own part in the direction.
-  RowArray positions(n);
-  for (Index i = 0; i < n; ++i)
-    positions[i] =
-        ((products[i] - weights[i] * scores[i].distance) / (1 - weights[i]) - center) / unit;
-  const double mean = (weights * positions).sum();
-  const double variance = std::max((weights * (positions - mean).square()).sum(), 1.0);
-  if (!(mean - 2 * std::sqrt(2 * weights.square().sum() * variance) > kLeastSeparation)) return {};
+  RowArray distances(n);
+  for (Index i = 0; i < n; ++i) distances[i] = scores[i].distance;
+  // The rows that lie furthest out may show the direction best, or may only blur it.
+  const RowArray tempered = weights / distances.max(static_cast<double>(samples.inputs()));
+  const Separation plain(rows, weights, distances, *columns);
+  const Separation robust(rows, tempered / tempered.sum(), distances, *columns);
+  const auto& [direction, center, positions, mean, variance, sure_mean] =
+      robust.sure_mean > plain.sure_mean ? robust : plain;
+  if (!(sure_mean > kLeastSeparation)) return {};
 
   const double middle = mean / (1 + std::sqrt(variance));
   const double border = std::max(mean / 2, kNearestBorder + kBorderPerSize * std::log(group->size));
@@ -101,7 +124,7 @@ std::optional<Regime> Regime::find(const ScoreContext& context, const Tracker& e
         kAlike * std::abs(scores[i].settled_error - earlier.drift()) > group->typical;
     scores[i].in_regime = is_large ? 1 : std::max(scores[i].in_regime, share);
   }
-  Regime regime(earlier, direction / unit, middle + center / unit, border + center / unit);
+  Regime regime(earlier, direction, middle + center, border + center);
   regime.tracker.learn(own, errors);
   regime.tracker.apply_in_full();
   regime.is_blurred = mean < border;
