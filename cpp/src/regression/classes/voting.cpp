@@ -33,13 +33,11 @@ Trial try_on_classes(Job& job, const Samples& samples, const Proposal& proposal,
   trial.components = kClassComponents;
   std::once_flag listed;
   const auto list_entrants = [&](const Family& family) {
-    for (Index m = 0, fit = -1; m < size_of(family.members); ++m) {
-      if (family.members[m]->spots_strangers()) spotter = {m, Vector(tested.shares.size())};
-      for (Index c = 0; c < size_of(family.members[m]->candidates); ++c) {
-        trial.entrants.push_back({m, c});
-        trial.entries.fits.push_back(
-            c > 0 && family.members[m]->shares_fit_with_previous(c) ? fit : ++fit);
-      }
+    trial.entrants = family.entrants();
+    for (const auto& [member, candidate, fit] : trial.entrants) {
+      if (family.members[member]->spots_strangers())
+        spotter = {member, Vector(tested.shares.size())};
+      trial.entries.fits.push_back(fit);
     }
     trial.entries.results.resize(size_of(trial.entrants), classes * tested.shares.size());
   };
@@ -105,15 +103,13 @@ ClassModel choose_votes(Job& job, const Samples& samples, std::vector<Proposal> 
   const std::vector<Index>& rows = tested.folds.tested;
   std::vector<Trial> trials;
   std::vector<Spotter> spotters;
-  Entries entries;
+  trials.reserve(proposals.size());
   for (Proposal proposal : proposals) {
     proposal.compact(samples);
     if (!proposal.breadth.is_narrow) proposal.view.prepare_search(samples);
-    entries.append(std::exchange(
-        trials.emplace_back(try_on_classes(job, samples, proposal, tested, spotters.emplace_back()))
-            .entries,
-        {}));
+    trials.push_back(try_on_classes(job, samples, proposal, tested, spotters.emplace_back()));
   }
+  Entries entries = take_entries(trials);
   const RowArray factors = standardize(entries.results, classes);
 
   // A row whose class was held out as a whole says nothing about the weights.

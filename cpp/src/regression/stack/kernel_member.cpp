@@ -34,8 +34,7 @@ class KernelMember::Worker {
     mean_ = (weights * y_).sum() / weights.sum();
     y_ -= mean_;
     // A lighter row is a noisier one.
-    constexpr double kLeastShare = 1e-100;
-    noises_ = (weights / weights.maxCoeff()).max(kLeastShare).inverse();
+    noises_ = (weights / weights.maxCoeff()).max(Targets::kNegligibleWeight).inverse();
 
     query_ = query;
     flat_columns_.clear();

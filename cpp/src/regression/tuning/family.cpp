@@ -36,6 +36,17 @@ void Family::add(const std::function<std::shared_ptr<Member>()>& make) {
                                                                                   : nullptr);
 }
 
+std::vector<Entrant> Family::entrants() const {
+  std::vector<Entrant> all;
+  for (Index m = 0, fit = -1; m < size_of(members); ++m) {
+    for (Index c = 0; c < size_of(members[m]->candidates); ++c) {
+      if (c == 0 || !members[m]->shares_fit_with_previous(c)) ++fit;
+      all.push_back({m, c, fit});
+    }
+  }
+  return all;
+}
+
 void for_each_family(Job& job, const Samples& samples, const Proposal& proposal,
                      const TestedRows& tested, const std::vector<Fold>& folds, Index components,
                      const std::vector<bool>& wanted,

@@ -10,6 +10,14 @@
 
 namespace localdr {
 
+/// A member by its place in a family, and one of its candidates.
+struct Entrant {
+  Index member;
+  Index candidate;
+  /// Entrants with equal numbers share one fit.
+  Index fit;
+};
+
 /// The members of every kind that `AutoLWPLS` tries on one view. Their candidates have no weight
 /// yet, and no fallback.
 class Family {
@@ -24,6 +32,8 @@ class Family {
 
   /// A kind calls this for each of its members, in the same order in every fold.
   void add(const std::function<std::shared_ptr<Member>()>& make);
+  /// Every candidate of every member, all of which must have been made.
+  std::vector<Entrant> entrants() const;
 
   /// The most scores of global PLS that a metric takes.
   static constexpr Index kMostDirections = 20;

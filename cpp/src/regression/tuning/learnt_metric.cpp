@@ -88,9 +88,8 @@ Table LearntMetrics::gradients(const Table& map, Index round) {
   for (Index i = 0; i < count; ++i) y[i] = set_.targets.offset(rows[i], rows[0], 0);
   y -= (weights * y).sum();
   model_.measure(points);
-  constexpr double kLeastShare = 1e-100;
-  model_.fit(KernelShape::kLaplace, kGlobalRidge / (weights / weights.maxCoeff()).max(kLeastShare),
-             y);
+  model_.fit(KernelShape::kLaplace,
+             kGlobalRidge / (weights / weights.maxCoeff()).max(Targets::kNegligibleWeight), y);
   Table result;
   multiply(model_.gradients_at_points(), map, result);
   return result;

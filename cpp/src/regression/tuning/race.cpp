@@ -74,12 +74,9 @@ void Race::run(const std::vector<Fold>& folds) {
 void Race::list_runners(const Family& family) {
   const std::lock_guard<std::mutex> lock(listing_);
   if (!runners_.empty()) return;
-  for (Index m = 0, fit = -1; m < size_of(family.members); ++m) {
-    const Member& member = *family.members[m];
-    for (Index c = 0; c < size_of(member.candidates); ++c) {
-      if (c == 0 || !member.shares_fit_with_previous(c)) ++fit;
-      runners_.push_back({{m, c}, size_of(runners_), member.candidates[c].count, fit});
-    }
+  for (const Entrant& entrant : family.entrants()) {
+    const Index count = family.members[entrant.member]->candidates[entrant.candidate].count;
+    runners_.push_back({entrant, size_of(runners_), count});
   }
   errors_.set_zero(size_of(runners_), tested_.shares.size());
   remoteness_.set_zero(size_of(runners_), tested_.shares.size());
@@ -142,7 +139,7 @@ Trial Race::result(const std::vector<Index>& seen) const {
   for (Index r = 0; r < squares.size(); ++r) {
     const Runner& runner = runners_[r];
     trial.entrants.push_back(runner.entrant);
-    trial.entries.fits.push_back(runner.fit);
+    trial.entries.fits.push_back(runner.entrant.fit);
     trial.entries.is_local.push_back((remoteness_.row(runner.row) > 0).any());
     if (trial.entries.is_local.back()) local_error = std::min(local_error, squares[r]);
     if (runner.entrant.member > 0 || !clearly_less(squares[r], global_error)) continue;
@@ -174,12 +171,12 @@ void Race::keep(const RowArray& weights) {
   }
   // A few counts beyond the last useful one run on too, as the rows so far cannot tell them apart.
   constexpr Index kSpareCounts = 5;
-  std::vector<Index> most(runners_.back().fit + 1);
+  std::vector<Index> most(runners_.back().entrant.fit + 1);
   for (Index r = 0; r < size_of(runners_); ++r) {
-    if (weights[r] > 0) most[runners_[r].fit] = runners_[r].count + kSpareCounts;
+    if (weights[r] > 0) most[runners_[r].entrant.fit] = runners_[r].count + kSpareCounts;
   }
   const auto stops = [&](const Runner& runner) {
-    return runner.entrant.member > 0 && runner.count > most[runner.fit];
+    return runner.entrant.member > 0 && runner.count > most[runner.entrant.fit];
   };
   runners_.erase(std::remove_if(runners_.begin(), runners_.end(), stops), runners_.end());
   wanted_.assign(runners_.back().entrant.member + 1, false);

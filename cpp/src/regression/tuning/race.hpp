@@ -28,10 +28,9 @@ class Race {
  private:
   // A candidate, and its row in the tables.
   struct Runner {
-    Trial::Entrant entrant;
+    Entrant entrant;
     Index row;
     Index count;
-    Index fit;
   };
 
   void list_runners(const Family& family);

@@ -19,7 +19,7 @@ Members weighted_members(Job& job, const Context& context, Breadth breadth, cons
                          {std::max(trial.components, Family::kMostDirections)});
   const Family family(job, context, global, trial.components, breadth, wanted);
   for (Index e = 0; e < weights.size(); ++e) {
-    const auto [member, candidate] = trial.entrants[e];
+    const auto [member, candidate, fit] = trial.entrants[e];
     if (weights[e] > 0) family.members[member]->candidates[candidate].weight = weights[e];
   }
   Members kept;

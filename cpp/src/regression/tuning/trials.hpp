@@ -1,19 +1,12 @@
 #pragma once
 
 #include "regression/tuning/contest.hpp"
-#include "regression/tuning/proposal.hpp"
-#include "regression/tuning/tested_rows.hpp"
+#include "regression/tuning/family.hpp"
 
 namespace localdr {
 
 /// How a family's candidates did, from folds that had not seen the rows.
 struct Trial {
-  /// A member by its place in the family, and one of its candidates.
-  struct Entrant {
-    Index member;
-    Index candidate;
-  };
-
   /// The errors in scaled units, after falling back. The first are those of the global model.
   Entries entries;
   std::vector<Entrant> entrants;
