@@ -1,5 +1,7 @@
 """Replicates and the order of the rows must not flatter held-out errors."""
 
+import warnings
+
 import numpy as np
 import pytest
 import sklearn
@@ -65,6 +67,37 @@ def test_rows_sorted_by_y_are_no_extrapolation(seed):
     X, y = sheet(seed, 200)
     order = y.argsort()
     assert AutoLWPLS().fit(X[order], y[order]).cv_rmse_ < 1.2 * AutoLWPLS().fit(X, y).cv_rmse_
+
+
+@SEEDS
+def test_sorted_replicates_of_two_products_are_no_time_series(seed):
+    X, y = sheet(seed, 100)
+    X = X + 3 * (y > 0.3)[:, None]
+    noise = np.random.default_rng(seed).normal(0, 1e-3, (300, X.shape[1]))
+    sorted_, mixed = (
+        AutoLWPLS().fit(X[rows].repeat(3, 0) + noise, y[rows].repeat(3)).cv_rmse_
+        for rows in (y.argsort(), np.arange(100))
+    )
+    assert sorted_ < 1.3 * mixed
+
+
+@SEEDS
+def test_a_life_that_only_runs_down_is_a_time_series(seed):
+    rng = np.random.default_rng(seed)
+    mixing = rng.normal(size=(8, 20))
+
+    def machine(memory):
+        age = np.linspace(0, 1, 600)
+        weather = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=(600, 6)), axis=0)
+        hidden = np.c_[3 * age, np.sin(3 * age), weather]
+        return hidden @ mixing + rng.normal(0, 0.2, (600, 20)), 100 * (1 - age)
+
+    X, life = machine(0.98)
+    others, truth = machine(0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        lower, upper = AutoLWPLS().fit(X, life).predict_interval(others)
+    assert np.mean((lower <= truth) & (truth <= upper)) > 0.75
 
 
 @SEEDS

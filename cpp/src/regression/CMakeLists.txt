@@ -70,6 +70,7 @@ target_sources(localdr PRIVATE
   tuning/proposal.cpp
   tuning/race.cpp
   tuning/relevance.cpp
+  tuning/row_order.cpp
   tuning/squared_loss.cpp
   tuning/stacking.cpp
   tuning/tested_rows.cpp

@@ -86,7 +86,7 @@ void find_relations(Job& job, Samples& samples, RowOrder& order) {
   name_groups();
   // A row's replicates are sought among its nearest rows, but not among more than a fifth of all.
   const Index relatives = std::min(kMostReplicates, n / 5);
-  if (relatives < 2) return;
+  if (relatives < 2) return order.check_sorted(samples);
 
   const std::vector<Index> surveyed = spread_sample(order.by_value, kSurveyedRows);
   const ReplicateFinder finder(job, samples.x.matrix(),
@@ -118,7 +118,8 @@ void find_relations(Job& job, Samples& samples, RowOrder& order) {
     });
   }
   name_groups();
-  order.is_series = !order.is_sorted && is_series(samples, surveyed, finder.survey());
+  order.is_series = is_series(samples, surveyed, finder.survey());
+  order.check_sorted(samples);
 }
 
 }  // namespace localdr

@@ -6,7 +6,7 @@
 namespace localdr {
 
 /// Finds what ties rows to each other. It sets `samples.groups`: by the labels where rows have
-/// them, and else by joining replicates. It also sets `order.is_series`. Equal references are a
+/// them, and else by joining replicates. It also says what `order` means. Equal references are a
 /// sign of replicates, but equal classes are not. The gaps must have been filled.
 void find_relations(Job& job, Samples& samples, RowOrder& order);
 

@@ -1,9 +1,6 @@
 #include "regression/tuning/plan.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <random>
 #include <unordered_map>
 #include <utility>
 
@@ -15,12 +12,6 @@ namespace {
 
 // However short a half-life is, choices rest on this many of the newest rows.
 constexpr Index kFewestRemembered = 200;
-
-// Rows are sorted if nearly all steps of an output go one way, and it travels its range but once.
-constexpr double kShareOfSteps = 0.95;
-constexpr double kMostTravel = 3;
-
-bool comes_before(double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
 
 std::function<bool(Index)> remembered_rows(const Targets& targets) {
   const Index span = std::max(targets.memory().value_or(targets.y.rows()), kFewestRemembered);
@@ -52,57 +43,6 @@ Index fold_at(Index place, Index rows, Index folds) {
 }
 
 }  // namespace
-
-std::vector<Index> spread_sample(const std::vector<Index>& rows, Index count) {
-  const Index n = size_of(rows);
-  if (n <= count) return rows;
-  std::vector<Index> sample(count);
-  std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): fits are repeatable
-  for (Index i = 0; i < count; ++i) {
-    const Index start = i * n / count;
-    sample[i] = rows[start + static_cast<Index>(random()) % ((i + 1) * n / count - start)];
-  }
-  return sample;
-}
-
-RowOrder::RowOrder(const Samples& samples) : by_value(samples.size()) {
-  std::iota(by_value.begin(), by_value.end(), samples.first);
-  Index comparisons = 0;
-  std::sort(by_value.begin(), by_value.end(), [&](Index a, Index b) {
-    if (++comparisons % (1 << 20) == 0) checkpoint();
-    for (const RowStore* values : {&samples.y, &samples.x}) {
-      for (Index j = 0; j < values->cols(); ++j) {
-        if (comes_before(values->row(a)[j], values->row(b)[j])) return true;
-        if (comes_before(values->row(b)[j], values->row(a)[j])) return false;
-      }
-    }
-    return samples.weights[a] < samples.weights[b];
-  });
-  check_sorted(samples);
-}
-
-void RowOrder::check_sorted(const Samples& samples) {
-  if (samples.classes > 0) {
-    Index changes = 0;
-    for (Index row = samples.first + 1; row < samples.end(); ++row)
-      changes += samples.class_of(row) != samples.class_of(row - 1) ? 1 : 0;
-    is_sorted = static_cast<double>(changes) < kMostTravel * static_cast<double>(samples.classes);
-  }
-  for (Index j = 0; j < samples.outputs() && !is_sorted && samples.classes == 0; ++j) {
-    std::vector<double> known;
-    for (Index row = samples.first; row < samples.end(); ++row) {
-      if (samples.shares.row(row)[j] > 0) known.push_back(samples.y.row(row)[j]);
-    }
-    if (known.size() < 2) continue;
-    const auto values = as_vector(known).array();
-    const Eigen::Array<double, Eigen::Dynamic, 1, Eigen::DontAlign> steps =
-        values.tail(values.size() - 1) - values.head(values.size() - 1);
-    const auto one_way = static_cast<double>(std::max((steps > 0).count(), (steps < 0).count()));
-    is_sorted = one_way > kShareOfSteps * static_cast<double>((steps != 0).count()) &&
-                steps.abs().sum() <= kMostTravel * (values.maxCoeff() - values.minCoeff());
-  }
-  is_series = is_series && !is_sorted;
-}
 
 Holdout::Holdout(const Samples& samples, const RowOrder& order, const Targets& targets,
                  const CrossValidation& cv)
