@@ -93,6 +93,51 @@ TEST(vector_kernels_match_plain_loops) {
   }
 }
 
+TEST(symmetric_kernels_match_plain_loops) {
+  for (const Index n : kSizes) {
+    const Matrix root = random_matrix(n, 2 * n, 1);
+    const Table a(root.lazyProduct(root.transpose()));
+    const Table x(random_matrix(1, n, 2));
+    Table with_side(n, n + 1);
+    with_side.matrix() << a.matrix(), x.matrix().transpose();
+    for (const auto* set : instruction_sets()) {
+      for (const auto multiply : {set->symmetric.multiply, set->symmetric.multiply_backward}) {
+        Table y(1, n);
+        multiply(a.in(), x.data(), y.data(), n);
+        CHECK(difference(y.matrix(), x.matrix().lazyProduct(a.matrix())) < 1e-10);
+        CHECK(Row(y.data(), y.stride()).tail(y.stride() - n).isZero(0));
+      }
+      Table u(n, n + 1);
+      CHECK(set->symmetric.factor(with_side.in(), u.out(), 0, n, n + 1));
+      const Matrix upper = u.matrix().triangularView<Eigen::Upper>();
+      CHECK(difference(upper.leftCols(n).transpose().lazyProduct(upper), with_side.matrix()) <
+            1e-10);
+      u = a;
+      u(n - 1, n - 1) = 0;
+      CHECK(!set->symmetric.factor(u.in(), u.out(), 0, n, n));
+    }
+  }
+}
+
+TEST(a_split_keeps_the_order_and_may_overwrite_its_values) {
+  for (const Index n : kSizes) {
+    const std::vector<double> values = as_list((3 * random_matrix(n, 1, 1)).col(0).array().round());
+    std::vector<double> below;
+    std::vector<double> above;
+    for (const double value : values) {
+      if (value != 0) (value < 0 ? below : above).push_back(value);
+    }
+    for (const auto* set : instruction_sets()) {
+      std::vector<double> low = values;
+      std::vector<double> high(n);
+      const simd::Sides count = set->neighbors.split(low.data(), n, 0, low.data(), high.data());
+      low.resize(count.below);
+      high.resize(count.above);
+      CHECK(low == below && high == above);
+    }
+  }
+}
+
 TEST(online_kernels_match_plain_loops) {
   for (const Index n : kSizes) {
     const Table x(random_matrix(1, n, 4));

@@ -20,7 +20,8 @@ double standardize_row(const ConstRow& row, Row out) {
   const double largest = std::max(row.abs().maxCoeff(), 1 / kLargestValue);
   out = (row - row[0]) * (1 / largest);
   out -= out.mean();
-  const double deviation = std::sqrt(out.square().mean());
+  const double deviation =
+      std::sqrt(squared_norm(out.data(), out.size()) / static_cast<double>(out.size()));
   const double factor = deviation > kFlat ? 1 / deviation : 0;
   out *= factor;
   return factor / largest;
@@ -154,11 +155,11 @@ void Recipe::keep_stretch(const Stretch& stretch, const Layout& layout, std::ost
 const double* Recipe::apply(const double* raw, Table& workspace) const {
   const auto stages = size_of(stages_);
   workspace.resize(stages + 3, raw_cols_ + 2 * simd::kPadding);
-  std::copy_n(raw, raw_cols_, workspace.data());
+  Row(workspace.data(), raw_cols_) =
+      ConstRow(raw, raw_cols_).min(kLargestValue).max(-kLargestValue);
   for (Index s = 0; s < stages; ++s) {
     const auto& [step, spans, filters, kept] = stages_[s];
     Row row(workspace.data(s), stages_[s].cols());
-    row = row.min(kLargestValue).max(-kLargestValue);
     double* next = workspace.data(s + 1);
     for (const Index j : kept) *next++ = row[j];
     if (!kept.empty()) continue;

@@ -1,24 +1,29 @@
 #include "linalg/cholesky.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "support/job.hpp"
 
 namespace localdr {
 
+bool upper_cholesky(const Table& matrix, Table& upper) {
+  constexpr Index kRowsBetweenCheckpoints = 128;
+  upper.resize(matrix.rows(), matrix.cols());
+  for (Index first = 0; first < matrix.rows(); first += kRowsBetweenCheckpoints) {
+    if (first > 0) checkpoint();
+    const Index end = std::min(first + kRowsBetweenCheckpoints, matrix.rows());
+    if (!simd::kernels().symmetric.factor(matrix.in(), upper.out(), first, end, matrix.cols()))
+      return false;
+  }
+  return true;
+}
+
 bool cholesky(Table& matrix) {
-  // Above this size one row's work is long enough to look for a cancellation.
-  constexpr Index kLongRow = 256;
-  const Index n = matrix.rows();
-  for (Index i = 0; i < n; ++i) {
-    double* row = matrix.data(i);
-    for (Index j = 0; j < i; ++j) row[j] = (row[j] - dot(row, matrix.data(j), j)) / matrix(j, j);
-    const double pivot = row[i] - squared_norm(row, i);
-    if (!(pivot > 0)) return false;
-    row[i] = std::sqrt(pivot);
-    std::fill(row + i + 1, row + n, 0.0);
-    if (i > kLongRow) checkpoint();
+  mirror_triangle(matrix);
+  if (!upper_cholesky(matrix, matrix)) return false;
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < i; ++j) matrix(i, j) = std::exchange(matrix(j, i), 0);
   }
   return true;
 }

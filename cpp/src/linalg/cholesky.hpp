@@ -1,12 +1,17 @@
 #pragma once
 
-// Written by hand because it must not allocate: every EM step of factor analysis, at every query,
-// factors two small matrices in place. With their solves it takes half to most of Eigen's time; the
-// factor alone is slower than Eigen's (bench/solvers_cpp). At `fit`, use decompositions.hpp.
+// Written by hand because it must not allocate: a query's kernel members and every EM step of
+// factor analysis factor small matrices. bench/solvers_cpp times it beside Eigen's. At `fit`, use
+// decompositions.hpp.
 
 #include "linalg/table.hpp"
 
 namespace localdr {
+
+/// Finds U with UᵀU = A from the upper triangle of blocks of A, which fills the left of `matrix`.
+/// Further columns b become U⁻ᵀb. Left of its diagonal, `upper` is unspecified. It may be `matrix`.
+/// Returns false if A is not positive definite.
+bool upper_cholesky(const Table& matrix, Table& upper);
 
 /// Replaces a symmetric matrix, of which it reads the lower triangle, by the lower triangular L
 /// with L Lᵀ equal to it. Returns false, leaving it spoiled, if it is not positive definite.

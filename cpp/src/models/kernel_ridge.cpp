@@ -4,29 +4,17 @@
 #include <cmath>
 #include <utility>
 
+#include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
 #include "support/job.hpp"
 
 namespace localdr {
 namespace {
 
-// The rows that one product works on at each level of the factorisation: as many as stay in cache,
-// as fit in registers, and one.
-constexpr Index kRowsAtOnce[] = {48, 6, 1};
+// The rows that one product works on: as many as stay in cache.
+constexpr Index kRowsAtOnce = 48;
 // A nearer point has no direction, since its squared distance is mostly rounding.
 constexpr double kLeastDistance = 1e-6;
-
-// Work on a row of an upper triangle starts at the block of columns that holds its diagonal.
-Index first_column(Index row) { return row / simd::kPadding * simd::kPadding; }
-
-// `rows` rows of `out` from `first` on, right of the diagonal: (a's rows) times b.
-void multiply_upper_rows(simd::Strided a, const Table& b, Index first_of_b, Index depth, Table& out,
-                         Index first, Index rows, simd::Store store) {
-  const Index column = first_column(first);
-  simd::kernels().linear.multiply(a, {b.data(first_of_b) + column, b.stride(), simd::kPadding},
-                                  {out.data(first) + column, out.stride()}, rows,
-                                  out.cols() - column, depth, store);
-}
 
 }  // namespace
 
@@ -45,54 +33,29 @@ void KernelRidge::measure(const Table& points) {
   right_(d, m) = 1;
 
   for (Table& kernel : kernels_) kernel.resize(m, m + 2);
-  for (Index first = 0; first < m; first += kRowsAtOnce[1]) {
-    const Index rows = std::min(kRowsAtOnce[1], m - first);
-    multiply_upper_rows(left_.left(first), right_, 0, d + 2, kernels_[0], first, rows,
-                        simd::Store::kAssign);
-    for (Index i = first; i < first + rows; ++i) {
-      kernels_[0](i, i) = 0;
-      const Index column = first_column(i);
-      simd::kernels().neighbors.similarities(kernels_[0].data(i) + column,
-                                             kernels_[1].data(i) + column, m + 2 - column);
-    }
-  }
-}
-
-// Cholesky's method, written here because a query takes several such factors: it must not allocate,
-// and as products of blocks it is several times as fast as Eigen's baseline build. The rows hold −K
-// until their turn, so that every update is a sum.
-void KernelRidge::eliminate(Index first, Index end, const Index* step) {
-  for (Index row = first; row < end; row += *step) {
-    const Index rows = std::min(*step, end - row);
-    if (row > first) {
-      multiply_upper_rows({factor_.data(first) + row, 1, factor_.stride()}, factor_, first,
-                          row - first, factor_, row, rows, simd::Store::kAdd);
-    }
-    if (*step > 1) {
-      eliminate(row, row + rows, step + 1);
-      continue;
-    }
-    const Index column = first_column(row);
-    std::fill(factor_.data(row) + column, factor_.data(row) + row, 0.0);
-    factor_.row(row).tail(factor_.cols() - row) *= -1 / std::sqrt(-factor_(row, row));
+  // Each block of rows starts at the block of columns that holds its diagonal.
+  for (Index first = 0; first < m; first += simd::kPadding) {
+    const Index rows = std::min(simd::kPadding, m - first);
+    const auto block = [&](Table& table) {
+      return simd::Rows{&table(first, first), table.stride()};
+    };
+    simd::kernels().linear.multiply(
+        left_.left(first), {&right_(0, first), right_.stride(), simd::kPadding}, block(kernels_[0]),
+        rows, m + 2 - first, d + 2, simd::Store::kAssign);
+    simd::kernels().neighbors.similarities(block(kernels_[0]), block(kernels_[1]), rows,
+                                           m + 2 - first);
   }
 }
 
 double KernelRidge::fit(KernelShape shape, const RowArray& ridges, const RowArray& y) {
   shape_ = shape;
-  const Table& kernel = kernels_[static_cast<int>(shape)];
+  Table& kernel = kernels_[static_cast<int>(shape)];
   const Index m = kernel.rows();
-  factor_.resize(m, m + 2);
   for (Index i = 0; i < m; ++i) {
-    // Updates also pass over the columns just left of the diagonal, which must stay ordinary
-    // numbers.
-    const Index start = first_column(i - i % kRowsAtOnce[1]);
-    std::fill(factor_.data(i) + start, factor_.data(i) + i, 0.0);
-    factor_.row(i).segment(i, m + 1 - i) = -kernel.row(i).segment(i, m + 1 - i);
-    factor_(i, i) -= ridges[i];
-    factor_(i, m + 1) = -y[i];
+    kernel(i, i) = 1 + ridges[i];
+    kernel(i, m + 1) = y[i];
   }
-  eliminate(0, m, m > 4 * kRowsAtOnce[0] ? kRowsAtOnce : kRowsAtOnce + 1);
+  upper_cholesky(kernel, factor_);
   return factor_.matrix().col(m).dot(factor_.matrix().col(m + 1));
 }
 
@@ -133,8 +96,8 @@ Table KernelRidge::gradients_at_points() {
       coefficients_.matrix().transpose();
   Table sums(m, d + 1);
   Table pulls;
-  for (Index first = 0; first < m; first += kRowsAtOnce[0]) {
-    const Index rows = std::min(kRowsAtOnce[0], m - first);
+  for (Index first = 0; first < m; first += kRowsAtOnce) {
+    const Index rows = std::min(kRowsAtOnce, m - first);
     multiply(rows_of(left_, first, rows), right_, pulls);
     for (Index i = 0; i < rows; ++i) {
       // Each pair is met once, in the upper triangle.

@@ -34,7 +34,6 @@ class KernelRidge {
   Table gradients_at_points();
 
  private:
-  void eliminate(Index first, Index end, const Index* step);
   /// Back-substitutes the column for the origin, 0, or that for y, 1.
   void find_coefficients(Index side = 1);
 
@@ -43,9 +42,9 @@ class KernelRidge {
   // Their product is the squared distances among the points and the origin, which comes last.
   Table left_;
   Table right_;
-  // For each shape, the upper triangle of K, and after it each point's likeness to the origin.
+  // For each shape, the upper triangle of K + R, then each point's likeness to the origin, then y.
   Table kernels_[2];
-  // U with UᵀU = K + R, and after it U⁻ᵀ times that last column and times y.
+  // U with UᵀU = K + R, and after it U⁻ᵀ times those two columns.
   Table factor_;
   Table coefficients_;
 };

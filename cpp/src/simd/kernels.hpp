@@ -72,6 +72,10 @@ struct SymmetricKernels {
   void (*multiply)(ConstRows a, const double* x, double* y, Size n);
   /// The same from the last row up. Taking turns reuses the rows that are still in cache.
   void (*multiply_backward)(ConstRows a, const double* x, double* y, Size n);
+  /// Cholesky's method for an a that is stored the other way, as its upper triangle of blocks: it
+  /// writes the rows of u with uᵀu = a from `first`, a multiple of kPadding, to before `end`. Any
+  /// further of the n columns are solved for. Returns false if a is not positive definite.
+  bool (*factor)(ConstRows a, Rows u, Size first, Size end, Size n);
   /// The products x[i] x[j] for j ≤ i, one i after another. `out` needs kPadding spare values.
   void (*pair_products)(const double* x, double* out, Size n);
   /// a -= v wᵀ + w vᵀ
@@ -110,16 +114,24 @@ struct CurveKernels {
                     Size cols, bool slide, Foot* feet);
 };
 
+/// How many values are below a pivot, and how many above it.
+struct Sides {
+  Size below;
+  Size above;
+};
+
 /// Finding neighbours and copying them into a block.
 struct NeighborKernels {
+  /// Copies the values on each side of the pivot, in order. Either side may overwrite `values`.
+  Sides (*split)(const double* values, Size n, double pivot, double* below, double* above);
   /// Appends each values[i] ≤ limit and its position first + i, in order. Returns how many.
   /// `n` is a multiple of kPadding.
   Size (*collect)(const double* values, Size n, double limit, Size first, double* kept,
                   Size* positions);
   /// x = √(x + offset)
   void (*root_of_sum)(double* x, double offset, Size n);
-  /// With d = √x: x = exp(−d / 4), and smooth = (1 + d) exp(−d). Both are padded.
-  void (*similarities)(double* x, double* smooth, Size n);
+  /// With d = √x: x = exp(−d / 4), and smooth = (1 + d) exp(−d). Both are m × n.
+  void (*similarities)(Rows x, Rows smooth, Size m, Size n);
   /// w = (1 − u³)³ where u = w · factor is below 1, else 0.
   void (*tricube)(double* w, double factor, Size n);
   /// out = (row − anchor) ∘ factors, and mean += weight · out. `row` and `anchor` must be readable

@@ -1,8 +1,10 @@
-// The kernel bodies, written once over the `Vec` of the file that includes this one.
+// The kernel bodies, written once over the `Vec` of the file that includes this one. Lane i of
+// `sum_each(a)` is `sum(a[i])`, to the last bit. `store_if_less` writes a whole vector that starts
+// with the values in the lanes where a < b, and returns how many those are.
 
 // Arrays of vectors stay in registers only if the loops over them are unrolled early.
 #if defined(__GNUC__)
-#define LOCALDR_UNROLL _Pragma("GCC unroll 16")
+#define LOCALDR_UNROLL _Pragma("GCC unroll 24")
 #define LOCALDR_PREFETCH __builtin_prefetch
 #else
 #define LOCALDR_UNROLL

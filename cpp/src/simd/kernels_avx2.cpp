@@ -1,4 +1,5 @@
 #include <immintrin.h>
+#include <math.h>
 
 #if defined(_MSC_VER)
 #include <intrin.h>
@@ -44,6 +45,32 @@ inline unsigned at_most_bits(Vec a, Vec b) {
 inline double sum(Vec a) {
   const __m128d half = _mm_add_pd(_mm256_castpd256_pd128(a.v), _mm256_extractf128_pd(a.v, 1));
   return _mm_cvtsd_f64(_mm_add_sd(half, _mm_unpackhi_pd(half, half)));
+}
+inline Vec sum_each(const Vec* a) {
+  const auto halves = [a](int i) {
+    return _mm256_add_pd(_mm256_permute2f128_pd(a[i].v, a[i + 2].v, 0x21),
+                         _mm256_blend_pd(a[i].v, a[i + 2].v, 0xc));
+  };
+  return {_mm256_hadd_pd(halves(0), halves(1))};
+}
+// For each choice of lanes, the order of their halves that brings them to the front.
+struct LaneOrders {
+  int halves[16][8] = {};
+  constexpr LaneOrders() noexcept {
+    for (int chosen = 0; chosen < 16; ++chosen) {
+      for (int half = 0, count = 0; half < 8; ++half) {
+        if ((chosen >> half / 2 & 1) != 0) halves[chosen][count++] = half;
+      }
+    }
+  }
+};
+inline Size store_if_less(Vec a, Vec b, Vec values, double* p) {
+  static constexpr LaneOrders kOrders;
+  const int chosen = _mm256_movemask_pd(_mm256_cmp_pd(a.v, b.v, _CMP_LT_OQ));
+  const __m256i order =
+      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(kOrders.halves[chosen]));
+  store(p, {_mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(values.v), order))});
+  return _mm_popcnt_u32(chosen);
 }
 inline Vec low_bits_to_exponent(Vec a) {
   return {_mm256_castsi256_pd(_mm256_slli_epi64(_mm256_castpd_si256(a.v), 52))};

@@ -5,6 +5,7 @@
 #endif
 
 #include <immintrin.h>
+#include <math.h>
 
 #if defined(_MSC_VER)
 #include <intrin.h>
@@ -49,6 +50,25 @@ inline double sum(Vec a) {
   const __m256d half = _mm256_add_pd(_mm512_castpd512_pd256(a.v), _mm512_extractf64x4_pd(a.v, 1));
   const __m128d quarter = _mm_add_pd(_mm256_castpd256_pd128(half), _mm256_extractf128_pd(half, 1));
   return _mm_cvtsd_f64(_mm_add_sd(quarter, _mm_unpackhi_pd(quarter, quarter)));
+}
+inline Vec sum_each(const Vec* a) {
+  const auto halves = [a](int i) {
+    return Vec{_mm512_shuffle_f64x2(a[i].v, a[i + 2].v, 0x44)} +
+           Vec{_mm512_shuffle_f64x2(a[i].v, a[i + 2].v, 0xee)};
+  };
+  const auto quarters = [&](int i) {
+    const __m512d x = halves(i).v;
+    const __m512d y = halves(i + 4).v;
+    return _mm512_add_pd(_mm512_shuffle_f64x2(x, y, 0x88), _mm512_shuffle_f64x2(x, y, 0xdd));
+  };
+  const __m512d even = quarters(0);
+  const __m512d odd = quarters(1);
+  return {_mm512_add_pd(_mm512_unpacklo_pd(even, odd), _mm512_unpackhi_pd(even, odd))};
+}
+inline Size store_if_less(Vec a, Vec b, Vec values, double* p) {
+  const __mmask8 chosen = _mm512_cmp_pd_mask(a.v, b.v, _CMP_LT_OQ);
+  _mm512_storeu_pd(p, _mm512_mask_compress_pd(values.v, chosen, values.v));
+  return _mm_popcnt_u32(chosen);
 }
 inline Vec low_bits_to_exponent(Vec a) {
   return {_mm512_castsi512_pd(_mm512_slli_epi64(_mm512_castpd_si512(a.v), 52))};

@@ -75,6 +75,13 @@ inline unsigned at_most_bits(Vec a, Vec b) {
   return (a.v[0] <= b.v[0] ? 1U : 0U) | (a.v[1] <= b.v[1] ? 2U : 0U);
 }
 inline double sum(Vec a) { return a.v[0] + a.v[1]; }
+inline Vec sum_each(const Vec* a) { return pair(sum(a[0]), sum(a[1])); }
+inline Size store_if_less(Vec a, Vec b, Vec values, double* p) {
+  const Size first = a.v[0] < b.v[0] ? 1 : 0;
+  p[0] = values.v[0];
+  p[first] = values.v[1];
+  return first + (a.v[1] < b.v[1] ? 1 : 0);
+}
 inline Vec low_bits_to_exponent(Vec a) {
   unsigned long long bits[2];
   memcpy(bits, &a.v, sizeof bits);

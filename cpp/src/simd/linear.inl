@@ -122,26 +122,28 @@ void dot_tile(ConstRows a, ConstRows b, Rows c, Size left, Size right, Size k) {
   if constexpr (kRight > 1) {
     if (right < kRight) return dot_tile<kLeft, kRight - 1>(a, b, c, left, right, k);
   }
-  Vec sums[kLeft][kRight];
+  constexpr int kSums = vectors_for(kLeft * kRight) * kWidth;
+  Vec sums[kSums];
   LOCALDR_UNROLL
-  for (int i = 0; i < kLeft; ++i) {
-    LOCALDR_UNROLL
-    for (int j = 0; j < kRight; ++j) sums[i][j] = zero();
-  }
+  for (int s = 0; s < kSums; ++s) sums[s] = zero();
   for (Size step = 0; step < k; step += kWidth) {
     LOCALDR_UNROLL
     for (int j = 0; j < kRight; ++j) {
       const Vec factor = load(b.data + j * b.stride + step);
       LOCALDR_UNROLL
       for (int i = 0; i < kLeft; ++i) {
-        sums[i][j] = fma(load(a.data + i * a.stride + step), factor, sums[i][j]);
+        sums[i * kRight + j] =
+            fma(load(a.data + i * a.stride + step), factor, sums[i * kRight + j]);
       }
     }
   }
+  double totals[kSums];
+  LOCALDR_UNROLL
+  for (int s = 0; s < kSums; s += kWidth) store(totals + s, sum_each(sums + s));
   LOCALDR_UNROLL
   for (int i = 0; i < kLeft; ++i) {
     LOCALDR_UNROLL
-    for (int j = 0; j < kRight; ++j) c.data[i * c.stride + j] = sum(sums[i][j]);
+    for (int j = 0; j < kRight; ++j) c.data[i * c.stride + j] = totals[i * kRight + j];
   }
 }
 
@@ -185,13 +187,17 @@ inline Vec exp(Vec x) {
   const Vec rounded = fma(clamped, broadcast(kLog2OfE), broadcast(kRounder));
   const Vec n = rounded - broadcast(kRounder);
   const Vec r = fma(n, broadcast(-kLn2Low), fma(n, broadcast(-kLn2High), clamped));
+  // The odd and the even terms are summed side by side, which halves the wait for the result.
+  const Vec square = r * r;
   double factorial = 6227020800.0;
-  Vec series = broadcast(1.0 / factorial);
+  Vec halves[2];
   LOCALDR_UNROLL
   for (int term = 13; term > 0; --term) {
+    const Vec coefficient = broadcast(1.0 / factorial);
+    halves[term % 2] = term >= 12 ? coefficient : fma(halves[term % 2], square, coefficient);
     factorial /= term;
-    series = fma(series, r, broadcast(1.0 / factorial));
   }
+  const Vec series = fma(fma(halves[0], r, halves[1]), r, broadcast(1.0));
   return if_less(x, broadcast(kSmallest), zero(), series * low_bits_to_exponent(rounded));
 }
 

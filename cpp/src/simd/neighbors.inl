@@ -10,6 +10,22 @@ inline Size lowest_set_bit(unsigned long long bits) {
 #endif
 }
 
+Sides split(const double* values, Size n, double pivot, double* below, double* above) {
+  Sides count{0, 0};
+  Size i = 0;
+  for (; i + kWidth <= n; i += kWidth) {
+    const Vec some = load(values + i);
+    count.below += store_if_less(some, broadcast(pivot), some, below + count.below);
+    count.above += store_if_less(broadcast(pivot), some, some, above + count.above);
+  }
+  for (; i < n; ++i) {
+    const double value = below[count.below] = above[count.above] = values[i];
+    count.below += value < pivot ? 1 : 0;
+    count.above += value > pivot ? 1 : 0;
+  }
+  return count;
+}
+
 // Hits are rare and irregular, so it branches once for 64 values and not for each vector.
 Size collect(const double* values, Size n, double limit, Size first, double* kept,
              Size* positions) {
@@ -35,13 +51,20 @@ void root_of_sum(double* x, double offset, Size n) {
   transform(x, n, [offset](Vec value) { return sqrt(max(value + broadcast(offset), zero())); });
 }
 
-void similarities(double* x, double* smooth, Size n) {
+void similarities(Rows x, Rows smooth, Size m, Size n) {
   for (Size j = 0; j < n; j += kWidth) {
-    const Vec distance = sqrt(max(load(x + j), zero()));
-    const Vec rough = exp(distance * broadcast(-0.25));
-    const Vec square = rough * rough;
-    store(x + j, rough);
-    store(smooth + j, (distance + broadcast(1.0)) * (square * square));
+    for (Size i = 0; i < m; ++i) {
+      const Vec distance = sqrt(max(load(x.data + i * x.stride + j), zero()));
+      store(smooth.data + i * smooth.stride + j, distance);
+    }
+    for (Size i = 0; i < m; ++i) {
+      double* out = smooth.data + i * smooth.stride + j;
+      const Vec distance = load(out);
+      const Vec rough = exp(distance * broadcast(-0.25));
+      const Vec square = rough * rough;
+      store(x.data + i * x.stride + j, rough);
+      store(out, (distance + broadcast(1.0)) * (square * square));
+    }
   }
 }
 
@@ -132,6 +155,6 @@ void combine_chosen(ConstRows factors, ConstRows a, const Size* indices, Rows ou
   for (; i < m; ++i) add_chosen<1>(factors, a, indices, out, i, n);
 }
 
-constexpr NeighborKernels kNeighborKernels = {collect,          root_of_sum, similarities,
-                                              tricube,          shift_row,   offset_row,
-                                              squared_distance, center_row,  combine_chosen};
+constexpr NeighborKernels kNeighborKernels = {
+    split,     collect,    root_of_sum,      similarities, tricube,
+    shift_row, offset_row, squared_distance, center_row,   combine_chosen};

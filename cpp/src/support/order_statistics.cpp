@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "simd/kernels.hpp"
+
 namespace localdr {
 
 // Quickselect without a branch on the data, several times faster here than std::nth_element.
@@ -21,15 +23,7 @@ double OrderStatistics::smallest(const double* values, Index n, Index rank) {
     const double a = sample();
     const double b = sample();
     const double pivot = std::max(std::min(a, b), std::min(std::max(a, b), sample()));
-    Index n_below = 0;
-    Index n_above = 0;
-    for (Index i = 0; i < n; ++i) {
-      const double value = values[i];
-      below[n_below] = value;
-      above[n_above] = value;
-      n_below += value < pivot ? 1 : 0;
-      n_above += value > pivot ? 1 : 0;
-    }
+    const auto [n_below, n_above] = simd::kernels().neighbors.split(values, n, pivot, below, above);
     if (rank < n_below) {
       values = below;
       n = n_below;

@@ -37,9 +37,15 @@ void LinearFit::predict(const TrainingSet& set, const double* x, double* out,
                         Table& workspace) const {
   workspace.resize(1, set.inputs());
   set.x_scaling.offset(x, anchor_.data(), workspace.data());
-  dot_rows(slopes_, set.outputs(), workspace.data(), out);
-  for (Index j = 0; j < set.outputs(); ++j)
-    out[j] = clamp_to_finite(at_anchor_[j] + out[j] * set.targets.scaling.units()[j]);
+  predict_from_offset(set, workspace, out);
+}
+
+void LinearFit::predict_from_offset(const TrainingSet& set, const Table& offset,
+                                    double* out) const {
+  for (Index j = 0; j < set.outputs(); ++j) {
+    const double step = dot(slopes_.data(j), offset.data(), offset.stride());
+    out[j] = clamp_to_finite(at_anchor_[j] + step * set.targets.scaling.units()[j]);
+  }
 }
 
 }  // namespace localdr

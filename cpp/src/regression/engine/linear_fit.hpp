@@ -18,6 +18,9 @@ class LinearFit {
 
   /// From and to the original units.
   void predict(const TrainingSet& set, const double* x, double* out, Table& workspace) const;
+  /// The same from the workspace that `predict` has left, for this fit or one with its anchor.
+  void predict_from_offset(const TrainingSet& set, const Table& offset, double* out) const;
+  bool has_anchor_of(const LinearFit& other) const { return anchor_ == other.anchor_; }
 
   /// One row an output.
   const Table& slopes() const { return slopes_; }

@@ -133,7 +133,9 @@ void Targets::finish_weights(Neighborhood& neighborhood) const {
   Row weights(neighborhood.weights.data(), m);
   if (!equal_weights_) {
     double largest = 0;
-    for (Index i = 0; i < m; ++i) largest = std::max(largest, weights[i] > 0 ? weight(row[i]) : 0);
+    for (Index i = 0; i < m; ++i) {
+      if (weight(row[i]) > largest && weights[i] > 0) largest = weight(row[i]);
+    }
     for (Index i = 0; i < m; ++i) {
       weights[i] *= std::clamp(weight(row[i]) / largest, kNegligibleWeight, 1.0);
     }

@@ -40,14 +40,22 @@ LocalModel GlobalMember::local_model(Job& job, const Context& context, const Mat
 void GlobalMember::answer(Job& job, const Context& context, const MatrixView& queries,
                           bool /*slopes*/, const Listener& listen) const {
   constexpr Index kValuesPerChunk = 1 << 17;
+  // The counts of one fit share an anchor, so a query's offset from it is found once.
+  std::vector<std::pair<const LinearFit*, bool>> models;
+  for (const Candidate& candidate : candidates) {
+    const LinearFit& model = fit(candidate.count);
+    models.emplace_back(&model, !models.empty() && model.has_anchor_of(*models.back().first));
+  }
   const auto make_worker = [&] {
     return [&, prediction = Vector(context.set.outputs()), workspace = Table()](Index begin,
                                                                                 Index end) mutable {
-      for (Index c = 0; c < size_of(candidates); ++c) {
-        const LinearFit& model = fit(candidates[c].count);
-        for (Index row = begin; row < end; ++row) {
-          model.predict(context.set, queries.row(row).data(), prediction.data(), workspace);
-          listen(row, c, {prediction.data(), model.slopes()});
+      for (Index row = begin; row < end; ++row) {
+        for (Index c = 0; c < size_of(models); ++c) {
+          const auto [model, has_offset] = models[c];
+          has_offset
+              ? model->predict_from_offset(context.set, workspace, prediction.data())
+              : model->predict(context.set, queries.row(row).data(), prediction.data(), workspace);
+          listen(row, c, {prediction.data(), model->slopes()});
         }
       }
       job.advance(end - begin);
