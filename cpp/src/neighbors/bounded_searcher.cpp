@@ -29,9 +29,10 @@ BoundedSearcher::BoundedSearcher(const NeighborIndex& index, const MatrixView& r
   if (index.bounds()) by_bounds_.emplace(*index.bounds(), rows);
 }
 
-void BoundedSearcher::start(const MatrixView& queries, Index wanted, RowFilter filter) {
+void BoundedSearcher::start(const MatrixView& queries, Index wanted, RowFilter filter,
+                            const Table* known) {
   bounded_ = by_bounds_ && wanted <= index_.size() / NeighborIndex::kRowsPerCandidate;
-  if (!bounded_) return scanner_.start(queries, wanted, std::move(filter));
+  if (!bounded_) return scanner_.start(queries, wanted, std::move(filter), known);
 
   wanted_ = wanted;
   filter_ = std::move(filter);

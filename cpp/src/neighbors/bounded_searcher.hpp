@@ -16,7 +16,8 @@ class BoundedSearcher {
   /// Each of the rows must be readable, and finite, as far as the kernels' padding reaches.
   BoundedSearcher(const NeighborIndex& index, const MatrixView& rows);
 
-  void start(const MatrixView& queries, Index wanted, RowFilter filter = {});
+  void start(const MatrixView& queries, Index wanted, RowFilter filter = {},
+             const Table* known = nullptr);
   void repeat(Index i);
   void neighbors(Index i, Neighborhood& out);
 

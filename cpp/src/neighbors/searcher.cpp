@@ -25,27 +25,31 @@ constexpr double kCoordinateError = 8 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
-void Searcher::start(const MatrixView& queries, Index wanted, RowFilter filter) {
+void Searcher::start(const MatrixView& queries, Index wanted, RowFilter filter,
+                     const Table* known) {
   const Index count = queries.rows();
   wanted_ = wanted;
   filter_ = std::move(filter);
+  known_ = known;
   index_.embedding().apply(queries, coordinates_, values_);
   index_.points().prepare_queries(coordinates_, factors_, squared_lengths_);
   if (wanted_ < index_.size()) {
     if (size_of(lists_) < count) lists_.resize(count);
     scan(0, count, lists_.data(), wanted + kMostTies);
   } else if (index_.keeps_points()) {
-    find_products(factors_, 0, padded(index_.size()), values_);
+    find_products(0, count, 0, padded(index_.size()), values_);
   } else {
     values_.resize(count, padded(index_.size()));
     for (Index begin = 0; begin < values_.cols(); begin += kScanRows) {
-      find_products(factors_, begin, std::min(begin + kScanRows, values_.cols()), slice_values_);
+      find_products(0, count, begin, std::min(begin + kScanRows, values_.cols()), slice_values_);
       values_.matrix().middleCols(begin, slice_values_.cols()) = slice_values_.matrix();
     }
   }
 }
 
-void Searcher::find_products(const LeftFactor& factors, Index begin, Index end, Table& out) {
+void Searcher::find_products(Index first, Index count, Index begin, Index end, Table& out) {
+  if (known_) return out.assign(known_->matrix().block(first, begin, count, end - begin));
+  const LeftFactor factors = rows_of(factors_, first, count);
   if (index_.keeps_points()) return index_.points().products(factors, begin, end - begin, out);
   slice_.clear();
   index_.embed(rows_.middleRows(begin, std::min(end, index_.size()) - begin), slice_);
@@ -57,9 +61,6 @@ void Searcher::repeat(Index i) {
 }
 
 void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capacity) {
-  const auto find_values = [&](Index query, Index queries, Index begin, Index end) {
-    find_products(rows_of(factors_, query, queries), begin, end, values_);
-  };
   const auto admits = [this](Index query) -> std::function<bool(Index)> {
     if (!filter_) return nullptr;
     return [this, query](Index position) { return filter_(query, index_.tree().row_at(position)); };
@@ -69,7 +70,7 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
     Shortlist& list = lists[i];
     list.start(wanted_, squared_lengths_[query], slice_.dimensions(), capacity);
     index_.tree().visit(coordinates_.data(query), list.reach(), [&](Index begin, Index end) {
-      find_values(query, 1, begin, end);
+      find_products(query, 1, begin, end, values_);
       list.offer(values_.data(), end - begin, begin, admits(query), order_);
       return list.gave_up() ? -1 : list.reach();
     });
@@ -78,7 +79,8 @@ void Searcher::scan(Index first_query, Index count, Shortlist* lists, Index capa
   for (Index begin = index_.tree().size(); begin < size; begin += kScanRows) {
     const Index end = std::min(begin + kScanRows, size);
     for (Index first = 0; first < count; first += kScanQueries) {
-      find_values(first_query + first, std::min(kScanQueries, count - first), begin, end);
+      find_products(first_query + first, std::min(kScanQueries, count - first), begin, end,
+                    values_);
       for (Index i = 0; i < values_.rows(); ++i)
         lists[first + i].offer(values_.data(i), end - begin, begin, admits(first_query + first + i),
                                order_);

@@ -20,8 +20,10 @@ class Searcher {
   Searcher(const NeighborIndex& index, const MatrixView& rows)
       : index_(index), rows_(rows), slice_(index.embedding().dimensions()) {}
 
-  /// Looks for each query's `wanted` nearest rows.
-  void start(const MatrixView& queries, Index wanted, RowFilter filter = {});
+  /// Looks for each query's `wanted` nearest rows. A caller that has ‖x‖² − 2 q·x for each query q
+  /// and row x may pass them as `known`, with infinity up to whole vectors, if there is no tree.
+  void start(const MatrixView& queries, Index wanted, RowFilter filter = {},
+             const Table* known = nullptr);
   /// Searches for query `i` again, after the filter has changed its mind.
   void repeat(Index i);
 
@@ -33,8 +35,9 @@ class Searcher {
   void take_shortlist(Index i, Neighborhood& out);
   void take_all_rows(Index i, Neighborhood& out);
   void finish_distances(Index i, Neighborhood& out);
-  /// With the points from `begin` to before `end`, which are embedded now if the index has no copy.
-  void find_products(const LeftFactor& factors, Index begin, Index end, Table& out);
+  /// Of `count` queries from `first` on, with the points from `begin` to before `end`, which are
+  /// embedded now if the index has no copy.
+  void find_products(Index first, Index count, Index begin, Index end, Table& out);
 
   const NeighborIndex& index_;
   const MatrixView rows_;
@@ -42,6 +45,7 @@ class Searcher {
   Table slice_values_;
   Index wanted_ = 0;
   RowFilter filter_;
+  const Table* known_ = nullptr;
   Table coordinates_;
   Table factors_;  // [−2q, 1] for each query
   Table values_;

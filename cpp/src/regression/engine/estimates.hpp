@@ -43,8 +43,6 @@ struct Estimates {
 struct Query {
   /// In the original units.
   const double* x = nullptr;
-  /// Its number if it is one of the stored rows, and else −1.
-  Index stored = -1;
   /// Its place in the block of queries that were searched for together.
   Index place = 0;
   Neighborhood neighborhood;

@@ -1,6 +1,7 @@
 #include "regression/engine/gram_solver.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "linalg/principal_axes.hpp"
 #include "linalg/products.hpp"
@@ -27,6 +28,46 @@ bool GramSolver::suits(const Request& request, Index neighbors, bool stored) con
   return traits_of(method_).is_principal && (method_ == Method::kPcr || set_.outputs() == 1) &&
          count <= std::min(neighbors / kRowsPerComponent, set_.inputs() / 2) &&
          (stored || neighbors <= 2 * set_.inputs());
+}
+
+void GramSolver::start_block(const MatrixView& queries, const Index* stored) {
+  block_.emplace(queries);
+  stored_ = stored;
+  points_.resize(0, set_.inputs());
+  all_products_.resize(0, 0);
+}
+
+void GramSolver::split_block() {
+  if (points_.rows() > 0) return;
+  set_.x_scaling.apply(block_.value(), points_);  // NOLINT(bugprone-unchecked-optional-access)
+  split_off_axes(cache_.axes(), points_, points_leading_);
+}
+
+const Table* GramSolver::values_for_search() {
+  const Index n = cache_.gram().rows();
+  const Index axes = cache_.axes().rows();
+  if (!euclidean_ || n == 0 || (axes == 0 && !stored_)) return nullptr;
+  const Index count = block_.value().rows();  // NOLINT(bugprone-unchecked-optional-access)
+  if (stored_) {
+    points_leading_.resize(count, axes);
+    for (Index i = 0; i < count; ++i)
+      points_leading_.row(i) = cache_.leading().matrix().col(stored_[i]).transpose();
+  } else {
+    split_block();
+    multiply_by_transpose(points_, cache_.rests(), all_products_);
+  }
+  search_values_.resize(count, padded(n));
+  for (Index i = 0; i < count; ++i) {
+    Row values = search_values_.row(i);
+    std::copy_n(stored_ ? cache_.gram().data(stored_[i]) : all_products_.data(i), padded(n),
+                values.data());
+    if (axes > 0)
+      combine_rows(points_leading_.data(i), cache_.leading(), axes, values.data(),
+                   simd::Store::kAdd);
+    values.head(n) = cache_.squared_lengths() - 2 * values.head(n);
+    values.tail(padded(n) - n) = std::numeric_limits<double>::infinity();
+  }
+  return &search_values_;
 }
 
 template <class Combine>
@@ -127,25 +168,23 @@ void GramSolver::solve_together(Query* queries, Index count, const Request& requ
 void GramSolver::locate(const Query& query, Fit& fit) {
   fit.axes = &cache_.axes();
   fit.point_leading.resize(1, cache_.axes().rows());
-  if (query.stored >= 0) {
-    fit.point = cache_.rests().data(query.stored);
-    fit.point_leading.row() = cache_.leading().matrix().col(query.stored).transpose();
+  if (stored_) {
+    fit.point = cache_.rests().data(stored_[query.place]);
+    fit.point_leading.row() = cache_.leading().matrix().col(stored_[query.place]).transpose();
     return;
   }
-  if (points_.rows() == 0) {
-    set_.x_scaling.apply(block_.value(), points_);  // NOLINT(bugprone-unchecked-optional-access)
-    split_off_axes(cache_.axes(), points_, points_leading_);
-  }
+  split_block();
   fit.point = points_.data(query.place);
   fit.point_leading.row() = points_leading_.row(query.place);
 }
 
 // Null if it is quicker to find only those with the neighbours.
 const double* GramSolver::products_with_all_rows(const Query& query, bool all_rows) {
-  if (query.stored >= 0) return cache_.gram().data(query.stored);
+  if (stored_) return cache_.gram().data(stored_[query.place]);
+  if (all_products_.rows() > 0) return all_products_.data(query.place);
   if (!all_rows && cache_.gram().rows() > kMatrixSpeedup * query.neighborhood.size())
     return nullptr;
-  if (all_products_.rows() == 0) multiply_by_transpose(points_, cache_.rests(), all_products_);
+  multiply_by_transpose(points_, cache_.rests(), all_products_);
   return all_products_.data(query.place);
 }
 
@@ -155,7 +194,7 @@ void GramSolver::start(const Query& query, bool all_rows, Fit& fit) {
   const Index axes = cache_.axes().rows();
   locate(query, fit);
   const double mean_square = cache_.mean_square(nearby);
-  const bool try_distances = euclidean_ && axes == 0 && query.stored < 0;
+  const bool try_distances = euclidean_ && axes == 0 && !stored_;
   const double squared_query = try_distances ? squared_norm(fit.point, p) : 0;
   const bool from_distances = try_distances && squared_query <= kFarQuery * mean_square;
   const double* known = from_distances ? nullptr : products_with_all_rows(query, all_rows);

@@ -21,12 +21,12 @@ class GramSolver {
   /// Whether it has the method, and is the quicker way to it, given stored products or not.
   bool suits(const Request& request, Index neighbors, bool stored) const;
 
-  /// Takes up the queries that `solve` calls will name by their `place`.
-  void start_block(const MatrixView& queries) {
-    block_.emplace(queries);
-    points_.resize(0, set_.inputs());
-    all_products_.resize(0, 0);
-  }
+  /// Takes up the queries that `solve` calls will name by their `place`. `stored` is null, or has
+  /// their numbers if they are stored rows.
+  void start_block(const MatrixView& queries, const Index* stored);
+  /// The block's `known` values for a `Searcher`, so that it and the fits share one product with
+  /// the rows. Null if the fits would not need that product.
+  const Table* values_for_search();
 
   /// From the stored inner products among the query's neighbours.
   void solve_one(Query& query, const Request& request);
@@ -53,6 +53,7 @@ class GramSolver {
   };
 
   void start(const Query& query, bool all_rows, Fit& fit);
+  void split_block();
   void locate(const Query& query, Fit& fit);
   const double* products_with_all_rows(const Query& query, bool all_rows);
   void set_problem(const Query& query, bool all_rows, double rest_square, double mean_square,
@@ -80,9 +81,11 @@ class GramSolver {
   // The block's queries, split as `Fit::point`, and the products of those with every stored row.
   // Each is found when it is first needed.
   std::optional<MatrixView> block_;
+  const Index* stored_ = nullptr;
   Table points_;
   Table points_leading_;
   Table all_products_;
+  Table search_values_;
   LocalProducts local_;
   GramPca pca_;
   std::vector<Fit> fits_{1};

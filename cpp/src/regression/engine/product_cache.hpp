@@ -34,6 +34,7 @@ class ProductCache {
   const Table& gram() const { return gram_; }
   double squared_rest(Index row) const { return squared_rests_[row]; }
 
+  ConstRow squared_lengths() const { return {squared_lengths_.data(), size_of(squared_lengths_)}; }
   /// The weighted mean of the rows' squared lengths.
   double mean_square(const Neighborhood& neighborhood) const;
   double largest_rounding() const { return largest_rounding_; }

@@ -80,8 +80,10 @@ void QueryWorker::search(Index begin, Index end, Index n_neighbors) {
              (!filter_ || filter_(begin_ + i, row));
     };
   }
-  gram_.start_block(points_.middleRows(begin, end - begin));
-  searcher_.start(points_.middleRows(begin, end - begin), n_neighbors, admits);
+  const MatrixView block = points_.middleRows(begin, end - begin);
+  gram_.start_block(block, source_.stored_queries ? source_.stored_queries + begin : nullptr);
+  const bool scans = source_.index.tree().size() == 0;
+  searcher_.start(block, n_neighbors, admits, scans ? gram_.values_for_search() : nullptr);
 }
 
 // Beside the newest neighbour, much older rows have no weight, so they give up their places. A
@@ -115,7 +117,6 @@ void QueryWorker::weigh(Index row, const Locality& locality, Neighborhood& out) 
 
 void QueryWorker::start_query(Index row, const Locality& locality, Query& query) {
   query.x = points_.row(row).data();
-  query.stored = source_.stored_queries ? source_.stored_queries[row] : -1;
   query.place = row - begin_;
   query.solved = false;
   weigh(row, locality, query.neighborhood);
