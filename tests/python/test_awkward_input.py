@@ -58,6 +58,17 @@ def test_constant_column_without_scaling(plain, metric):
     assert_close(actual, predictions(plain, **options), rounding(plain))
 
 
+@pytest.mark.parametrize("n_neighbors", [40, None])
+@pytest.mark.parametrize("power", [15, 80, -20, -80])
+def test_joint_pca_keeps_its_limit_however_far_the_units_differ(power, n_neighbors):
+    options = {"n_components": 3, "n_neighbors": n_neighbors, "scale": False}
+    near, far = (
+        predictions(localdr.LWPCA, y=y * unit, **options) / unit
+        for unit in (1e5 ** np.sign(power), 10.0**power)
+    )
+    assert_close(far, near, 1e-4)
+
+
 def test_column_that_is_constant_to_rounding(plain):
     column = np.where(np.arange(60) % 2, 0.1 + 0.2, 0.3)
     actual = predictions(plain, np.c_[X, column], y, np.c_[QUERIES, column[:8]], n_components=2)

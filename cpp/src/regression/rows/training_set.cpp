@@ -9,8 +9,9 @@
 namespace localdr {
 namespace {
 
-// Joint PCA of blocks whose units differ by more than this sees only one of them anyway.
-constexpr double kLargestUnitRatio = 1e50;
+// Joint PCA's slopes have reached their limit once the units of x and y differ by this factor. With
+// a larger one, the smaller block would be lost in the other's rounding.
+constexpr double kLargestUnitRatio = 1e9;
 constexpr Index kRowsPerCheckpoint = 8192;
 
 }  // namespace
