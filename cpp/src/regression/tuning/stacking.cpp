@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "regression/engine/fallback.hpp"
 #include "regression/tuning/pls_entries.hpp"
 #include "regression/tuning/squared_loss.hpp"
 
