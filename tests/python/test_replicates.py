@@ -82,21 +82,32 @@ def test_sorted_replicates_of_two_products_are_no_time_series(seed):
 
 
 @SEEDS
-def test_a_life_that_only_runs_down_is_a_time_series(seed):
+def test_many_products_sorted_by_y_are_no_time_series(seed):
+    rng = np.random.default_rng(seed)
+    product = np.arange(450) % 15
+    X = rng.normal(0, 3, (15, 10))[product] + rng.normal(0, 0.3, (450, 10))
+    y = product + rng.normal(0, 0.1, 450)
+    order = y.argsort()
+    assert AutoLWPLS().fit(X[order], y[order]).cv_rmse_ < 1.3 * AutoLWPLS().fit(X, y).cv_rmse_
+
+
+@SEEDS
+@pytest.mark.parametrize(("idle", "groups"), [(0, None), (5, None), (0, np.arange(600) // 20)])
+def test_a_life_that_only_runs_down_is_a_time_series(seed, idle, groups):
     rng = np.random.default_rng(seed)
     mixing = rng.normal(size=(8, 20))
 
     def machine(memory):
         age = np.linspace(0, 1, 600)
         weather = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=(600, 6)), axis=0)
-        hidden = np.c_[3 * age, np.sin(3 * age), weather]
-        return hidden @ mixing + rng.normal(0, 0.2, (600, 20)), 100 * (1 - age)
+        sensors = np.c_[3 * age, np.sin(3 * age), weather] @ mixing + rng.normal(0, 0.2, (600, 20))
+        return np.c_[sensors, rng.normal(size=(600, idle))], 100 * (1 - age)
 
     X, life = machine(0.98)
     others, truth = machine(0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        lower, upper = AutoLWPLS().fit(X, life).predict_interval(others)
+        lower, upper = AutoLWPLS().fit(X, life, groups=groups).predict_interval(others)
     assert np.mean((lower <= truth) & (truth <= upper)) > 0.75
 
 

@@ -4,11 +4,12 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <utility>
 
-#include "inputs/scaling.hpp"
 #include "support/chance.hpp"
 #include "support/job.hpp"
 #include "support/lists.hpp"
+#include "support/order_statistics.hpp"
 
 namespace localdr {
 namespace {
@@ -26,34 +27,83 @@ bool is_in_order(const RowArray& values) {
          steps.abs().sum() <= kMostTravel * (values.maxCoeff() - values.minCoeff());
 }
 
-// For rows in the order of an output. If they are independent, the two rows beside one predict its
-// inputs no better than two some way off do, since the output is all that they share. In time,
-// as with wear, they also share whatever else was going on.
-bool follow_in_time(const Samples& samples, std::vector<Index> rows, Index output) {
-  constexpr Index kMostTried = 400;
-  constexpr Index kFarStepsInAll = 20;
-  constexpr double kClearlyWorse = 1.5;
-  const auto are_related = [&](Index a, Index b) { return samples.groups[a] == samples.groups[b]; };
-  rows.erase(std::unique(rows.begin(), rows.end(), are_related), rows.end());
-  const Index far = size_of(rows) / kFarStepsInAll;
-  const Matrix sample = samples.x.select(spread_sample(rows, kMostTried));
-  const Scaling scaling(sample, Vector::Ones(sample.rows()), true);
-  Table offsets(2, samples.inputs());
-  const auto miss = [&](Index i, Index step) {
-    const auto y_at = [&](Index place) { return samples.y.row(rows[place])[output]; };
-    const double span = y_at(i + step) - y_at(i - step);
-    const double share = span == 0 ? 0.5 : std::clamp((y_at(i) - y_at(i - step)) / span, 0.0, 1.0);
-    scaling.offset(samples.x.row(rows[i - step]), samples.x.row(rows[i]), offsets.data(0));
-    scaling.offset(samples.x.row(rows[i + step]), samples.x.row(rows[i]), offsets.data(1));
-    return ((1 - share) * offsets.row(0) + share * offsets.row(1)).square().sum();
-  };
-  const std::vector<Index> tried =
-      spread_sample(first_numbers(size_of(rows) - 2 * far), kMostTried);
-  const Index hits = std::count_if(tried.begin(), tried.end(), [&](Index i) {
-    return far > 1 && miss(far + i, far) > kClearlyWorse * miss(far + i, 1);
-  });
-  return is_beyond_chance(chance_of_hits(hits, size_of(tried), 0.5), 1);
-}
+// Rows in the order of an output. If they are independent, that output is all that they share, so
+// the two rows beside one predict its inputs no better than two that are some way off. In time, as
+// with wear, rows also share whatever else was going on.
+class OrderedRows {
+ public:
+  OrderedRows(const Samples& samples, std::vector<Index> rows, Index output)
+      : samples_(samples), rows_(std::move(rows)), output_(output) {
+    const auto are_replicates = [&](Index a, Index b) {
+      return samples.groups[a] == samples.groups[b] &&
+             samples.y.row(a)[output] == samples.y.row(b)[output];
+    };
+    rows_.erase(std::unique(rows_.begin(), rows_.end(), are_replicates), rows_.end());
+  }
+
+  bool follow_in_time() const {
+    const std::vector<Index> bounds = cut_at_jumps();
+    const Index farthest = size_of(rows_) / kLongStepsInAll;
+    Index trials = 0;
+    Index hits = 0;
+    for (const Index i : spread_sample(first_numbers(size_of(rows_)), kMostTried)) {
+      const auto end = std::upper_bound(bounds.begin(), bounds.end(), i);
+      const Index step = std::min({farthest, i - end[-1], *end - 1 - i});
+      if (step < 2) continue;
+      ++trials;
+      hits += typical_size(miss(i, step) / miss(i, 1)) > kClearlyWorse ? 1 : 0;
+    }
+    return is_beyond_chance(chance_of_hits(hits, trials, 0.5), 1);
+  }
+
+ private:
+  static constexpr Index kMostTried = 400;
+  // Over longer steps, the inputs' own curve along the output would show.
+  static constexpr Index kLongStepsInAll = 20;
+  // With many columns, the least such curve would otherwise count in every row.
+  static constexpr double kClearlyWorse = 1.25;
+
+  // A geometric mean needs no units, and lets no column drown the others. It skips those that did
+  // not move.
+  static double typical_size(const RowArray& values) {
+    const RowArray logs = values.abs().log();
+    const auto count = static_cast<double>(logs.isFinite().count());
+    return count > 0 ? std::exp(logs.isFinite().select(logs, 0.0).sum() / count) : 0;
+  }
+
+  ConstRow x(Index i) const { return {samples_.x.row(rows_[i]), samples_.inputs()}; }
+  double y(Index i) const { return samples_.y.row(rows_[i])[output_]; }
+
+  // Of the line, along the output, between the rows that are `step` places before and after.
+  RowArray miss(Index i, Index step) const {
+    const double span = y(i + step) - y(i - step);
+    const double share = span == 0 ? 0.5 : std::clamp((y(i) - y(i - step)) / span, 0.0, 1.0);
+    return (1 - share) * (x(i - step) - x(i)) + share * (x(i + step) - x(i));
+  }
+
+  // Where each stretch starts, and the last ends. A sorted table jumps from product to product.
+  std::vector<Index> cut_at_jumps() const {
+    RowArray units = RowArray::Zero(samples_.inputs());
+    for (const Index i : spread_sample(first_numbers(size_of(rows_) - 1), kMostTried))
+      units += (x(i + 1) - x(i)).abs();
+    std::vector<double> steps;
+    for (Index i = 1; i < size_of(rows_); ++i) {
+      steps.push_back(typical_size((x(i) - x(i - 1)) / units));
+      checkpoint();
+    }
+    const double limit = kAlike * quantile(steps, 0.5);
+    std::vector<Index> bounds{0};
+    for (Index i = 1; i < size_of(rows_); ++i) {
+      if (steps[i - 1] > limit) bounds.push_back(i);
+    }
+    bounds.push_back(size_of(rows_));
+    return bounds;
+  }
+
+  const Samples& samples_;
+  std::vector<Index> rows_;
+  const Index output_;
+};
 
 }  // namespace
 
@@ -97,7 +147,7 @@ void RowOrder::check_sorted(const Samples& samples) {
       if (samples.shares.row(row)[j] > 0) known.push_back(row);
     }
     is_sorted = known.size() >= 2 && is_in_order(samples.y.matrix()(known, j).transpose()) &&
-                !follow_in_time(samples, known, j);
+                !OrderedRows(samples, known, j).follow_in_time();
   }
   is_series = is_series && !is_sorted;
 }

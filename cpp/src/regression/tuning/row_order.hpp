@@ -13,7 +13,8 @@ std::vector<Index> spread_sample(const std::vector<Index>& rows, Index count);
 /// What the order of the stored rows means.
 struct RowOrder {
   explicit RowOrder(const Samples& samples);
-  /// Sets `is_sorted`, from the groups and the values that have not been set aside.
+  /// Sets `is_sorted` once the groups and the values that are not set aside show it. Sorted rows
+  /// are no series.
   void check_sorted(const Samples& samples);
 
   /// The live rows by y and then by x: the same whatever their order and the columns' units.
