@@ -220,6 +220,14 @@ def test_batching_and_threads_change_no_bit(plain, p, n_neighbors):
     ).all()
 
 
+def test_a_query_among_many_equal_rows_changes_no_bit_of_its_batch():
+    meat = localdr.datasets.load_tecator()
+    rows = np.r_[np.arange(172), np.zeros(40, int)]
+    model = localdr.LWPLS(metric="pls", n_neighbors=30).fit(meat.X_train[rows], meat.y_train[rows])
+    beside = model.predict(np.vstack([meat.X_train[0], meat.X_test]))[1:]
+    assert (beside == model.predict(meat.X_test)).all()
+
+
 def test_threads_change_no_bit_of_the_fit(regressor):
     assert (predictions(regressor, n_jobs=1) == predictions(regressor, n_jobs=3)).all()
 

@@ -33,6 +33,7 @@ bool GramSolver::suits(const Request& request, Index neighbors, bool stored) con
 void GramSolver::start_block(const MatrixView& queries, const Index* stored) {
   block_.emplace(queries);
   stored_ = stored;
+  serves_search_ = false;
   points_.resize(0, set_.inputs());
   all_products_.resize(0, 0);
 }
@@ -48,6 +49,7 @@ const Table* GramSolver::values_for_search() {
   const Index axes = cache_.axes().rows();
   if (!euclidean_ || n == 0 || (axes == 0 && !stored_)) return nullptr;
   const Index count = block_.value().rows();  // NOLINT(bugprone-unchecked-optional-access)
+  serves_search_ = true;
   if (stored_) {
     points_leading_.resize(count, axes);
     for (Index i = 0; i < count; ++i)
@@ -181,10 +183,11 @@ void GramSolver::locate(const Query& query, Fit& fit) {
 // Null if it is quicker to find only those with the neighbours.
 const double* GramSolver::products_with_all_rows(const Query& query, bool all_rows) {
   if (stored_) return cache_.gram().data(stored_[query.place]);
-  if (all_products_.rows() > 0) return all_products_.data(query.place);
-  if (!all_rows && cache_.gram().rows() > kMatrixSpeedup * query.neighborhood.size())
+  // The choice must not rest on other queries, or a result would depend on its batch.
+  if (!all_rows && !serves_search_ &&
+      cache_.gram().rows() > kMatrixSpeedup * query.neighborhood.size())
     return nullptr;
-  multiply_by_transpose(points_, cache_.rests(), all_products_);
+  if (all_products_.rows() == 0) multiply_by_transpose(points_, cache_.rests(), all_products_);
   return all_products_.data(query.place);
 }
 

@@ -25,7 +25,8 @@ class GramSolver {
   /// their numbers if they are stored rows.
   void start_block(const MatrixView& queries, const Index* stored);
   /// The block's `known` values for a `Searcher`, so that it and the fits share one product with
-  /// the rows. Null if the fits would not need that product.
+  /// the rows. Null unless the metric is Euclidean, and also where the fits can read that product
+  /// from the distances instead.
   const Table* values_for_search();
 
   /// From the stored inner products among the query's neighbours.
@@ -86,6 +87,7 @@ class GramSolver {
   Table points_leading_;
   Table all_products_;
   Table search_values_;
+  bool serves_search_ = false;
   LocalProducts local_;
   GramPca pca_;
   std::vector<Fit> fits_{1};
