@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
 from localdr import _frames
+from localdr._warnings import name_row
 
 Floats = NDArray[np.float64]
 T = TypeVar("T")
@@ -101,7 +102,7 @@ def _refuse_text(name: str, values: Any) -> None:
         except ValueError:
             row, *rest = place or (0,)
             label = None if index is None else next(iter(index[row : row + 1]))
-            where = f"row {row}" + ("" if label in (None, row) else f" ({label!r})")
+            where = name_row(row, label)
             where += "".join(f", column {columns[j] if columns else j!r}" for j in rest)
             raise ValueError(
                 f"{name} must hold real numbers, but has {cell!r} in {where}"

@@ -228,7 +228,7 @@ def _names(values: Any) -> list[str]:
         return [_frames.label_text(name) for name in _frames.column_labels(values)]
     if _frames.is_series(values) and len(values) > 1:
         labels = list(values.index)
-        return [] if labels == list(range(len(labels))) else list(map(_frames.label_text, labels))
+        return [] if _frames.are_positions(labels) else list(map(_frames.label_text, labels))
     return []
 
 

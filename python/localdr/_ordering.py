@@ -26,7 +26,7 @@ def require_columns(name: str, values: Any, X: ArrayLike) -> None:
     labels = [str(label) for label in given]
     columns = [str(column) for column in _frames.column_labels(X)]
     # pandas numbers what has no names.
-    named = all(side != [str(j) for j in range(len(side))] for side in (labels, columns))
+    named = not (_frames.are_positions(labels) or _frames.are_positions(columns))
     if labels != columns and (named or sorted(labels) == sorted(columns)):
         raise ValueError(f"{name} must have the columns {columns}, got {labels}")
 

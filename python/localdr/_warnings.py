@@ -1,6 +1,7 @@
 """The package's own warnings, and their wording."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any, TypeVar
 
 # A warning that named more values would be too long to read.
@@ -25,12 +26,17 @@ class DataWarning(UserWarning):
     """Some wrong values are treated as missing, or a curve or tree left isolated rows out."""
 
 
+def name_row(row: int, label: Any) -> str:
+    """With its label, unless that is its position. Only numbers are compared: pandas' NA raises."""
+    is_plain = label is None or (isinstance(label, Real) and float(label) == row)
+    return f"row {row}" if is_plain else f"row {row} ({label!r})"
+
+
 def describe_value(
     row: int, label: Any, column: Any, table: str, value: float, expected: float
 ) -> str:
-    named = "" if label in (None, row) else f" ({label!r})"
     return (
-        f"row {row}{named} has {value:.6g} in column {column!r} of {table}, "
+        f"{name_row(row, label)} has {value:.6g} in column {column!r} of {table}, "
         f"where {expected:.4g} was expected"
     )
 

@@ -209,6 +209,14 @@ def test_a_wrong_reference_goes_for_its_output_alone(estimator, tmp_path):
         assert (copy.predict(X) == model.predict(X)).all()
 
 
+def test_an_outlier_may_have_a_missing_label():
+    X, y = sheet(1, 200)
+    y[5] = 700
+    index = pd.Index([pd.NA if i == 5 else f"lot {i}" for i in range(200)], dtype="string")
+    with pytest.warns(DataWarning, match="row 5 .*has 700"):
+        LWPLS().fit(pd.DataFrame(X, index), y)
+
+
 @SEEDS
 def test_equal_spikes_do_not_hide_each_other(seed):
     meat = localdr.datasets.load_tecator()
