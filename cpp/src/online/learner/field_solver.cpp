@@ -1,15 +1,17 @@
 #include "online/learner/field_solver.hpp"
 
-#include <algorithm>
 #include <cmath>
 
+#include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
-#include "online/scratch.hpp"
 
 namespace localdr::online {
 
 FieldSolver::FieldSolver(Index inputs, Index outputs)
-    : scatter_(inputs, inputs), cross_(outputs, inputs), products_(outputs, inputs) {}
+    : scatter_(inputs, inputs),
+      inverse_(inputs, inputs),
+      cross_(outputs, inputs),
+      products_(outputs, inputs) {}
 
 void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) {
   const Index p = field.inputs();
@@ -20,14 +22,15 @@ void FieldSolver::solve(Field& field, const Table& prior, const Scales& scales) 
   field.slopes.set_zero(kLinearCandidates * m, p);
   fit_one_component(field);
   // With all components PLS is least squares, and the whitening needs that factor anyway.
-  if (invert_factor()) {
-    const Table& inverse = scatter_;
-    multiply_by_transpose(cross_, inverse, products_);
-    multiply_into(products_, inverse, field.slopes, kAllComponents * m);
+  // The ridge keeps the scatter positive definite, unless a file was tampered with.
+  if (cholesky(scatter_)) {
+    invert_lower(scatter_, inverse_);
+    multiply_by_transpose(cross_, inverse_, products_);
+    multiply_into(products_, inverse_, field.slopes, kAllComponents * m);
     const double root_weight = std::sqrt(field.moments.weight);
     for (Index i = 0; i < p; ++i) {
       const double factor = root_weight * inverse_scale[i];
-      for (Index j = i; j < p; ++j) field.whitening(i, j) = factor * inverse(j, i);
+      for (Index j = i; j < p; ++j) field.whitening(i, j) = factor * inverse_(j, i);
     }
   }
   for (const Candidate candidate : {kOneComponent, kAllComponents}) {
@@ -66,28 +69,6 @@ void FieldSolver::fit_one_component(Field& field) {
     field.slopes.row(kOneComponent * cross_.rows() + i) =
         squared_norm(cross_.data(i), cross_.stride()) / score_scatter * cross_.row(i);
   }
-}
-
-// Replaces the scatter L Lᵀ by L⁻¹, in one elimination: left of the pivot a row holds its part of
-// the inverse, and right of it what remains to be factored. The ridge keeps every pivot positive,
-// unless a file was tampered with. Eigen's LLT is not used because an update must not allocate.
-bool FieldSolver::invert_factor() {
-  const Index p = scatter_.rows();
-  Scratch multipliers(p);
-  for (Index k = 0; k < p; ++k) {
-    double* row = scatter_.data(k);
-    if (!(row[k] > 0)) return false;
-    const double inverse_pivot = 1 / row[k];
-    row[k] = 1;
-    for (Index i = k + 1; i < p; ++i) {
-      multipliers[i - k - 1] = row[i] * inverse_pivot;
-      scatter_(i, k) = 0;
-    }
-    subtract_outer(scatter_, k + 1, p - k - 1, multipliers.data(), row);
-    std::fill(row + k + 1, row + p, 0.0);
-    scatter_.row(k).head(k + 1) *= std::sqrt(inverse_pivot);
-  }
-  return true;
 }
 
 }  // namespace localdr::online

@@ -16,9 +16,10 @@ class FieldSolver {
  private:
   void standardize(const Moments& moments, const Table& prior, const Scales& scales);
   void fit_one_component(Field& field);
-  bool invert_factor();
 
   Table scatter_;
+  /// Of its Cholesky factor.
+  Table inverse_;
   Table cross_;
   Table products_;
 };
