@@ -8,8 +8,8 @@
 
 namespace localdr {
 
-/// Finds U with UᵀU = A from the upper triangle of blocks of A, which fills the left of `matrix`.
-/// Further columns b become U⁻ᵀb. Left of its diagonal, `upper` is unspecified. It may be `matrix`.
+/// For `matrix` = [A B] with a symmetric A, of which it reads the upper triangle of blocks, writes
+/// [U U⁻ᵀB] with UᵀU = A. Left of its diagonal, `upper` is unspecified. It may be `matrix` itself.
 /// Returns false if A is not positive definite.
 bool upper_cholesky(const Table& matrix, Table& upper);
 

@@ -55,7 +55,7 @@ double KernelRidge::fit(KernelShape shape, const RowArray& ridges, const RowArra
     kernel(i, i) = 1 + ridges[i];
     kernel(i, m + 1) = y[i];
   }
-  upper_cholesky(kernel, factor_);
+  upper_cholesky(kernel, factor_);  // the ridges keep it positive definite
   return factor_.matrix().col(m).dot(factor_.matrix().col(m + 1));
 }
 

@@ -122,7 +122,8 @@ struct Sides {
 
 /// Finding neighbours and copying them into a block.
 struct NeighborKernels {
-  /// Copies the values on each side of the pivot, in order. Either side may overwrite `values`.
+  /// Copies the values on each side of the pivot, in order, and drops NaN. Each side needs room for
+  /// n values, and either may overwrite `values`.
   Sides (*split)(const double* values, Size n, double pivot, double* below, double* above);
   /// Appends each values[i] ≤ limit and its position first + i, in order. Returns how many.
   /// `n` is a multiple of kPadding.

@@ -79,7 +79,7 @@ void Field::discount(double factor) {
 }
 
 // A likelihood would raise the ratio of errors to evidence / 2. The square root is far less sure,
-// as it should be when successive samples are alike, and only independent ones add to it.
+// as it should be when successive samples are alike. Independent samples raise the power further.
 //
 // Where the outputs are mostly noise, the field's own fits start with a handicap. A few lucky
 // samples would otherwise decide, and with skewed noise the lucky ones are all on the low side.

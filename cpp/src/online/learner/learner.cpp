@@ -196,8 +196,8 @@ void Learner::grow(const Sample& sample, int level) {
 }
 
 // The stream has spread by kLevelGrowth. Each field moves to the level that now has its size, and a
-// copy of the root takes the first. The samples so far looked more varied than they were, so the
-// root and the context discount them.
+// copy of the root takes the first. The samples so far cover only a small part of the new range,
+// so the root and the context discount them.
 void Learner::widen() {
   ContextState& context = model_.context();
   model_.atlas.demote();

@@ -16,7 +16,8 @@ class Recycler {
   /// Updates a field's worth. Call it when the field has been solved.
   void appraise(const Model& model, Index field);
 
-  /// The least useful field that is not a root. With a `query`, it is not new or near that either.
+  /// The least useful field that is not a root. Given a `query`, it also spares the newest fields
+  /// and those near the query.
   std::optional<Index> least_useful(const Model& model, const Query* query = nullptr) const;
   /// That field, if it is time to give up another. The atlas must have no vacancy.
   std::optional<Index> take(const Model& model, const Query& query, Index samples_seen);

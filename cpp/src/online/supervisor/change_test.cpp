@@ -10,7 +10,7 @@ constexpr double kContradictingDeviations = 3;
 // A stream is tested without end, so a run must be this much less likely than a single test asks.
 // It takes 9 witnesses in a row, or 14 of 20.
 constexpr double kRepeatedTests = 1000;
-// The news that a stream gathers while it passes a fine field is well below this.
+// A field that began this much news ago comes from an earlier visit. Passing it takes far less.
 constexpr double kEarlierVisit = 50;
 
 double chance_of(const std::bitset<kWitnesses>& alike) {

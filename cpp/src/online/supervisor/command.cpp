@@ -23,7 +23,8 @@ constexpr double kUnexplainedShare = 0.25;
 // The share of the last readings in the command. It raises a loop's gain by at most
 // 1 / (1 − share).
 constexpr double kReadingShare = 0.85;
-// Their share wherever a young model is very unsure. More overshoots on an arm that is far astray.
+// Their share wherever a young model is very unsure. With a larger one, an arm that is far from its
+// path overshoots on the way back.
 constexpr double kBlindShare = 0.7;
 // The samples over which they are averaged. Any more would delay them, and make a loop oscillate.
 constexpr double kReadingMemory = 2;
@@ -75,8 +76,8 @@ Scratch Command::mix(const Model& model, Query& query, Scratch& values) const {
 
 // The readings tell how far the base is off at the measured state, which corrects it at the wanted
 // one. That fails if a load makes an arm sag, because the model then explains the extra torque by
-// the sag. So the base's own difference between the two states is disregarded too, as far out as
-// its errors give cause.
+// the sag. So the base's own difference between the two states is disregarded too, if they are
+// close. The larger its recent errors, the further apart they may be.
 void Command::correct(const Model& model, const Steps& inputs, const ConstRow& x,
                       Estimate& base) const {
   const auto smooth = inputs.are_small(model.scales.scale());
@@ -88,7 +89,8 @@ void Command::correct(const Model& model, const Steps& inputs, const ConstRow& x
   const auto per_large_error = (standalone.inverse_scale() / kLargeError).square();
   const auto errors = squared_error_.row() * per_large_error;
   const auto is_same = 1 / (1 + (square / (kSameState + errors.square()).square()).square());
-  // Where a young model has no idea, its guess can keep an arm astray, however far that is.
+  // A young model's wild guess could hold an arm far from its path, so where it is unsure the
+  // readings count at any distance.
   const double youth = std::clamp(2 - standalone.weight / kMatureWeight, 0.0, 1.0);
   const auto blind = youth * (base.variance.row() * per_large_error).min(1.0);
   // A guess that is less sure than a constant gives way to a cautious one, from the last samples.

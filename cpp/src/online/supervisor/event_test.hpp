@@ -27,7 +27,8 @@ class EventTest {
   void archive(Archive& archive);
 
  private:
-  /// A wild sample and its ordinary ones. The larger it is, the fewer events prove their place.
+  /// A wild sample and its ordinary ones. With more of those, fewer events are needed to rule out
+  /// chance.
   static constexpr Index kGroup = 8;
   static constexpr Index kSamples = kWitnesses * kGroup;
   using Distances = Eigen::Array<double, 1, kSamples, Eigen::RowMajor | Eigen::DontAlign>;

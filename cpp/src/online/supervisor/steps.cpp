@@ -28,8 +28,8 @@ void Steps::add(const ConstRow& values, double news) {
   last_.row() = values;
 }
 
-// Such a column has no scale to judge by. Only its first moves are doubted, since a rare switch is
-// real. They are enough for the `ChangeTest` to tell whether they last.
+// A column that has been constant has no scale to judge by. Only its first moves are doubted, since
+// a rare switch is real. They are enough for the `ChangeTest` to tell whether they last.
 bool Steps::doubts(const ConstRow& values, const ConstRow& mean, const ConstRow& scale) {
   const auto moved = scale == 0 && (values - mean).abs() >= kSmallestScale;
   doubted_.row() += moved.cast<double>();

@@ -52,9 +52,11 @@ void GlobalMember::answer(Job& job, const Context& context, const MatrixView& qu
       for (Index row = begin; row < end; ++row) {
         for (Index c = 0; c < size_of(models); ++c) {
           const auto [model, has_offset] = models[c];
-          has_offset
-              ? model->predict_from_offset(context.set, workspace, prediction.data())
-              : model->predict(context.set, queries.row(row).data(), prediction.data(), workspace);
+          if (has_offset) {
+            model->predict_from_offset(context.set, workspace, prediction.data());
+          } else {
+            model->predict(context.set, queries.row(row).data(), prediction.data(), workspace);
+          }
           listen(row, c, {prediction.data(), model->slopes()});
         }
       }
