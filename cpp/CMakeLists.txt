@@ -1,11 +1,15 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# Each folder is compiled as one unit, so that Eigen is parsed far less often.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 add_library(localdr src/simd/dispatch.cpp src/simd/kernels_baseline.cpp)
 add_library(localdr::localdr ALIAS localdr)
 
-# Each folder lists its own sources. With CMAKE_UNITY_BUILD it is one unit, so Eigen is parsed far
-# less often. Files outside any group are compiled alone.
+# Each folder lists its own sources. Files outside any group are compiled alone.
 foreach(folder curves inputs io linalg models neighbors online regression screening support
                validation)
   add_subdirectory(src/${folder})
