@@ -46,6 +46,21 @@ TEST(products_match_plain_loops) {
   }
 }
 
+TEST(scatter_products_match_plain_loops) {
+  for (const Index m : kSizes) {
+    for (const Index n : kSizes) {
+      const Table a(random_matrix(m, n, 1));
+      const Table x(random_matrix(1, n, 2));
+      const Matrix scores = x.matrix().lazyProduct(a.matrix().transpose());
+      for (const auto* set : instruction_sets()) {
+        Table out = x;
+        set->linear.scatter_product(a.in(), x.data(), out.data(), m, n);
+        CHECK(difference(out.matrix(), scores.lazyProduct(a.matrix())) < 1e-11);
+      }
+    }
+  }
+}
+
 TEST(products_of_pairs_match_plain_loops) {
   for (const Index n : kSizes) {
     for (const Index k : {1, 7, 300}) {

@@ -29,15 +29,11 @@ Table sample_of(const Table& rows, Index most) {
 Eigenpairs eigenpairs_of_products(const Table& rows, bool wide, Index count) {
   const Index size = wide ? rows.rows() : rows.cols();
   if (!pays_to_form(size * size, 2 * size, count)) {
-    Table between(1, wide ? rows.cols() : rows.rows());
+    Table between(1, rows.cols());
     const Operator there_and_back = [&](const double* in, double* out) {
-      if (wide) {
-        combine_rows(in, rows, rows.rows(), between.data());
-        dot_rows(rows, rows.rows(), between.data(), out);
-      } else {
-        dot_rows(rows, rows.rows(), in, between.data());
-        combine_rows(between.data(), rows, rows.rows(), out);
-      }
+      if (!wide) return scatter_product(rows, in, out);
+      combine_rows(in, rows, rows.rows(), between.data());
+      dot_rows(rows, rows.rows(), between.data(), out);
     };
     return leading_eigenpairs(there_and_back, size, count);
   }

@@ -96,6 +96,12 @@ inline void dot_rows(const RowRange& rows, const double* x, double* out) {
                                              rows.count, rows.table.cols());
 }
 
+/// out = aᵀ (a x), in one pass over a, which must have a row.
+inline void scatter_product(const Table& a, const double* x, double* out) {
+  assert(a.rows() > 0);
+  simd::kernels().linear.scatter_product(a.in(), x, out, a.rows(), a.cols());
+}
+
 /// out[j] += factor · (column j of a) · (column j of b)
 inline void add_column_dots(double factor, const Table& a, const Table& b, double* out) {
   assert(a.rows() == b.rows() && a.cols() == b.cols());
@@ -146,11 +152,12 @@ inline void multiply_symmetric(const Table& a, const double* x, double* y,
 }
 
 /// out = (row − anchor) ∘ factors, and mean += weight · out. `row` and `anchor` must be readable
-/// and finite as far as the padding reaches, but need not be zero there.
+/// and finite as far as the padding reaches, but need not be zero there. Meanwhile it starts to
+/// fetch the row `next` from memory.
 inline void shift_row(const double* row, const double* anchor, const Table& factors, double weight,
-                      double* out, Table& mean) {
+                      const double* next, double* out, Table& mean) {
   assert(factors.cols() == mean.cols());
-  simd::kernels().neighbors.shift_row(row, anchor, factors.data(), weight, out, mean.data(),
+  simd::kernels().neighbors.shift_row(row, anchor, factors.data(), weight, next, out, mean.data(),
                                       mean.cols());
 }
 

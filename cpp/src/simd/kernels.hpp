@@ -63,6 +63,8 @@ struct LinearKernels {
   void (*product)(const double* a, const double* b, double* out, Size n);
   /// out += factor times the sum over the m rows of a ∘ b, all padded.
   void (*add_column_dots)(double factor, ConstRows a, ConstRows b, double* out, Size m, Size n);
+  /// out = aᵀ (a x) for the m ≥ 1 rows of a, all padded.
+  void (*scatter_product)(ConstRows a, const double* x, double* out, Size m, Size n);
 };
 
 /// A symmetric matrix is stored as its lower triangle of kPadding × kPadding blocks: row i is valid
@@ -136,13 +138,13 @@ struct NeighborKernels {
   /// w = (1 − u³)³ where u = w · factor is below 1, else 0.
   void (*tricube)(double* w, double factor, Size n);
   /// out = (row − anchor) ∘ factors, and mean += weight · out. `row` and `anchor` must be readable
-  /// and finite up to the padding, where `factors` is zero.
+  /// and finite up to the padding, where `factors` is zero. Meanwhile it starts to fetch `next`.
   void (*shift_row)(const double* row, const double* anchor, const double* factors, double weight,
-                    double* out, double* mean, Size n);
+                    const double* next, double* out, double* mean, Size n);
   /// That `out` alone, cut off at ±limit, for any finite values. Nothing needs padding.
   void (*offset_row)(const double* row, const double* anchor, const double* factors, double limit,
                      double* out, Size n);
-  /// The squared length of that `out`. Meanwhile it starts to fetch the row `next` from memory.
+  /// The squared length of that `out`. It fetches `next` too.
   double (*squared_distance)(const double* row, const double* anchor, const double* factors,
                              const double* next, Size n);
   /// row = (row − mean) · root_weight, and squares += row².

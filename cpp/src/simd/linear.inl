@@ -166,6 +166,45 @@ void multiply_transposed(ConstRows a, ConstRows b, Rows c, Size m, Size n, Size 
   dot_in_tiles<kRegisters == 32 ? 4 : 3, kRegisters == 32 ? 6 : 4>(a, b, c, m, n, k);
 }
 
+// Each pass scores kRows rows, which come from a slower cache, while it adds up those before them.
+template <int kRows>
+void scatter_product_in_tiles(ConstRows a, const double* x, double* out, Size m, Size n) {
+  if constexpr (kRows > 1) {
+    if (m < kRows) return scatter_product_in_tiles<1>(a, x, out, m, n);
+  }
+  for (Size j = 0; j < n; j += kWidth) store(out + j, zero());
+  double scores[vectors_for(kRows) * kWidth] = {};
+  const double* scored = a.data;
+  for (Size first = 0; first < m + kRows; first += kRows) {
+    // The last tile overlaps the one before it, and the rows that they share count once.
+    const Size start = smaller(first, m - kRows);
+    const double* rows = a.data + start * a.stride;
+    Vec sums[vectors_for(kRows) * kWidth];
+    LOCALDR_UNROLL
+    for (Vec& each : sums) each = zero();
+    Vec factors[kRows];
+    LOCALDR_UNROLL
+    for (int i = 0; i < kRows; ++i) factors[i] = broadcast(scores[i]);
+    for (Size j = 0; j < n; j += kWidth) {
+      Vec total = load(out + j);
+      LOCALDR_UNROLL
+      for (int i = 0; i < kRows; ++i) {
+        sums[i] = fma(load(rows + i * a.stride + j), load(x + j), sums[i]);
+        total = fma(load(scored + i * a.stride + j), factors[i], total);
+      }
+      store(out + j, total);
+    }
+    LOCALDR_UNROLL
+    for (int i = 0; i < kRows; i += kWidth) store(scores + i, sum_each(sums + i));
+    for (Size i = 0; i < smaller(first - start, kRows); ++i) scores[i] = 0;
+    scored = rows;
+  }
+}
+
+void scatter_product(ConstRows a, const double* x, double* out, Size m, Size n) {
+  scatter_product_in_tiles<kRegisters / 4>(a, x, out, m, n);
+}
+
 void subtract_outer(Rows a, const double* s, const double* p, Size m, Size n) {
   for (Size i = 0; i < m; ++i) {
     double* row = a.data + i * a.stride;
@@ -219,5 +258,5 @@ void add_column_dots(double factor, ConstRows a, ConstRows b, double* out, Size 
 }
 
 constexpr LinearKernels kLinearKernels = {
-    dot,          axpy,    multiply,       multiply_pairs, multiply_transposed, subtract_outer,
-    exp_in_place, product, add_column_dots};
+    dot,          axpy,    multiply,        multiply_pairs, multiply_transposed, subtract_outer,
+    exp_in_place, product, add_column_dots, scatter_product};

@@ -77,8 +77,9 @@ void tricube(double* w, double factor, Size n) {
 }
 
 void shift_row(const double* row, const double* anchor, const double* factors, double weight,
-               double* out, double* mean, Size n) {
+               const double* next, double* out, double* mean, Size n) {
   for (Size j = 0; j < n; j += kWidth) {
+    LOCALDR_PREFETCH(next + j);
     const Vec shifted = (load(row + j) - load(anchor + j)) * load(factors + j);
     store(out + j, shifted);
     store(mean + j, fma(broadcast(weight), shifted, load(mean + j)));

@@ -1,9 +1,10 @@
 #include "regression/engine/direct_solver.hpp"
-#include "linalg/products.hpp"
-#include "support/job.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "linalg/products.hpp"
+#include "support/job.hpp"
 
 namespace localdr {
 
@@ -27,7 +28,6 @@ void DirectSolver::prepare_quickly(const Neighborhood& neighborhood, ComponentLi
 // PLS that only reads the rows is up to twice as quick. It leaves the block
 // as it was, for when it cannot be trusted.
 bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
-  constexpr Index kValuesInCache = 2048;
   const Table& x = block_.x;
   if (!traits_of(kind_).follows_y || limit.share < 1 ||
       limit.count >= std::min(x.rows() - 1, x.cols()))
@@ -38,15 +38,8 @@ bool DirectSolver::fit_without_deflating(ComponentLimit limit) {
   moments_.start(
       product_, block_.output_variance(), limit.count,
       {block_.input_variance(), std::sqrt(squared_norm(block_.rounding.data(), x.cols())), true});
-  const Index step = padded(kValuesInCache / x.stride() + 1);
-  scores_.resize(1, step);
   while (moments_.propose()) {
-    product_.set_zero(1, x.cols());
-    for (Index first = 0; first < x.rows(); first += step) {
-      const Index count = std::min(step, x.rows() - first);
-      dot_rows(rows_of(x, first, count), moments_.rotation(), scores_.data());
-      add_product(columns_of(scores_, 0, count), rows_of(x, first, count), product_);
-    }
+    scatter_product(x, moments_.rotation(), product_.data());
     moments_.accept(product_.data());
     checkpoint();
   }

@@ -45,7 +45,6 @@ class DirectSolver {
   Projector projector_;
   MomentPls moments_;
   bool from_moments_ = false;
-  Table scores_;
   Table product_;
 };
 

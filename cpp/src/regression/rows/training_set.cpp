@@ -39,7 +39,8 @@ void TrainingSet::gather(const Neighborhood& neighborhood, WeightedBlock& block,
   block.y.resize(q, m);
   block.variances.set_zero(1, p + q);
   for_each_row([&](Index i, Index row, double weight) {
-    shift_row(x.row(row), x.row(anchor), x_scaling.factors(), weight, block.x.data(i),
+    const Index next = neighborhood.rows[std::min(i + 2, neighborhood.size() - 1)];
+    shift_row(x.row(row), x.row(anchor), x_scaling.factors(), weight, x.row(next), block.x.data(i),
               center.x_mean);
     for (Index j = 0; j < q; ++j) {
       block.y(j, i) = targets.offset(row, anchor, output(j));
