@@ -6,6 +6,7 @@
 
 #include "localdr/types.hpp"
 #include "simd/kernels.hpp"
+#include "support/huge_pages.hpp"
 #include "support/lists.hpp"
 
 namespace localdr {
@@ -24,7 +25,11 @@ struct CacheLineAllocator {
   template <class U>
   CacheLineAllocator(const CacheLineAllocator<U>& /*other*/) {}
 
-  T* allocate(std::size_t n) { return static_cast<T*>(::operator new(n * sizeof(T), kAlignment)); }
+  T* allocate(std::size_t n) {
+    void* memory = ::operator new(n * sizeof(T), kAlignment);
+    prefer_huge_pages(memory, n * sizeof(T));
+    return static_cast<T*>(memory);
+  }
   void deallocate(T* pointer, std::size_t /*n*/) { ::operator delete(pointer, kAlignment); }
   bool operator==(const CacheLineAllocator& /*other*/) const { return true; }
   bool operator!=(const CacheLineAllocator& /*other*/) const { return false; }

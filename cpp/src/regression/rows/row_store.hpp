@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "linalg/table.hpp"
+#include "support/huge_pages.hpp"
 
 namespace localdr {
 
@@ -33,6 +34,7 @@ class RowStore {
   }
   Matrix select(const std::vector<Index>& rows) const {
     Matrix chosen(rows.size(), cols_);
+    prefer_huge_pages(chosen.data(), chosen.size() * sizeof(double));
     for (Index i = 0; i < chosen.rows(); ++i) chosen.row(i) = matrix().row(rows[i]);
     return chosen;
   }
