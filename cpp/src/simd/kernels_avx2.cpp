@@ -55,11 +55,11 @@ inline Vec sum_each(const Vec* a) {
 }
 // For each choice of lanes, the order of their halves that brings them to the front.
 struct LaneOrders {
-  int halves[16][8] = {};
+  unsigned halves[16][8] = {};
   constexpr LaneOrders() noexcept {
-    for (int chosen = 0; chosen < 16; ++chosen) {
-      for (int half = 0, count = 0; half < 8; ++half) {
-        if ((chosen >> half / 2 & 1) != 0) halves[chosen][count++] = half;
+    for (unsigned chosen = 0; chosen < 16; ++chosen) {
+      for (unsigned half = 0, count = 0; half < 8; ++half) {
+        if ((chosen >> half / 2 & 1U) != 0) halves[chosen][count++] = half;
       }
     }
   }

@@ -122,7 +122,7 @@ void dot_tile(ConstRows a, ConstRows b, Rows c, Size left, Size right, Size k) {
   if constexpr (kRight > 1) {
     if (right < kRight) return dot_tile<kLeft, kRight - 1>(a, b, c, left, right, k);
   }
-  constexpr int kSums = vectors_for(kLeft * kRight) * kWidth;
+  constexpr int kSums = vectors_for(Size{kLeft} * kRight) * kWidth;
   Vec sums[kSums];
   LOCALDR_UNROLL
   for (int s = 0; s < kSums; ++s) sums[s] = zero();
